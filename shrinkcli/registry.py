@@ -1,0 +1,28 @@
+"""Names by which configs refer to classes."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+Item = TypeVar("Item")
+
+
+class Registry(dict[str, type[Item]], Generic[Item]):
+    """Maps the `type:` of a config to a class whose constructor's parameters are its other keys."""
+
+    def __init__(self, noun: str, classes: dict[str, type[Item]]) -> None:
+        super().__init__(classes)
+        self.noun = noun
+        self._built_in = frozenset(classes)
+
+    def register(self, name: str) -> Callable[[type[Item]], type[Item]]:
+        """Return a class decorator that makes the class available as `type: name`."""
+        if not isinstance(name, str):
+            raise TypeError('register takes the name that configs will use: @register("my_name")')
+        if name in self._built_in:
+            raise ValueError(f"{name!r} is a built-in {self.noun}; choose another name")
+
+        def add(cls: type[Item]) -> type[Item]:
+            self[name] = cls
+            return cls
+
+        return add
