@@ -1,0 +1,87 @@
+"""The inverse of a Gram matrix, kept as P = Σⱼ dⱼ uⱼ uⱼᴴ and changed in O(size²).
+
+uⱼ is row j of a unit lower triangle, `rows`, and dⱼ > 0 is `scales[j]` (Bierman's U-D form). It costs as much
+as updating P itself, but round-off cannot make it indefinite, and no product with it needs a triangular solve.
+Both arrays are padded to whole lanes, and are zero beyond `size`.
+"""
+
+from typing import Any
+
+from shrinkcli.core.lanes import WIDTH, fma, inlined, lane_count, lean, load, store
+from shrinkcli.core.vectors import Array, add_four_rows, clear, dot_four_rows
+
+# The variance of a measurement that is meant to be exact: it only keeps 0/0 away.
+EXACT = 1e-290
+
+
+@lean
+def multiply(rows: Array, scales: Array, size: int, vector: Array, product: Array) -> None:
+    """product = P·conj(vector)."""
+    clear(product, size)
+    for top in range(0, size, WIDTH):
+        first, second, third, fourth = dot_four_rows(rows, top, vector, top + WIDTH)
+        amounts = (
+            scales[top] * first.conjugate(),
+            scales[top + 1] * second.conjugate(),
+            scales[top + 2] * third.conjugate(),
+            scales[top + 3] * fourth.conjugate(),
+        )
+        add_four_rows(product, amounts, rows, (top, top + 1, top + 2, top + 3), top + WIDTH)
+
+
+@inlined
+def _rescale(
+    scales: Array, row: int, projection: Any, before: float, growth: float
+) -> tuple[Any, Any, float]:
+    """Update dⱼ. Return uⱼ's share in the gain, the gain's share in uⱼ, and the variance with this row."""
+    share = scales[row] * projection.conjugate()
+    after = before + (share * projection).real
+    scales[row] *= growth * (before / after)
+    return share, -projection / before, after
+
+
+@inlined
+def _exchange(rows: Array, row: int, column: int, share: Any, pull: Any, gain: Any) -> Any:
+    old = load(rows, (row, column))
+    store(rows, (row, column), fma(pull, gain, old))
+    return fma(share, old, gain)
+
+
+@lean
+def observe(
+    rows: Array, scales: Array, start: int, size: int, x: Array, noise: float, growth: float, gain: Array
+) -> float:
+    """Replace P by growth·(P − g gᴴ/α), with g = P·conj(x) and α = noise + xᵀg. Return α, and g in `gain`.
+
+    With noise = λ and growth = 1/λ, this inverts λR + conj(x)·xᵀ. With noise = EXACT and growth = 1, it confines
+    P to the plane xᵀw = 0. Rows before `start`, a multiple of WIDTH, are left out: x must be zero there.
+    """
+    clear(gain, size)
+    variance = noise
+    for top in range(start, size, WIDTH):
+        first, second, third, fourth = dot_four_rows(rows, top, x, top + WIDTH)
+        share0, pull0, variance = _rescale(scales, top, first, variance, growth)
+        share1, pull1, variance = _rescale(scales, top + 1, second, variance, growth)
+        share2, pull2, variance = _rescale(scales, top + 2, third, variance, growth)
+        share3, pull3, variance = _rescale(scales, top + 3, fourth, variance, growth)
+        for i in range(0, top + WIDTH, lane_count(x)):
+            lanes = _exchange(rows, top, i, share0, pull0, load(gain, i))
+            lanes = _exchange(rows, top + 1, i, share1, pull1, lanes)
+            lanes = _exchange(rows, top + 2, i, share2, pull2, lanes)
+            store(gain, i, _exchange(rows, top + 3, i, share3, pull3, lanes))
+    return variance
+
+
+@lean
+def delete(rows: Array, scales: Array, size: int, index: int) -> None:
+    """Close the gap of a variable that an exact observation has fixed."""
+    for row in range(index, size - 1):
+        for i in range(0, index, WIDTH):
+            store(rows, (row, i), load(rows, (row + 1, i)))
+        for i in range(index, row + 1):
+            rows[row, i] = rows[row + 1, i + 1]
+        for i in range(row + 1, min(index + WIDTH, size)):
+            rows[row, i] = 0.0
+        scales[row] = scales[row + 1]
+    clear(rows[size - 1], size)
+    scales[size - 1] = 0.0

@@ -1,0 +1,367 @@
+"""The exact lasso on a Gram matrix G and a right-hand side b, by a warm-started active-set method.
+
+    solve_penalised:  minimise ½ wᵀGw − bᵀw + penalty·Σ vⱼ|wⱼ|
+    solve_bounded:    minimise ½ wᵀGw − bᵀw   with  Σ vⱼ|wⱼ| ≤ bound
+
+Use it from a kernel (only `new_state` can also be called from Python):
+
+    state = new_state(capacity)                       # once, for any size up to capacity; w = 0 and v = 1
+    state.weights[j] = ...                            # v: finite and ≥ 0; 0 leaves wⱼ unpenalised
+    converged = solve_penalised(state, gram, rhs, size, penalty)
+    state.coef[:size], state.gradient[:size]          # w, with true zeros, and b − Gw
+
+`gram` is a C-contiguous float64 buffer. Only its leading size × size part is read.
+G is symmetric and may be singular, with b in its range. No
+tolerance depends on the unit of b or of any column. A solve returns False if it met NaN or did not reach the
+optimality conditions; call `restart` before using that state again.
+
+Each solve starts from the last one's answer and factorisation. Between solves:
+
+- The penalty, the bound and b may change, and `size` may grow, with no further call.
+- After any other change to G, to the weight of a nonzero variable or to `state.coef`, call
+  `restart(state, gram, size)`. It goes on from `state.coef`, so fill that with a guess, or with zeros.
+- After G ← λG + xxᵀ and b ← λb + dx, `add_sample` does the same in O(size²).
+
+On the active set A with signs s, the minimiser is G_AA⁻¹(b − level·v·s). The solver walks towards it, drops a
+variable that reaches zero on the way, and admits one whose gradient exceeds the level. Only a gradient computed
+afresh from G and b ends a solve, so round-off in the factorisation cannot build up in the answer.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from shrinkcli.core.inverse import EXACT, delete, multiply, observe
+from shrinkcli.core.jit import kernel
+from shrinkcli.core.lanes import WIDTH, inlined, lean
+from shrinkcli.core.vectors import Array, add_four_rows, add_scaled, clear, dot, set_scaled
+
+# These three are relative to √(Gⱼⱼ·energy), the size of the terms in gradient j; energy = Σ Gᵢᵢwᵢ².
+_NEGLIGIBLE = 1e-14
+_STATIONARY = 1e-13
+_VIOLATED = 1e-12
+# These two are for the curvature uᵀGu along an entering direction, relative to Σ Gᵢᵢuᵢ².
+_FLAT = 1e-15
+_NEARLY_FLAT = 1e-9
+
+_REFUSED, _ADMITTED, _ADMITTED_FLAT = 0, 1, 2
+
+
+class LassoState(NamedTuple):
+    """The solver's memory. The fields from `active` on are in the active set's order."""
+
+    coef: Array
+    gradient: Array
+    weights: Array
+    level: Array  # [the penalty, or the bound's multiplier]
+    active_count: Array  # [|A|]
+    violators: Array
+    violations: Array
+    active: Array
+    values: Array  # w
+    signs: Array  # v·s
+    step: Array  # from w to the minimiser on A
+    slope: Array  # G_AA⁻¹·v·s, by which that minimiser falls as the level rises
+    column: Array  # scratch
+    gain: Array  # scratch
+    scales: Array  # with `rows`, G_AA⁻¹
+    rows: Array
+
+
+@kernel
+def new_state(capacity: int) -> LassoState:
+    """Make the state for up to `capacity` variables. It takes about 8·capacity² bytes."""
+    width = (capacity + WIDTH - 1) // WIDTH * WIDTH
+    return state_in(np.zeros((width + REAL_ROWS, width)), np.zeros((INDEX_ROWS, width), np.int64))
+
+
+REAL_ROWS, INDEX_ROWS = 12, 3
+
+
+def _state_in(reals: Array, indices: Array) -> LassoState:
+    for j in range(reals.shape[1]):
+        reals[2, j] = 1.0
+    return LassoState(
+        reals[0], reals[1], reals[2], reals[3], indices[0], indices[1], reals[4], indices[2],
+        reals[5], reals[6], reals[7], reals[8], reals[9], reals[10], reals[11], reals[REAL_ROWS:],
+    )  # fmt: skip
+
+
+state_in = kernel(_state_in)
+
+
+@inlined
+def solve_penalised(state: LassoState, gram: Array, rhs: Array, size: int, penalty: float) -> bool:
+    """Solve the penalised form, for a finite penalty ≥ 0. Return whether the optimality conditions hold."""
+    return solve(state, gram, rhs, np.int64(size), float(penalty), math.inf)
+
+
+@inlined
+def solve_bounded(state: LassoState, gram: Array, rhs: Array, size: int, bound: float) -> bool:
+    """Solve the bounded form. `state.level[0]` is then the penalty that gives the same answer."""
+    return solve(state, gram, rhs, np.int64(size), 0.0, float(bound))
+
+
+@lean
+def solve(state: LassoState, gram: Array, rhs: Array, size: int, penalty: float, bound: float) -> bool:
+    """Solve with both a penalty and a bound, of which the stronger decides."""
+    waiting, misses, energy = 0, 0, 0.0
+    flat, moved, checked = False, True, False
+    for _ in range(1000 + 100 * size):
+        if moved:
+            # Along a flat direction the step and the slope are huge, and their difference is noise.
+            if not flat:
+                _set_level(state, penalty, bound)
+            blocker = _advance(state)
+            if blocker >= 0:
+                _drop(state, blocker)
+                if not flat:
+                    continue
+        if waiting and not flat:
+            outcome = _admit_worst(state, gram, rhs, waiting, energy)
+            waiting -= 1
+            flat, moved = outcome == _ADMITTED_FLAT, outcome != _REFUSED
+            checked = checked and not moved
+            if checked and not waiting:
+                return True
+            continue
+        energy = _compute_gradient(state, gram, rhs, size)
+        if not math.isfinite(energy):
+            return False
+        waiting, moved, checked = 0, True, True
+        if not _is_stationary(state, gram, energy) or flat:
+            misses += 1
+            if misses % 4 == 0:
+                restart(state, gram, size)
+            else:
+                _aim(state)
+            flat = False
+        elif not _drop_negligible(state, gram, energy):
+            waiting, misses, moved = _list_violators(state, gram, size, energy, bound), 0, False
+            if not waiting:
+                return True
+    return False
+
+
+@lean
+def restart(state: LassoState, gram: Array, size: int) -> None:
+    """Factorise anew at `state.coef`. A variable whose column depends on earlier ones starts from zero."""
+    count = state.active_count[0]
+    for i in range(count):
+        clear(state.rows[i], count)
+    for vector in (
+        state.values,
+        state.signs,
+        state.step,
+        state.slope,
+        state.scales,
+        state.column,
+        state.gradient,
+    ):
+        clear(vector, len(vector))
+    for i in range(len(state.active)):
+        state.active[i] = 0
+    state.active_count[0] = 0
+    for j in range(size):
+        if state.coef[j] != 0:
+            _gather(state, gram[j])
+            curvature, spread = _direction(state, gram, j)
+            if curvature > _FLAT * spread:
+                _append(state, j, state.coef[j], state.coef[j], curvature)
+            else:
+                state.coef[j] = 0.0
+
+
+@lean
+def add_sample(state: LassoState, x: Array, desired: float, forgetting: float) -> None:
+    """Follow G ← forgetting·G + xxᵀ and b ← forgetting·b + desired·x."""
+    count, column, gain = state.active_count[0], state.column, state.gain
+    _gather(state, x)
+    variance = observe(state.rows, state.scales, np.int64(0), count, column, forgetting, 1 / forgetting, gain)
+    error = desired - dot(column, state.values, count) - dot(column, state.step, count)
+    add_scaled(state.step, error / variance, gain, count)
+    add_scaled(state.slope, -dot(column, state.slope, count) / variance, gain, count)
+    set_scaled(state.slope, 1 / forgetting, state.slope, count)
+    state.level[0] *= forgetting
+
+
+@inlined
+def _gather(state: LassoState, vector: Array) -> None:
+    """Copy a vector's active entries to `column`."""
+    for i in range(state.active_count[0]):
+        state.column[i] = vector[np.uint64(state.active[i])]
+
+
+@inlined
+def _set_level(state: LassoState, penalty: float, bound: float) -> None:
+    """Move the level to the penalty, or higher if the minimiser on A would break the bound."""
+    count, level = state.active_count[0], penalty
+    rise = level - state.level[0]
+    rate = dot(state.signs, state.slope, count)
+    if rate > 0:
+        norm = dot(state.signs, state.values, count) + dot(state.signs, state.step, count)
+        if norm - bound > rise * rate:
+            rise = (norm - bound) / rate
+            level = state.level[0] + rise
+        add_scaled(state.step, -rise, state.slope, count)
+    state.level[0] = level
+
+
+@inlined
+def _advance(state: LassoState) -> int:
+    """Take the step as far as the signs hold. Return the position that stopped it, or -1."""
+    count, values, step = state.active_count[0], state.values, state.step
+    blocker, length = -1, 1.0
+    for i in range(count):
+        if state.signs[i] * (values[i] + length * step[i]) < 0:
+            blocker, length = i, max(-values[i] / step[i], 0.0) if step[i] != 0 else 0.0
+    add_scaled(values, length, step, count)
+    set_scaled(step, 1 - length, step, count)
+    return blocker
+
+
+@lean
+def _drop(state: LassoState, position: int) -> None:
+    """Fix one active variable at zero."""
+    count, gain = state.active_count[0], state.gain
+    clear(state.column, count)
+    state.column[position] = 1.0
+    start = position - position % WIDTH
+    variance = observe(state.rows, state.scales, start, count, state.column, EXACT, 1.0, gain)
+    delete(state.rows, state.scales, count, position)
+    add_scaled(state.step, -state.step[position] / variance, gain, count)
+    add_scaled(state.slope, -state.slope[position] / variance, gain, count)
+    state.coef[state.active[position]] = 0.0
+    last = count - 1
+    for i in range(position, last):
+        state.active[i], state.values[i] = state.active[i + 1], state.values[i + 1]
+        state.signs[i], state.step[i], state.slope[i] = (
+            state.signs[i + 1],
+            state.step[i + 1],
+            state.slope[i + 1],
+        )
+    state.active[last] = 0
+    state.values[last] = state.signs[last] = state.step[last] = state.slope[last] = 0.0
+    state.active_count[0] = last
+
+
+@lean
+def _direction(state: LassoState, gram: Array, j: int) -> tuple[float, float]:
+    """From G_Aj in `column`, put in `gain` how w_A must fall as wⱼ rises. Return uᵀGu and Σ Gᵢᵢuᵢ² for that move u."""
+    count = state.active_count[0]
+    multiply(state.rows, state.scales, count, state.column, state.gain)
+    spread = gram[j, j]
+    for i in range(count):
+        k = np.uint64(state.active[i])
+        spread += gram[k, k] * state.gain[i] * state.gain[i]
+    return gram[j, j] - dot(state.column, state.gain, count), spread
+
+
+@lean
+def _append(state: LassoState, j: int, value: float, sign: float, curvature: float) -> None:
+    """Make variable j active, with the move that `_direction` found as the factor's new row."""
+    count = state.active_count[0]
+    row = state.rows[count]
+    set_scaled(row, -1.0, state.gain, count)
+    row[count], state.scales[count] = 1.0, 1 / curvature
+    state.active[count], state.values[count] = j, value
+    state.signs[count] = math.copysign(state.weights[j], sign)
+    add_scaled(state.slope, dot(row, state.signs, count + 1) / curvature, row, count + 1)
+    state.active_count[0] = count + 1
+
+
+@inlined
+def _admit_worst(state: LassoState, gram: Array, rhs: Array, waiting: int, energy: float) -> int:
+    """Take the worst violator off the list, and admit it unless earlier moves have halved its violation."""
+    worst = 0
+    for i in range(1, waiting):
+        if state.violations[i] > state.violations[worst]:
+            worst = i
+    j, listed = state.violators[worst], state.violations[worst]
+    state.violators[worst], state.violations[worst] = (
+        state.violators[waiting - 1],
+        state.violations[waiting - 1],
+    )
+
+    count = state.active_count[0]
+    _gather(state, gram[j])
+    gradient = rhs[j] - dot(state.column, state.values, count)
+    excess = abs(gradient) - state.level[0] * state.weights[j]
+    if excess <= 0 or 4 * excess * excess < listed * gram[j, j]:
+        return _REFUSED
+    curvature, spread = _direction(state, gram, j)
+    flat = curvature < _NEARLY_FLAT * spread
+    if flat and excess * excess <= _VIOLATED**2 * spread * energy:
+        return _REFUSED
+    curvature = max(curvature, _FLAT * spread)
+    _append(state, j, 0.0, gradient, curvature)
+    add_scaled(state.step, math.copysign(excess, gradient) / curvature, state.rows[count], count + 1)
+    return _ADMITTED_FLAT if flat else _ADMITTED
+
+
+@inlined
+def _compute_gradient(state: LassoState, gram: Array, rhs: Array, size: int) -> float:
+    """Fill `coef` and `gradient`. Return the energy."""
+    count, active, values, gradient = state.active_count[0], state.active, state.values, state.gradient
+    for j in range(size):
+        gradient[j] = rhs[j]
+    whole = size - size % WIDTH
+    for i in range(0, count, WIDTH):
+        amounts = (-values[i], -values[i + 1], -values[i + 2], -values[i + 3])
+        add_four_rows(
+            gradient, amounts, gram, (active[i], active[i + 1], active[i + 2], active[i + 3]), whole
+        )
+    energy = 0.0
+    for i in range(count):
+        k = np.uint64(active[i])
+        state.coef[k] = values[i]
+        energy += gram[k, k] * values[i] * values[i]
+    for j in range(whole, size):
+        _gather(state, gram[j])
+        gradient[j] -= dot(state.column, values, count)
+    return energy + 0 * dot(gradient, gradient, size)  # NaN anywhere must show
+
+
+@inlined
+def _is_stationary(state: LassoState, gram: Array, energy: float) -> bool:
+    """Whether the gradient on A equals level·v·s. The differences go to `column`."""
+    level, stationary = state.level[0], True
+    for i in range(state.active_count[0]):
+        k = np.uint64(state.active[i])
+        pull = level * state.signs[i]
+        state.column[i] = residual = state.gradient[k] - pull
+        stationary &= residual * residual <= _STATIONARY**2 * (gram[k, k] * energy + pull * pull)
+    return stationary
+
+
+@inlined
+def _aim(state: LassoState) -> None:
+    """Compute the step and the slope anew, from the differences in `column`."""
+    multiply(state.rows, state.scales, state.active_count[0], state.column, state.step)
+    multiply(state.rows, state.scales, state.active_count[0], state.signs, state.slope)
+
+
+@inlined
+def _drop_negligible(state: LassoState, gram: Array, energy: float) -> bool:
+    """Drop a variable that only round-off keeps from zero, as happens on ties. Return whether there was one."""
+    for i in range(state.active_count[0]):
+        k = np.uint64(state.active[i])
+        if gram[k, k] * state.values[i] * state.values[i] <= _NEGLIGIBLE**2 * energy:
+            _drop(state, i)
+            return True
+    return False
+
+
+@inlined
+def _list_violators(state: LassoState, gram: Array, size: int, energy: float, bound: float) -> int:
+    """List the zero variables whose gradient exceeds the level, each with its excess²/Gⱼⱼ. Return how many."""
+    level, found = state.level[0] * (1 + _VIOLATED), 0
+    for j in range(size):
+        excess = abs(state.gradient[j]) - level * state.weights[j]
+        if excess > 0 and state.coef[j] == 0 and (bound > 0 or state.weights[j] == 0) and gram[j, j] > 0:
+            violation = excess * excess / gram[j, j]
+            if violation > _VIOLATED**2 * energy:
+                state.violators[found], state.violations[found] = j, violation
+                found += 1
+    return found
