@@ -7,11 +7,12 @@ Both arrays are padded to whole lanes, and are zero beyond `size`.
 
 from typing import Any
 
-from shrinkcli.core.lanes import WIDTH, fma, inlined, lane_count, lean, load, store
-from shrinkcli.core.vectors import Array, add_four_rows, clear, dot_four_rows
+from shrinkcli.core.lanes import WIDTH, fma, lane_count, load, store
+from shrinkcli.core.lean import inlined, lean
+from shrinkcli.core.vectors import Array, add_four_rows, clear, dot_four_rows, set_scaled, squared_norm
 
 # The variance of a measurement that is meant to be exact: it only keeps 0/0 away.
-EXACT = 1e-290
+EXACT = 1e-200
 
 
 @lean
@@ -70,6 +71,22 @@ def observe(
             lanes = _exchange(rows, top + 2, i, share2, pull2, lanes)
             store(gain, i, _exchange(rows, top + 3, i, share3, pull3, lanes))
     return variance
+
+
+@inlined
+def append(rows: Array, scales: Array, size: int, product: Array, curvature: float) -> None:
+    """Add a variable whose Gram column is g above γ, given product = P·g and curvature = γ − gᵀP·g."""
+    set_scaled(rows[size], -1.0, product, size)
+    rows[size, size], scales[size] = 1.0, 1 / curvature
+
+
+@lean
+def trace(rows: Array, scales: Array, size: int) -> float:
+    """The sum of P's diagonal."""
+    result = 0.0
+    for row in range(size):
+        result += scales[row] * squared_norm(rows[row], row + 1)
+    return result
 
 
 @lean

@@ -7,17 +7,19 @@ A "lanes" value is four consecutive reals. For a complex array it is one number,
 step through an array by `lane_count(array)`, and give it a length that `padded` returned.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
-
-from shrinkcli.core.jit import Function, subroutine
+from numpy.typing import NDArray
 
 WIDTH = 4
+_CACHE_LINE = 64
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _Lowering = tuple[Any, Callable[..., Any]]
 
@@ -27,18 +29,10 @@ def padded(size: int) -> int:
     return -(-size // WIDTH) * WIDTH
 
 
-def lean(function: Function) -> Function:
-    """Compile a subroutine that makes no array, and so can skip atomic reference counts on its arguments."""
-    compiled: Any = subroutine(function)
-    compiled.targetoptions["_nrt"] = False
-    return compiled
-
-
-def inlined(function: Function) -> Function:
-    """Compile a lean subroutine that is too short to be worth a call."""
-    compiled: Any = lean(function)
-    compiled.targetoptions["forceinline"] = True
-    return compiled
+def aligned_zeros(*shape: int, dtype: Any = np.float64) -> NDArray[Any]:
+    """Zeros that start on a cache line, so that no load straddles two. Only speed depends on it."""
+    spare = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, spare, -spare.ctypes.data % _CACHE_LINE)
 
 
 class _Lanes(types.Type):
@@ -115,6 +109,18 @@ def fma(_: Any, first: Any, second: Any, addend: Any) -> _Lowering:
         return builder.call(fused, [left, right, rest])
 
     return addend(first, second, addend), emit
+
+
+@intrinsic
+def conjugate(_: Any, lanes: Any) -> _Lowering:
+    """The complex conjugate of each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if lanes == _LANES:
+            return arguments[0]
+        return context.compile_internal(builder, lambda z: z.conjugate(), signature, arguments)
+
+    return lanes(lanes), emit
 
 
 @intrinsic

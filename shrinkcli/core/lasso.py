@@ -32,9 +32,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.inverse import EXACT, delete, multiply, observe
-from shrinkcli.core.jit import kernel
-from shrinkcli.core.lanes import WIDTH, inlined, lean
+from shrinkcli.core.inverse import EXACT, append, delete, multiply, observe
+from shrinkcli.core.jit import kernel, subroutine
+from shrinkcli.core.lanes import WIDTH
+from shrinkcli.core.lean import inlined, lean
 from shrinkcli.core.vectors import Array, add_four_rows, add_scaled, clear, dot, set_scaled
 
 # These three are relative to √(Gⱼⱼ·energy), the size of the terms in gradient j; energy = Σ Gᵢᵢwᵢ².
@@ -46,6 +47,7 @@ _FLAT = 1e-15
 _NEARLY_FLAT = 1e-9
 
 _REFUSED, _ADMITTED, _ADMITTED_FLAT = 0, 1, 2
+REAL_ROWS, INDEX_ROWS = 12, 3
 
 
 class LassoState(NamedTuple):
@@ -69,17 +71,8 @@ class LassoState(NamedTuple):
     rows: Array
 
 
-@kernel
-def new_state(capacity: int) -> LassoState:
-    """Make the state for up to `capacity` variables. It takes about 8·capacity² bytes."""
-    width = (capacity + WIDTH - 1) // WIDTH * WIDTH
-    return state_in(np.zeros((width + REAL_ROWS, width)), np.zeros((INDEX_ROWS, width), np.int64))
-
-
-REAL_ROWS, INDEX_ROWS = 12, 3
-
-
-def _state_in(reals: Array, indices: Array) -> LassoState:
+def state_in(reals: Array, indices: Array) -> LassoState:
+    """Lay a state out in zeroed arrays of (REAL_ROWS + width) × width floats and INDEX_ROWS × width integers."""
     for j in range(reals.shape[1]):
         reals[2, j] = 1.0
     return LassoState(
@@ -88,7 +81,14 @@ def _state_in(reals: Array, indices: Array) -> LassoState:
     )  # fmt: skip
 
 
-state_in = kernel(_state_in)
+_state_in = subroutine(state_in)
+
+
+@kernel
+def new_state(capacity: int) -> LassoState:
+    """Make the state for up to `capacity` variables. It takes about 8·capacity² bytes."""
+    width = max((capacity + WIDTH - 1) // WIDTH, 1) * WIDTH
+    return _state_in(np.zeros((REAL_ROWS + width, width)), np.zeros((INDEX_ROWS, width), np.int64))
 
 
 @inlined
@@ -186,6 +186,16 @@ def add_sample(state: LassoState, x: Array, desired: float, forgetting: float) -
     state.level[0] *= forgetting
 
 
+@lean
+def refit(state: LassoState, coef: Array) -> None:
+    """After a solve, write the unpenalised minimiser on the active set into those entries of `coef`."""
+    count = state.active_count[0]
+    _gather(state, state.gradient)
+    multiply(state.rows, state.scales, count, state.column, state.gain)
+    for i in range(count):
+        coef[state.active[i]] = state.values[i] + state.gain[i]
+
+
 @inlined
 def _gather(state: LassoState, vector: Array) -> None:
     """Copy a vector's active entries to `column`."""
@@ -263,8 +273,7 @@ def _append(state: LassoState, j: int, value: float, sign: float, curvature: flo
     """Make variable j active, with the move that `_direction` found as the factor's new row."""
     count = state.active_count[0]
     row = state.rows[count]
-    set_scaled(row, -1.0, state.gain, count)
-    row[count], state.scales[count] = 1.0, 1 / curvature
+    append(state.rows, state.scales, count, state.gain, curvature)
     state.active[count], state.values[count] = j, value
     state.signs[count] = math.copysign(state.weights[j], sign)
     add_scaled(state.slope, dot(row, state.signs, count + 1) / curvature, row, count + 1)

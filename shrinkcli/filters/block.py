@@ -1,0 +1,69 @@
+"""A block of samples on its way through a filter: checked, laid out for a kernel, and recorded."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shrinkcli.core.lanes import lane_count, load, store
+from shrinkcli.core.lean import inlined
+from shrinkcli.core.vectors import Array, dot
+
+
+class Block(NamedTuple):
+    """Sample k's inputs are the `taps` numbers from `inputs[first + k·stride]` on.
+
+    That covers the rows of a matrix, and a delay line over a reversed signal without a copy for each sample.
+    """
+
+    inputs: Array
+    first: int
+    stride: int
+    taps: int
+    desired: Array
+    x: Array  # the current sample's inputs, padded to whole lanes
+    weights: Array  # padded too
+    output: Array
+    zeros: Array
+    kept_weights: Array  # has no rows unless they were asked for
+
+
+def as_numbers(name: str, values: ArrayLike) -> Array:
+    """Convert to finite float64 or complex128 in C order, or say why not."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} must have rows of one length") from None
+    if array.dtype.kind not in "biufc" or np.ma.is_masked(values):
+        raise ValueError(f"{name} must hold only numbers")
+    array = np.asarray(array, complex if array.dtype.kind == "c" else float, order="C")
+    if not np.isfinite(array).all():
+        place = ", ".join(map(str, np.argwhere(~np.isfinite(array))[0]))
+        raise ValueError(f"{name} must be finite, but {name}[{place}] is NaN or infinite")
+    # To numba a read-only array is another type, which would compile each kernel again.
+    return array if array.flags.writeable and array.flags.aligned else array.copy()
+
+
+@inlined
+def begin_sample(block: Block, k: int) -> Any:
+    """Load sample k into `block.x` and record the output. Return the a priori error."""
+    x, start, lanes = block.x, block.first + k * block.stride, lane_count(block.x)
+    whole = block.taps - block.taps % lanes
+    for i in range(0, whole, lanes):
+        store(x, i, load(block.inputs, start + i))
+    for i in range(whole, block.taps):
+        x[i] = block.inputs[start + i]
+    block.output[k] = dot(x, block.weights, block.taps)
+    return block.desired[k] - block.output[k]
+
+
+@inlined
+def end_sample(block: Block, k: int) -> None:
+    """Record the weights that sample k led to."""
+    zeros = 0
+    for i in range(block.taps):
+        zeros += block.weights[i] == 0
+    block.zeros[k] = zeros
+    if len(block.kept_weights):
+        for i in range(block.taps):
+            block.kept_weights[k, i] = block.weights[i]

@@ -1,0 +1,88 @@
+"""The ranges of filters' settings, and the check that a constructor makes of them."""
+
+import dataclasses
+import functools
+import math
+import numbers
+import operator
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from annotated_types import Ge, Gt, Le, Lt
+
+Positive = Annotated[float, Gt(0)]
+NonNegative = Annotated[float, Ge(0)]
+Share = Annotated[float, Gt(0), Le(1)]
+
+_COMPARISONS = {
+    Gt: ("gt", "above"),
+    Ge: ("ge", "at least"),
+    Lt: ("lt", "below"),
+    Le: ("le", "at most"),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class _Range:
+    """What a field with an annotated number may hold."""
+
+    kind: type
+    limits: list[tuple[str, str, float]]
+    others: list[Any]
+
+    def admits(self, value: Any) -> bool:
+        family = numbers.Integral if self.kind is int else numbers.Real
+        if isinstance(value, bool) or not isinstance(value, family):
+            return False
+        finite = -math.inf < value < math.inf  # type: ignore[operator]
+        return finite and all(getattr(operator, name)(value, limit) for name, _, limit in self.limits)
+
+    def __str__(self) -> str:
+        noun = "a whole number" if self.kind is int else "a finite number"
+        limits = " and ".join(f"{words} {limit}" for _, words, limit in self.limits)
+        return " or ".join([f"{noun} {limits}", *(repr(other) for other in self.others if other is not None)])
+
+
+def check_ranges(settings: Any) -> None:
+    """Refuse a field outside its annotated range. Store numbers as plain ones, so that a kernel compiles once."""
+    for name, allowed in _ranges(type(settings)).items():  # type: ignore[arg-type]
+        value = getattr(settings, name)
+        if isinstance(value, str | None) and value in allowed.others:
+            continue
+        if not allowed.admits(value):
+            raise ValueError(f"{name} must be {allowed}, not {' '.join(repr(value).split())}")
+        setattr(settings, name, allowed.kind(value))
+
+
+def check_one_of(settings: Any, *names: str, required: bool = True) -> None:
+    """Refuse two of these fields together, and none of them if one is required."""
+    given = [name for name in names if getattr(settings, name) is not None]
+    if len(given) > 1:
+        raise ValueError(f"{given[0]} and {given[1]} exclude each other; give only one")
+    if required and not given:
+        raise ValueError(f"{' or '.join(names)} must be given")
+
+
+@functools.cache
+def _ranges(cls: Any) -> dict[str, _Range]:
+    ranges = {}
+    for field in dataclasses.fields(cls):
+        options = [field.type] if get_origin(field.type) is Annotated else get_args(field.type)
+        ranged = [get_args(option) for option in options if get_origin(option) is Annotated]
+        if (
+            field.init
+            and len(ranged) == 1
+            and ranged[0][0] in (int, float)
+            and get_origin(field.type) in _HOLDERS
+        ):
+            kind, *marks = ranged[0]
+            limits = [
+                (*words, getattr(mark, words[0])) for mark in marks if (words := _COMPARISONS.get(type(mark)))
+            ]
+            others = [
+                word for option in options if get_origin(option) is Literal for word in get_args(option)
+            ]
+            ranges[field.name] = _Range(kind, limits, others + [None] * (type(None) in options))
+    return ranges
+
+
+_HOLDERS = (Annotated, get_origin(Positive | None))
