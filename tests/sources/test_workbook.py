@@ -1,0 +1,101 @@
+import re
+import zipfile
+from datetime import date, timedelta
+
+import openpyxl
+import pytest
+
+from shrinkcli.errors import InputError
+from shrinkcli.sources import workbook
+from shrinkcli.sources.table import read_table
+
+ROWS = [["size", "price"], [1.234, 10], [2, 1 / 3], ["3.5", 7], [4, 2]]
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "data.xlsx"
+
+
+def book_of(**sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+def rewrite_sheets(path, pattern, replacement):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, re.sub(pattern, replacement, content) if "worksheets" in name else content)
+
+
+def test_a_table_away_from_the_corner_with_a_wrong_extent(path):
+    extra = [["new", "sold", "took"]] + [[n % 2 == 0, date(2024, 1, n), timedelta(n)] for n in range(1, 5)]
+    book = book_of(
+        Data=[["Title"], [], *([None, *row, *more] for row, more in zip(ROWS, extra, strict=True))]
+    )
+    book["Data"]["H5"].number_format = "0.00"
+    book["Data"]["J6"] = "a remark"
+    book.save(path)
+    rewrite_sheets(path, rb'<dimension ref="[^"]*"', b'<dimension ref="A1:B2"')
+    table = read_table(path, "price")
+    assert table.columns == ["size", "new"]
+    assert table.X.tolist() == [[1.234, 0], [2, 1], [3.5, 0], [4, 1]]
+    assert table.y.tolist() == [10, 1 / 3, 7, 2]
+    assert table.lines.tolist() == [4, 5, 6, 7]
+
+
+def test_decimal_option_is_for_numbers_stored_as_text(path):
+    book_of(Data=[*ROWS[:3], ["3,5", 7]]).save(path)
+    with pytest.raises(InputError, match=r"cell A4: '3,5'.*--decimal"):
+        read_table(path, "price")
+    assert read_table(path, "price", decimal=",").X.ravel().tolist() == [1.234, 2, 3.5]
+
+
+def test_several_sheets(path):
+    book = book_of(Old=ROWS, New=ROWS[:4])
+    book.save(path)
+    with pytest.raises(InputError, match=r"several sheets.*--sheet.*'Old', 'New'"):
+        read_table(path, "price")
+    with pytest.raises(InputError, match="no sheet 'Newer'"):
+        read_table(path, "price", sheet="Newer")
+    assert len(read_table(path, "price", sheet="new").y) == 3
+    book["New"].sheet_state = "hidden"
+    book.save(path)
+    assert len(read_table(path, "price").y) == 4
+
+
+def test_a_formula_needs_its_stored_result(path):
+    book_of(Data=[*ROWS, [5, "=A6*3"]]).save(path)
+    with pytest.raises(InputError, match="sheet 'Data', cell B6: the formula has no stored result"):
+        read_table(path, "price")
+    rewrite_sheets(path, rb"<v ?/>|<v></v>", b"<v>15</v>")
+    assert read_table(path, "price").y[-1] == 15
+
+
+def test_an_error_cell(path):
+    book_of(Data=[*ROWS, ["#DIV/0!", 1]]).save(path)
+    with pytest.raises(InputError, match="cell A6: '#DIV/0!' in 'size'"):
+        read_table(path, "price")
+
+
+def test_damaged_workbooks(path):
+    book_of(Data=ROWS).save(path)
+    rewrite_sheets(path, rb'<row r="5".*', b"")
+    with pytest.raises(InputError, match="cannot be read as an xlsx"):
+        read_table(path, "price")
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(InputError, match="cannot be read as an xlsx"):
+        read_table(path, "price")
+
+
+def test_limit_on_unpacked_size(path, monkeypatch):
+    book_of(Data=ROWS).save(path)
+    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", path.stat().st_size)
+    with pytest.raises(InputError, match="unpacks to"):
+        read_table(path, "price")
