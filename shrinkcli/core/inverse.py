@@ -59,12 +59,16 @@ def observe(
     """
     clear(gain, size)
     variance = noise
+    if start >= size:
+        return noise
+    first, second, third, fourth = dot_four_rows(rows, start, x, start + WIDTH)
     for top in range(start, size, WIDTH):
-        first, second, third, fourth = dot_four_rows(rows, top, x, top + WIDTH)
         share0, pull0, variance = _rescale(scales, top, first, variance, growth)
         share1, pull1, variance = _rescale(scales, top + 1, second, variance, growth)
         share2, pull2, variance = _rescale(scales, top + 2, third, variance, growth)
         share3, pull3, variance = _rescale(scales, top + 3, fourth, variance, growth)
+        if top + WIDTH < size:  # the next rows' products run while the divisions above finish
+            first, second, third, fourth = dot_four_rows(rows, top + WIDTH, x, top + 2 * WIDTH)
         for i in range(0, top + WIDTH, lane_count(x)):
             lanes = _exchange(rows, top, i, share0, pull0, load(gain, i))
             lanes = _exchange(rows, top + 1, i, share1, pull1, lanes)

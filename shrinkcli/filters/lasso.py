@@ -9,10 +9,10 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from shrinkcli.core.gram import accumulate
 from shrinkcli.core.lanes import aligned_zeros, padded
 from shrinkcli.core.lasso import INDEX_ROWS, REAL_ROWS, LassoState, add_sample, refit, solve, state_in
 from shrinkcli.core.lean import inlined, lean_kernel
+from shrinkcli.core.normal_equations import accumulate
 from shrinkcli.core.vectors import Array, copy, l1_norm, squared_norm
 from shrinkcli.filters.block import Block, begin_sample, end_sample
 from shrinkcli.filters.bounded import L1BoundedFilter

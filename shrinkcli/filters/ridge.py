@@ -1,8 +1,8 @@
 """Ridge regression at every sample: eq. 9 of de Campos and Apolinário."""
 
-from shrinkcli.core.gram import accumulate
 from shrinkcli.core.lanes import padded
 from shrinkcli.core.lean import lean_kernel
+from shrinkcli.core.normal_equations import accumulate
 from shrinkcli.core.ridge import RidgeState, add_sample, new_state, solve
 from shrinkcli.core.vectors import Array, copy, squared_norm
 from shrinkcli.filters.block import Block, begin_sample, end_sample
