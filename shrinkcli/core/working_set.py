@@ -1,0 +1,191 @@
+"""The lasso with row weights, from the data: minimise ½ βᵀXᵀWXβ − tᵀXβ + penalty·Σ vⱼ|βⱼ|.
+
+With targets t = Wy that is ½ Σ Wᵢ(yᵢ − xᵢᵀβ)² plus the penalty. The Gram solver sees only a working set of
+columns, which grows until no other column breaks the optimality conditions, so wide data needs no p × p matrix.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shrinkcli.core.columns import Floats, Indices, inner, subtract_columns
+from shrinkcli.core.gram import Gram, extend, move_member, new_gram, reweight
+from shrinkcli.core.jit import kernel
+from shrinkcli.core.lasso import LassoState, new_state, restart, solve_penalised
+from shrinkcli.core.lean import lean
+from shrinkcli.core.smallest import mark_smallest
+
+_BATCH = 12  # the most columns that join at once, unless more than that are already nonzero
+
+
+class WorkingSet(NamedTuple):
+    gram: Gram
+    state: LassoState
+    size: Indices  # [the number of members]
+    rhs: Floats
+    weights: Floats  # v, by column
+    norms: Floats
+    bounds: Floats  # on |xⱼᵀ·score| at the last score; −1 for a member
+    score: Floats  # t − WXβ
+    fresh_score: Floats  # this and the rest are scratch
+    keys: Floats
+    marks: Floats
+    candidates: Indices
+
+
+def new_working_set(columns: Floats, weights: Floats, complete: bool = False) -> WorkingSet:
+    """Start with no member, or if `complete` with every column: that is faster when most will be needed."""
+    p, n = columns.shape
+    capacity = p if complete else min(p, n + n // 2 + 2 * _BATCH)
+    gram, state = new_gram(columns, capacity), new_state(capacity)
+    if complete:
+        gram.members[:], state.weights[:p] = np.arange(p), weights
+        gram.matrix[:p, :p] = columns @ columns.T
+        gram.peaks[:] = gram.matrix.diagonal()[:p]
+        norms = np.sqrt(gram.peaks)
+    else:
+        norms = np.sqrt(np.vecdot(columns, columns))
+    return WorkingSet(
+        gram, state, np.array([p if complete else 0]), np.zeros(len(state.coef)), weights, norms,
+        np.full(p, -1.0 if complete else 0.0), np.zeros(n), np.empty(n), np.empty(p), np.empty(p),
+        np.empty(p, np.intp),
+    )  # fmt: skip
+
+
+@kernel
+def solve_path(
+    work: WorkingSet,
+    row_weights: Floats,
+    targets: Floats,
+    penalties: Floats,
+    most: int,
+    coefs: Floats,
+    explained: Floats,
+) -> int:
+    """Fill a row of `coefs` for each penalty, up to the first with more than `most` nonzeros.
+
+    `explained` gets 2tᵀXβ − βᵀXᵀWXβ, the fall in the sum of squares. Return the rows filled, or −1 on failure.
+    """
+    set_problem(work, row_weights, targets)
+    for k in range(len(penalties)):
+        if not solve(work, targets, penalties[k], coefs[k]):
+            return -1
+        state, size = work.state, work.size[0]
+        explained[k] = inner(state.coef, work.rhs, size) + inner(state.coef, state.gradient, size)
+        if state.active_count[0] > most:
+            return k + 1
+    return len(penalties)
+
+
+@lean
+def set_problem(work: WorkingSet, row_weights: Floats, targets: Floats) -> None:
+    """Change W and t. The next solve starts from the last one's answer."""
+    gram, size = work.gram, work.size[0]
+    crowded = 2 * work.state.active_count[0] + _BATCH < size < len(work.weights)
+    if crowded:
+        size = _prune(work)
+    if reweight(gram, size, row_weights) or crowded:
+        restart(work.state, gram.matrix, size)
+    for a in range(size):
+        work.rhs[a] = inner(gram.columns[gram.members[a]], targets, len(targets))
+
+
+@lean
+def solve(work: WorkingSet, targets: Floats, penalty: float, coef: Floats) -> bool:
+    """Put the minimiser for the last `set_problem` in `coef`. Return whether the solver converged."""
+    state, matrix = work.state, work.gram.matrix
+    old, size = -1, work.size[0]
+    for _ in range(100 + len(coef)):
+        if not solve_penalised(state, matrix, work.rhs, size, penalty):
+            for a in range(size):
+                state.coef[a] = 0.0
+            restart(state, matrix, size)
+            return False
+        # If the worst violators all stayed at zero, their violations were rounding errors.
+        settled = size == len(coef) or (
+            old >= 0 and inner(state.coef[old:], state.coef[old:], size - old) == 0
+        )
+        found = 0 if settled else _list_violators(work, targets, penalty)
+        if found == 0:
+            for j in range(len(coef)):
+                coef[j] = 0.0
+            for a in range(size):
+                coef[work.gram.members[a]] = state.coef[a]
+            return True
+        if size == len(work.gram.members):
+            size = _prune(work)
+            restart(state, matrix, size)
+        old, size = size, _admit(work, targets, found)
+    return False
+
+
+@lean
+def _list_violators(work: WorkingSet, targets: Floats, penalty: float) -> int:
+    """List the outside columns with |xⱼᵀ·score| > penalty·vⱼ, skipping those that a bound already clears."""
+    gram, score, last, n = work.gram, work.fresh_score, work.score, len(targets)
+    count = work.state.active_count[0]
+    for i in range(n):
+        score[i] = 0.0
+    for a in range(count):
+        work.candidates[a] = gram.members[work.state.active[a]]
+    subtract_columns(gram.columns, work.candidates, work.state.values, count, score)
+    for i in range(n):
+        score[i] = targets[i] + gram.row_weights[i] * score[i]
+
+    # score = ratio·last + rest, so |xⱼᵀ·score| ≤ |ratio|·|xⱼᵀ·last| + ‖xⱼ‖·‖rest‖.
+    ratio, rest = inner(score, last, n) / max(inner(last, last, n), 1e-300), 0.0
+    for i in range(n):
+        rest += (score[i] - ratio * last[i]) ** 2
+        last[i] = score[i]
+    ratio, rest, found = abs(ratio), np.sqrt(rest), 0
+    for j in range(len(work.bounds)):
+        if work.bounds[j] < 0:
+            continue
+        bound, limit = ratio * work.bounds[j] + rest * work.norms[j], penalty * work.weights[j]
+        if not bound <= limit:
+            bound = abs(inner(gram.columns[j], score, n))
+            if bound > limit:
+                work.candidates[found], work.keys[found] = j, work.weights[j] / bound
+                found += 1
+        work.bounds[j] = bound
+    return found
+
+
+@lean
+def _admit(work: WorkingSet, targets: Floats, found: int) -> int:
+    """Make members of the worst violators. Return the new size."""
+    gram, old = work.gram, work.size[0]
+    batch = min(found, max(_BATCH, work.state.active_count[0]), len(gram.members) - old)
+    mark_smallest(work.keys, found, batch, work.marks)
+    size = old
+    for c in range(found):
+        if work.marks[c]:
+            j = work.candidates[c]
+            gram.members[size], work.bounds[j] = j, -1.0
+            work.state.coef[size], work.state.weights[size] = 0.0, work.weights[j]
+            work.rhs[size] = inner(gram.columns[j], targets, len(targets))
+            size += 1
+    extend(gram, old, size)
+    work.size[0] = size
+    return size
+
+
+@lean
+def _prune(work: WorkingSet) -> int:
+    """Dismiss the members that are zero. Return the new size; the solver must then restart."""
+    state, old, size = work.state, work.size[0], 0
+    for a in range(old):
+        if state.coef[a] == 0:
+            work.bounds[work.gram.members[a]] = np.inf
+            continue
+        if a > size:
+            move_member(work.gram, old, a, size)
+            state.coef[size], state.weights[size], work.rhs[size] = (
+                state.coef[a],
+                state.weights[a],
+                work.rhs[a],
+            )
+            state.coef[a] = 0.0
+        size += 1
+    work.size[0] = size
+    return size

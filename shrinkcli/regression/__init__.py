@@ -1,0 +1,44 @@
+"""Sparse linear regression, from the lasso to losses that resist outliers. All are scikit-learn estimators."""
+
+from sklearn.base import BaseEstimator
+
+from shrinkcli.registry import Registry
+from shrinkcli.regression.base import Path, ShrinkageRegressor
+from shrinkcli.regression.exponential_squared import ExponentialSquaredLasso
+from shrinkcli.regression.huber import HuberLasso
+from shrinkcli.regression.influence import cooks_distance
+from shrinkcli.regression.l2_distance import L2DistanceLasso
+from shrinkcli.regression.lad import LADLasso
+from shrinkcli.regression.lasso import Lasso
+from shrinkcli.regression.mte import MTELasso
+from shrinkcli.regression.sparse_lts import SparseLTS
+
+# Plug-ins may register any scikit-learn regressor.
+ESTIMATORS: Registry[BaseEstimator] = Registry(
+    "estimator",
+    {
+        "lasso": Lasso,
+        "lad": LADLasso,
+        "huber": HuberLasso,
+        "sparse_lts": SparseLTS,
+        "mte": MTELasso,
+        "exponential_squared": ExponentialSquaredLasso,
+        "l2_distance": L2DistanceLasso,
+    },
+)
+register = ESTIMATORS.register
+
+__all__ = [
+    "ESTIMATORS",
+    "ExponentialSquaredLasso",
+    "HuberLasso",
+    "L2DistanceLasso",
+    "LADLasso",
+    "Lasso",
+    "MTELasso",
+    "Path",
+    "ShrinkageRegressor",
+    "SparseLTS",
+    "cooks_distance",
+    "register",
+]

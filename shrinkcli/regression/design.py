@@ -1,0 +1,234 @@
+"""The scaled data that the solvers see, and the way back to the user's units."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from shrinkcli.core.columns import Floats, Indices, residuals
+from shrinkcli.core.jit import kernel
+
+MAD_TO_SIGMA = 1.4826
+_EPSILON = float(np.finfo(float).eps)
+_LARGEST = 1e100  # so that squares, and their sums, stay finite
+_DUPLICATE = 1e-9
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Which features take part, how they are centred, scaled and penalised. It holds no rows."""
+
+    n_features: int
+    features: Indices
+    centres: Floats
+    spreads: Floats
+    weights: Floats  # of the penalty; like every solver's β, it starts with the intercept
+    y_centre: float
+    intercept: bool
+
+    def apply(self, X: Floats, y: Floats) -> "Design":
+        columns = _transposed(X, self.features if len(self.features) < self.n_features else slice(None))
+        columns[0] = self.intercept
+        _rescale(columns[1:], self.centres, self.spreads)
+        return Design(columns, y - self.y_centre, self)
+
+    def keep(self, kept: Indices) -> "Scaling":
+        """Keep the intercept and the features at these positions."""
+        return replace(
+            self,
+            features=self.features[kept],
+            centres=self.centres[kept],
+            spreads=self.spreads[kept],
+            weights=np.append(0.0, self.weights[kept + 1]),
+        )
+
+    def in_data_units(self, coefs: Floats) -> tuple[Floats, Floats]:
+        """Turn solvers' β, one to a row, into slopes and intercepts."""
+        slopes = coefs[:, 1:] / self.spreads
+        intercepts = self.y_centre + coefs[:, 0] - slopes @ self.centres
+        if len(self.features) == self.n_features:
+            return slopes, intercepts
+        every = np.zeros((len(coefs), self.n_features))
+        every[:, self.features] = slopes
+        return every, intercepts
+
+
+@dataclass(frozen=True)
+class Design:
+    """`columns` is Xᵀ. Its first row is the intercept's: ones, or zeros in a model that has none."""
+
+    columns: Floats
+    y: Floats
+    scaling: Scaling
+
+    @property
+    def n(self) -> int:
+        return len(self.y)
+
+    @property
+    def p(self) -> int:
+        return len(self.columns) - 1
+
+    @property
+    def weights(self) -> Floats:
+        return self.scaling.weights
+
+    @cached_property
+    def unit(self) -> float:
+        """A typical size of the centred y, which neither outliers nor ties distort."""
+        nonzero = np.abs(self.y[self.y != 0])
+        return _lower_median(nonzero) if len(nonzero) else 1.0
+
+    @property
+    def resolution(self) -> float:
+        """A residual below this is rounding error."""
+        return 1e-10 * self.unit + 8 * _EPSILON * abs(self.scaling.y_centre)
+
+    def residuals(self, coef: Floats) -> Floats:
+        return residuals(self.columns, self.y, coef)
+
+    def penalty(self, coef: Floats) -> float:
+        return float(self.weights @ np.abs(coef))
+
+    def entry_alpha(self, score: Floats) -> float:
+        """The alpha below which a variable enters a fit with none, whose loss has the gradient −Xᵀ·score."""
+        pull = np.abs(self.columns[1:] @ score) / self.weights[1:]
+        return float(pull.max(initial=0.0)) * (1 + 1e-8)
+
+    def on_rows(self, rows: Indices) -> "Design":
+        return Design(self.columns.take(rows, axis=1), self.y[rows], self.scaling)
+
+    def without_rows(self, rows: Indices) -> "Design":
+        return self.on_rows(np.delete(np.arange(self.n), rows))
+
+    def on_features(self, kept: Indices) -> "Design":
+        columns = self.columns if len(kept) == self.p else self.columns[np.append(0, kept + 1)]
+        return Design(columns, self.y, self.scaling.keep(kept))
+
+    def intercept_only(self) -> "Design":
+        return self.on_features(np.arange(0))
+
+    def adapted_to(self, pilot: Floats) -> "Design":
+        """Weight the penalty by 1/|pilot|, and leave out the features where the pilot is zero."""
+        kept = np.flatnonzero(pilot[1:])
+        design = self.on_features(kept)
+        weights = np.append(0.0, 1 / np.abs(pilot[kept + 1]))
+        return replace(design, scaling=replace(design.scaling, weights=weights))
+
+
+def make_design(
+    X: Floats, y: Floats, standardize: bool | Literal["robust"], intercept: bool, median_centres: bool
+) -> Design:
+    """Scale the data, and leave out constant columns and copies of other columns.
+
+    The solvers always get columns of about unit size; `standardize=False` is a weight on the penalty.
+    """
+    n, p = X.shape
+    columns = _transposed(X, slice(None))
+    columns[0] = intercept
+    body, centres, spreads = columns[1:], np.empty(p), np.empty(p)
+    _moments(body, intercept, centres, spreads)
+    check_range("X", spreads + np.abs(centres))
+    check_range("y", y)
+    varying = spreads > 4 * _EPSILON * np.abs(centres)
+    if intercept and (median_centres or standardize == "robust"):
+        centres = np.median(body, axis=1)
+    if standardize == "robust":
+        deviations = body - centres[:, None]
+        mad = np.median(np.abs(deviations, out=deviations), axis=1, overwrite_input=True)
+        spreads = np.where(mad > 4 * _EPSILON * np.abs(centres), MAD_TO_SIGMA * mad, spreads)
+    spreads[~varying] = 1.0
+    _rescale(body, centres, spreads)
+
+    weights = np.ones(p + 1)
+    weights[0] = 0.0
+    if not standardize:
+        weights[1:] /= spreads
+    y_centre = _lower_median(y) if intercept else 0.0
+    design = Design(
+        columns, y - y_centre, Scaling(p, np.arange(p), centres, spreads, weights, y_centre, intercept)
+    )
+    useful = _without_copies(body, weights[1:], varying) if n > 1 else varying
+    return design if useful.all() else design.on_features(np.flatnonzero(useful))
+
+
+def check_range(name: str, values: Floats) -> None:
+    if not np.abs(values).max(initial=0.0) < _LARGEST:
+        raise ValueError(f"{name} contains NaN, infinity or a value beyond ±{_LARGEST:g}")
+
+
+def _lower_median(values: Floats) -> float:
+    middle = (len(values) - 1) // 2
+    return float(np.partition(values, middle)[middle])
+
+
+def _transposed(X: Floats, features: Indices | slice) -> Floats:
+    """Copy some columns of X to the rows after the first, in blocks that fit the cache."""
+    columns = np.empty((X[:1, features].size + 1, len(X)))
+    for first in range(0, len(X), 256):
+        columns[1:, first : first + 256] = X[first : first + 256, features].T
+    return columns
+
+
+def _without_copies(body: Floats, weights: Floats, useful: np.ndarray) -> np.ndarray:
+    """Of columns that are equal up to sign, keep the least penalised, then the first.
+
+    That leaves the optimum as it is. Otherwise rounding would decide which copy is selected.
+    """
+    signatures = np.abs(_signatures(body))
+    order = np.argsort(signatures)
+    apart = np.diff(signatures[order]) > _DUPLICATE * (body.shape[1] + signatures[order[1:]])
+    if apart.all():
+        return useful
+    useful, ends = useful.copy(), np.flatnonzero(np.r_[True, apart, True])
+    for run in np.flatnonzero(np.diff(ends) > 1):
+        group = order[ends[run] : ends[run + 1]]
+        group = group[useful[group]]
+        group = group[np.lexsort((group, np.log(weights[group]).round(8)))]
+        while len(group) > 1:
+            first, others = body[group[0]], body[group[1:]]
+            tolerance = _DUPLICATE * (1 + np.abs(first))
+            copies = (np.abs(others - first) <= tolerance).all(1) | (np.abs(others + first) <= tolerance).all(
+                1
+            )
+            useful[group[1:][copies]] = False
+            group = group[1:][~copies]
+    return useful
+
+
+@kernel
+def _moments(body: Floats, centre: bool, means: Floats, deviations: Floats) -> None:
+    p, n = body.shape
+    for j in range(p):
+        column, total, squares = body[j], 0.0, 0.0
+        origin = column[0] if centre else 0.0  # makes the mean of a constant column exact
+        for i in range(n if centre else 0):
+            total += column[i] - origin
+        means[j] = mean = origin + total / n
+        for i in range(n):
+            squares += (column[i] - mean) ** 2
+        deviations[j] = np.sqrt(squares / n)
+
+
+@kernel
+def _rescale(body: Floats, centres: Floats, spreads: Floats) -> None:
+    for j in range(len(body)):
+        column, centre, factor = body[j], centres[j], 1 / spreads[j]
+        for i in range(len(column)):
+            column[i] = (column[i] - centre) * factor
+
+
+@kernel
+def _signatures(body: Floats) -> Floats:
+    """Each column's product with one fixed, irregular vector."""
+    p, n = body.shape
+    probe, signatures = np.empty(n), np.empty(p)
+    for i in range(n):
+        probe[i] = ((i + 1) ** 2 * 2654435761 & 0xFFFFFF) / 0x1000000 - 0.5
+    for j in range(p):
+        total = 0.0
+        for i in range(n):
+            total += body[j, i] * probe[i]
+        signatures[j] = total
+    return signatures

@@ -1,0 +1,22 @@
+"""The exponential squared loss (Wang, Jiang, Huang and Zhang, 2013), as a case of MTE."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from annotated_types import Gt
+
+from shrinkcli.regression.l2_distance import L2DistanceLasso
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ExponentialSquaredLasso(L2DistanceLasso):
+    """The exponential squared loss with an L1 penalty: the L2 distance, widened to be efficient on clean data.
+
+    Up to a constant it minimises (γ/2n) Σ [1 − exp(−r²/γ)] + alpha·Σ wⱼ|βⱼ|, with γ = 2·(width·σ)².
+    """
+
+    width: Annotated[float, Gt(0)] = 2.11
+    """The loss's width in residual scales. 2.11 is 95 % efficient on normal errors; 1 is the L2 distance."""
+
+    def _width(self) -> float:
+        return float(self.width)

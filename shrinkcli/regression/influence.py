@@ -1,0 +1,34 @@
+"""How much each row moves a least-squares fit."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import orth
+from sklearn.utils.validation import check_X_y
+
+from shrinkcli.core.columns import Floats
+from shrinkcli.regression.design import make_design
+
+
+def cooks_distance(X: ArrayLike, y: ArrayLike) -> Floats:
+    """Cook's distance of each row in the least-squares fit of y on X and an intercept.
+
+    It is r²·h / (k·s²·(1 − h)²), with leverage h, rank k and residual variance s². A row that has a parameter to
+    itself (h = 1), such as the only one of a category, moves no other row's fit and gets 0. So does an exact fit.
+    """
+    table, target = check_X_y(X, y, dtype=np.float64, y_numeric=True)
+    design = make_design(
+        table, target.astype(np.float64), standardize=True, intercept=True, median_centres=False
+    )
+    basis = orth(design.columns.T, rcond=1e-10)
+    n, rank = basis.shape
+    if n <= rank + 1:
+        raise ValueError(
+            f"Cook's distance needs at least two more rows than independent columns (with the intercept), "
+            f"but there are {n} rows and {table.shape[1]} columns; use sparse LTS to find outliers"
+        )
+    residual = design.y - basis @ (basis.T @ design.y)
+    leverage, variance = np.vecdot(basis, basis), residual @ residual / (n - rank)
+    defined = (leverage < 1 - 1e-10) & (variance > design.resolution**2)
+    return np.divide(
+        residual**2 * leverage, rank * variance * (1 - leverage) ** 2, out=np.zeros(n), where=defined
+    )

@@ -1,0 +1,179 @@
+"""The maximum tangent likelihood lasso (Qin, Li, Li and Yu, 2017)."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from shrinkcli.core.columns import Floats
+from shrinkcli.core.errors import ConvergenceError
+from shrinkcli.core.jit import kernel
+from shrinkcli.regression.base import ShrinkageRegressor, pilot
+from shrinkcli.regression.design import MAD_TO_SIGMA, Design
+from shrinkcli.regression.lad import LADProblem
+from shrinkcli.regression.lasso import LassoProblem
+from shrinkcli.regression.newton import Point, QuadraticModel, no_worse
+from shrinkcli.regression.problem import Fit, Problem
+from shrinkcli.regression.tuning import trimmed_mean_square
+
+PEAK_DENSITY = 1 / math.sqrt(2 * math.pi)
+
+
+class MTEProblem(Problem):
+    """Descends from `start` at every alpha, by reweighted least squares.
+
+    New weights cost a new Gram matrix, so old ones serve while they are close. One factor on all of them, the
+    curvature measured along the last step, makes up for weights that overstate it.
+    """
+
+    def __init__(
+        self, design: Design, start: Floats, scale: float, tangent: float, order: int, width: float
+    ) -> None:
+        super().__init__(design)
+        self._scale, self._bandwidth, self._tangent, self._order = scale, width * scale, tangent, order
+        self._model = QuadraticModel(design)
+        self._start = self._point(start, 0.0)
+
+    def solve(self, alpha: float) -> Fit:
+        design, penalty = self.design, alpha * self.design.n
+        point = self._descend(penalty)
+        loss = point.objective - penalty * design.penalty(point.coef)
+        return Fit(alpha, point.coef, point.objective / design.n, 2 * loss / self._scale**2, self._scale)
+
+    def entry_alpha(self) -> float:
+        # A score is at most about one bandwidth, so a larger pull on any coefficient cannot be resisted.
+        return self.design.entry_alpha(np.sign(self.design.y) * self._bandwidth / self.design.n)
+
+    def _descend(self, penalty: float) -> Point:
+        start = self._start
+        point = start._replace(objective=start.objective + penalty * self.design.penalty(start.coef))
+        weights, stiffness = point.weights, 1.0
+        for _ in range(5000):
+            majorises = weights is point.weights and stiffness == 1
+            coef = self._model.minimise(point, weights, penalty, stiffness)
+            new = None if coef is None else self._point(coef, penalty)
+            if new is None and majorises:
+                break
+            if new is None or not (majorises or no_worse(new, point)):
+                weights, stiffness = point.weights, 1.0
+                continue
+            if self._model.is_exact(point, new, weights, self._bandwidth, stiffness):
+                return new
+            stiffness, drift = _review_step(
+                point.residual, point.score, new.residual, new.score, weights, new.weights
+            )
+            point = new
+            if drift > 0.1:
+                weights, stiffness = point.weights, 1.0
+        raise ConvergenceError("the MTE solver did not reach a stationary point")
+
+    def _point(self, coef: Floats, penalty: float) -> Point:
+        residual = self.design.residuals(coef)
+        score, weights, loss = _tangent_terms(residual, self._bandwidth, self._tangent, self._order)
+        return Point(coef, residual, score, weights, loss + penalty * self.design.penalty(coef))
+
+
+class UntrimmedMTE(LassoProblem):
+    """The cases that are a lasso: on every row if the tangent is 0, or on the exact rows if the scale is."""
+
+    def __init__(self, design: Design, scale: float, used: Floats) -> None:
+        super().__init__(design)
+        self._scale, self.used = scale, used
+
+    def path(self, alphas: Floats, most: int) -> list[Fit]:
+        constant = -(self._scale**2) * math.log(PEAK_DENSITY)
+        fits = super().path(alphas, most)
+        return [fit._replace(objective=fit.objective + constant, scale=self._scale) for fit in fits]
+
+
+@kernel
+def _tangent_terms(
+    residual: Floats, bandwidth: float, tangent: float, order: int
+) -> tuple[Floats, Floats, float]:
+    """Below t, ln_t u = ln t − Σ qᵏ/k with q = 1 − u/t, and a row's weight is 1 − q^order."""
+    score, weights, loss = np.empty(len(residual)), np.empty(len(residual)), 0.0
+    log_tangent, factor = math.log(tangent), 0.5 / bandwidth**2
+    for i in range(len(residual)):
+        log_density = math.log(PEAK_DENSITY) - factor * residual[i] ** 2
+        weight = 1.0
+        if log_density < log_tangent:
+            ratio = math.exp(log_density - log_tangent) if log_density - log_tangent > -40 else 0.0
+            log_density, power, weight = log_tangent, 1.0, 0.0
+            for k in range(1, order + 1):
+                weight += ratio * power
+                power *= 1 - ratio
+                log_density -= power / k
+        score[i], weights[i] = weight * residual[i], weight
+        loss -= log_density
+    return score, weights, loss * bandwidth**2
+
+
+@kernel
+def _review_step(
+    residual: Floats,
+    score: Floats,
+    new_residual: Floats,
+    new_score: Floats,
+    weights: Floats,
+    new_weights: Floats,
+) -> tuple[float, float]:
+    """Return the loss's curvature along a step relative to the model's, and the drift of the weights along it."""
+    actual = modelled = drift = 0.0
+    for i in range(len(residual)):
+        step = new_residual[i] - residual[i]
+        actual += step * (new_score[i] - score[i])
+        modelled += step * step * weights[i]
+        drift += step * step * abs(new_weights[i] - weights[i])
+    if modelled == 0:
+        return 1.0, 1.0
+    return max(actual / modelled, 0.1), drift / modelled
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class MTELasso(ShrinkageRegressor):
+    """Maximum tangent likelihood with an L1 penalty: least squares that ignores rows far from the fit.
+
+    Minimises −(σ²/n) Σ ln_t φ(r/σ) + alpha·Σ wⱼ|βⱼ|, where φ is the normal density and ln_t is the logarithm,
+    replaced below t by its Taylor polynomial at t. The loss is not convex: the start and σ come from a LAD fit.
+    """
+
+    tangent: Annotated[float, Ge(0)] = 0.1
+    """t: the normal density below which a row loses weight. 0 gives the lasso."""
+    order: Annotated[int, Ge(1), Le(100)] = 1
+    """The degree of the Taylor polynomial. A higher one is closer to the lasso."""
+
+    def _width(self) -> float:
+        """The density's width, in units of σ."""
+        return 1.0
+
+    def _weighted_problem(self, design: Design) -> Problem:
+        lad = pilot(LADProblem(design))
+        start = lad._replace(scale=_pilot_scale(design, lad))
+        if self.adaptive:
+            design = design.adapted_to(lad.coef)
+            start = start._replace(coef=np.append(lad.coef[0], lad.coef[1:][lad.coef[1:] != 0]))
+        return self._problem(design, start)
+
+    def _problem(self, design: Design, start: Fit | None = None) -> Problem:
+        if start is None or start.scale is None:
+            return self._weighted_problem(design)
+        if self.tangent == 0:
+            return UntrimmedMTE(design, start.scale, np.ones(design.n))
+        if start.scale == 0:
+            distance = np.abs(design.residuals(start.coef))
+            return UntrimmedMTE(design, 0.0, 1.0 * (distance <= np.median(distance) + design.resolution))
+        return MTEProblem(
+            design, start.coef, start.scale, float(self.tangent), int(self.order), self._width()
+        )
+
+    def _held_out_error(self, residuals: Floats) -> Floats:
+        return trimmed_mean_square(residuals, 0.75)
+
+
+def _pilot_scale(design: Design, lad: Fit) -> float:
+    """σ from the LAD residuals, without those that it interpolates: they would pull σ to 0 as p nears n/2."""
+    free = np.sort(np.abs(design.residuals(lad.coef)))[lad.size + design.scaling.intercept :]
+    median = float(np.median(free)) if len(free) else 0.0
+    return MAD_TO_SIGMA * median if median > design.resolution else 0.0

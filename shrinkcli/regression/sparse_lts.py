@@ -1,0 +1,148 @@
+"""Sparse least trimmed squares (Alfons, Croux and Gelper, 2013)."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from shrinkcli.core.columns import Floats
+from shrinkcli.core.concentration import search
+from shrinkcli.core.errors import ConvergenceError
+from shrinkcli.core.working_set import new_working_set
+from shrinkcli.regression.base import ShrinkageRegressor
+from shrinkcli.regression.design import Design
+from shrinkcli.regression.lasso import LassoProblem
+from shrinkcli.regression.problem import Fit, Problem
+from shrinkcli.regression.tuning import trimmed_mean_square
+
+CUTOFF = 2.24  # in scales; 2.5 % of normal errors lie beyond it
+_SEED_ROWS = 3
+_FINALISTS = 10
+_SAMPLE_ROWS = 1500
+_NORMAL = NormalDist()
+
+
+class Search:
+    """Local minima of the trimmed objective on one design. It remembers the best, to start from at the next alpha."""
+
+    def __init__(self, design: Design, keep: float) -> None:
+        self.design, self.kept = design, max(1, min(design.n, int(keep * (design.n + 1))))
+        complete = design.p < min(128, self.kept)
+        self._work = new_working_set(design.columns, design.weights, complete)
+        self._seed_work = new_working_set(design.columns, design.weights, complete)
+        self._tilt = np.arange(design.n) * (1e-9 * design.unit / design.n)
+
+    def run(self, alpha: float, starts: Floats, seeds: np.ndarray) -> tuple[Floats, Floats]:
+        """Return the distinct local minima reached from `starts` and the best `seeds`, best first, and their objectives."""
+        fresh = min(len(seeds), _FINALISTS)
+        pool = np.vstack([np.zeros((fresh, self.design.p + 1)), starts])
+        objectives = np.zeros(len(pool))
+        if not search(
+            self._work,
+            self._seed_work,
+            self.design.y,
+            self._tilt,
+            self.kept,
+            alpha,
+            seeds,
+            pool,
+            fresh,
+            objectives,
+        ):
+            raise ConvergenceError("the lasso solver failed in a concentration step of sparse LTS")
+        order: list[int] = []
+        left = np.isfinite(objectives)
+        while left.any():  # of minima that tie, keep the first, so that rounding does not choose
+            tied = left & (objectives <= objectives[left].min() * (1 + 1e-9) + self.design.resolution**2)
+            order.append(int(tied.argmax()))
+            left &= ~tied
+        return pool[order], objectives[order]
+
+
+class LTSProblem(Problem):
+    path_length = 30
+
+    def __init__(self, design: Design, settings: "SparseLTS", start: Floats | None) -> None:
+        super().__init__(design)
+        self._settings, self._random = settings, np.random.default_rng(settings.random_state)
+        self._search = self._scout = Search(design, settings.keep)
+        self._starts = settings.starts if start is None else 0
+        sample = max(_SAMPLE_ROWS, 10 * design.p)
+        if self._starts and design.n > 2 * sample:
+            rows = np.sort(self._random.choice(design.n, sample, replace=False))
+            self._scout = Search(design.on_rows(rows), settings.keep)
+        self._pool = self._scouted = np.zeros((1, design.p + 1)) if start is None else start[None]
+        self._lasso = LassoProblem(design, sparse=start is not None)
+
+    def solve(self, alpha: float) -> Fit:
+        seeds = self._draw_seeds(self._starts)
+        if self._scout is not self._search:
+            self._scouted = self._scout.run(alpha, self._scouted[:3], seeds)[0]
+            self._pool, seeds = np.vstack([self._pool[:1], self._scouted[:1]]), seeds[:0]
+        self._pool, objectives = self._search.run(alpha, self._pool[:_FINALISTS], seeds)
+        raw, kept = self._pool[0], self._search.kept
+
+        distance = np.abs(self.design.residuals(raw))
+        coef, scale = raw, _consistent_scale(np.partition(distance, kept - 1)[:kept], self.design)
+        if self._settings.reweight:
+            inliers = ~_beyond_cutoff(distance, scale, self.design)
+            self._lasso.used = 1.0 * inliers
+            coef = self._lasso.solve(alpha).coef
+            scale = _consistent_scale(self.design.residuals(coef)[inliers], self.design)
+        return Fit(alpha, coef, float(objectives[0]), self.log_deviance(scale), scale, raw)
+
+    def entry_alpha(self) -> float:
+        # From here on there are many solves, which build on each other and so can share the starts.
+        self._starts = math.ceil(self._settings.starts / 10)
+        y, kept = self.design.y, self._search.kept
+        central = np.abs(y) <= np.partition(np.abs(y), kept - 1)[kept - 1] * (1 + 1e-9)
+        return self.design.entry_alpha(central * y / kept)
+
+    def _draw_seeds(self, count: int) -> np.ndarray:
+        return self._random.integers(self._scout.design.n, size=(count, _SEED_ROWS))
+
+
+def _consistent_scale(central: Floats, design: Design) -> float:
+    """The standard deviation of normal errors, from those of the design's residuals that are nearest zero."""
+    share, variance = len(central) / design.n, float(central @ central) / len(central)
+    if share < 1:
+        edge = _NORMAL.inv_cdf((1 + share) / 2)
+        variance /= 1 - 2 * edge * _NORMAL.pdf(edge) / share
+    return math.sqrt(variance) if variance > design.resolution**2 else 0.0
+
+
+def _beyond_cutoff(residual: Floats, scale: float, design: Design) -> np.ndarray:
+    return np.abs(residual) > CUTOFF * scale + 10 * design.resolution
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class SparseLTS(ShrinkageRegressor):
+    """Least trimmed squares with an L1 penalty: resists outliers in the columns as well as in y.
+
+    Minimises (1/2h) Σ of the h smallest r² + alpha·Σ wⱼ|βⱼ| by a random search. After `fit`, `outliers_` marks
+    the rows whose residual is beyond 2.24 times `scale_`.
+    """
+
+    standardize: bool | Literal["robust"] = "robust"
+    """Penalise coefficients per MAD (robust), per standard deviation (true) or in the data's units (false)."""
+    keep: Annotated[float, Ge(0.5), Le(1)] = 0.75
+    """The share of rows that the loss counts: h = min(n, ⌊keep·(n + 1)⌋)."""
+    reweight: bool = True
+    """Finish with a lasso on all the rows whose residual is within 2.24 scales."""
+    starts: Annotated[int, Ge(1)] = 500
+    """The number of random starts. Along a path, each alpha gets a tenth of them."""
+
+    _median_centres: ClassVar[bool] = True
+
+    def _problem(self, design: Design, start: Fit | None = None) -> Problem:
+        return LTSProblem(design, self, start.raw_coef if start else None)
+
+    def _held_out_error(self, residuals: Floats) -> Floats:
+        return trimmed_mean_square(residuals, self.keep)
+
+    def _store(self, design: Design, fit: Fit) -> None:
+        super()._store(design, fit)
+        self.outliers_ = _beyond_cutoff(design.residuals(fit.coef), self.scale_, design)
