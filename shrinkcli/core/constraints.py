@@ -6,9 +6,7 @@ costs one update of a copy of P's factor, however many came before it.
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from shrinkcli.core.inverse import EXACT, observe
+from shrinkcli.core.inverse import confine
 from shrinkcli.core.lanes import aligned_zeros
 from shrinkcli.core.lean import inlined
 from shrinkcli.core.vectors import Array, add_scaled, copy, dot
@@ -38,10 +36,8 @@ def release(confined: Confined, rows: Array, scales: Array) -> None:
 
 @inlined
 def measure(confined: Confined, normal: Array) -> float:
-    """Confine P to a plane with this normal c. Return cᵀPc from before: near 0, c depends on earlier normals."""
-    return observe(
-        confined.rows, confined.scales, np.int64(0), len(normal), normal, EXACT, 1.0, confined.gain
-    )
+    """Confine P to a plane with the normal c. Return the old cᵀPc, about 0 if c depends on earlier ones."""
+    return confine(confined.rows, confined.scales, len(normal), normal, 0, confined.gain)
 
 
 @inlined

@@ -1,18 +1,21 @@
 """The inverse of a Gram matrix, kept as P = Σⱼ dⱼ uⱼ uⱼᴴ and changed in O(size²).
 
 uⱼ is row j of a unit lower triangle, `rows`, and dⱼ > 0 is `scales[j]` (Bierman's U-D form). It costs as much
-as updating P itself, but round-off cannot make it indefinite, and no product with it needs a triangular solve.
-Both arrays are padded to whole lanes, and are zero beyond `size`.
+as updating P itself, but round-off cannot make it indefinite, and no product needs a triangular solve.
+Both arrays are padded to whole lanes. Beyond `size` the scales are zero.
 """
 
 from typing import Any
+
+import numpy as np
 
 from shrinkcli.core.lanes import WIDTH, fma, lane_count, load, store
 from shrinkcli.core.lean import inlined, lean
 from shrinkcli.core.vectors import Array, add_four_rows, clear, dot_four_rows, set_scaled, squared_norm
 
 # The variance of a measurement that is meant to be exact: it only keeps 0/0 away.
-EXACT = 1e-200
+_EXACT = 1e-200
+_FIRST_ROW: Any = np.int64(0)  # for a literal 0, numba would compile the update a second time
 
 
 @lean
@@ -34,7 +37,7 @@ def multiply(rows: Array, scales: Array, size: int, vector: Array, product: Arra
 def _rescale(
     scales: Array, row: int, projection: Any, before: float, growth: float
 ) -> tuple[Any, Any, float]:
-    """Update dⱼ. Return uⱼ's share in the gain, the gain's share in uⱼ, and the variance with this row."""
+    """Update dⱼ. Return uⱼ's share in the gain, the gain's share in uⱼ, and α so far."""
     share = scales[row] * projection.conjugate()
     after = before + (share * projection).real
     scales[row] *= growth * (before / after)
@@ -48,15 +51,23 @@ def _exchange(rows: Array, row: int, column: int, share: Any, pull: Any, gain: A
     return fma(share, old, gain)
 
 
+@inlined
+def observe(rows: Array, scales: Array, size: int, x: Array, forgetting: float, gain: Array) -> float:
+    """Follow G ← λG + x*xᵀ. Return α = λ + xᵀPx*, and put Px* in `gain`, both with the old P."""
+    return _update(rows, scales, _FIRST_ROW, size, x, forgetting, 1 / forgetting, gain)
+
+
+@inlined
+def confine(rows: Array, scales: Array, size: int, normal: Array, skip: int, gain: Array) -> float:
+    """Confine P to the plane cᵀw = 0, for a normal c that starts with `skip` zeros. Return as `observe`."""
+    return _update(rows, scales, skip - skip % WIDTH, size, normal, _EXACT, 1.0, gain)
+
+
 @lean
-def observe(
+def _update(
     rows: Array, scales: Array, start: int, size: int, x: Array, noise: float, growth: float, gain: Array
 ) -> float:
-    """Replace P by growth·(P − g gᴴ/α), with g = P·conj(x) and α = noise + xᵀg. Return α, and g in `gain`.
-
-    With noise = λ and growth = 1/λ, this inverts λR + conj(x)·xᵀ. With noise = EXACT and growth = 1, it confines
-    P to the plane xᵀw = 0. Rows before `start`, a multiple of WIDTH, are left out: x must be zero there.
-    """
+    """Replace P by growth·(P − g gᴴ/α), with g = Px* and α = noise + xᵀg, from row `start` on."""
     clear(gain, size)
     variance = noise
     if start >= size:
@@ -95,7 +106,7 @@ def trace(rows: Array, scales: Array, size: int) -> float:
 
 @lean
 def delete(rows: Array, scales: Array, size: int, index: int) -> None:
-    """Close the gap of a variable that an exact observation has fixed."""
+    """Close the gap of a variable that `confine` has fixed."""
     for row in range(index, size - 1):
         for i in range(0, index, WIDTH):
             store(rows, (row, i), load(rows, (row + 1, i)))

@@ -1,12 +1,13 @@
 """Explicit vector instructions for kernels.
 
-LLVM vectorises a loop only from 16 elements on, and picks its path by the arrays' addresses. Rows of a triangle
-are too short for the first, and the second would let digits depend on where a block lies in memory.
+LLVM's own vector loops start at 16 elements and finish one element at a time, which is slow on the short rows
+of a triangle.
 
 A "lanes" value is four consecutive reals. For a complex array it is one number, so one kernel serves both:
 step through an array by `lane_count(array)`, and give it a length that `padded` returned.
 """
 
+import ctypes
 import math
 from collections.abc import Callable
 from typing import Any
@@ -22,6 +23,7 @@ WIDTH = 4
 _CACHE_LINE = 64
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _Lowering = tuple[Any, Callable[..., Any]]
+_intrinsic: Any = intrinsic  # numba supplies the first argument, which a type checker cannot know
 
 
 def padded(size: int) -> int:
@@ -32,7 +34,9 @@ def padded(size: int) -> int:
 def aligned_zeros(*shape: int, dtype: Any = np.float64) -> NDArray[Any]:
     """Zeros that start on a cache line, so that no load straddles two. Only speed depends on it."""
     spare = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, spare, -spare.ctypes.data % _CACHE_LINE)
+    return np.ndarray(
+        shape, dtype, spare, -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % _CACHE_LINE
+    )
 
 
 class _Lanes(types.Type):
@@ -60,20 +64,20 @@ def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), order))
 
 
-@intrinsic
+@_intrinsic
 def lane_count(_: Any, array: Any) -> _Lowering:
     """How many of the array's elements one lanes value holds."""
     count = WIDTH if _lanes_of(array) == _LANES else 1
     return types.intp(array), lambda context, *_: context.get_constant(types.intp, count)
 
 
-@intrinsic
+@_intrinsic
 def zero_lanes(_: Any, array: Any) -> _Lowering:
     """Zeros of the kind that `load` gives for this array."""
     return _lanes_of(array)(array), lambda context, *_: context.get_constant_null(_lanes_of(array))
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, array: Any, index: Any) -> _Lowering:
     """Read lanes from a C-contiguous array, at an integer or a (row, column) pair."""
 
@@ -83,7 +87,7 @@ def load(_: Any, array: Any, index: Any) -> _Lowering:
     return _lanes_of(array)(array, index), emit
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: Any, index: Any, lanes: Any) -> _Lowering:
     """Write lanes where `load` would read them."""
 
@@ -93,7 +97,7 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> _Lowering:
     return types.void(array, index, _lanes_of(array)), emit
 
 
-@intrinsic
+@_intrinsic
 def fma(_: Any, first: Any, second: Any, addend: Any) -> _Lowering:
     """first·second + addend, lane by lane. `first` may be one number."""
 
@@ -111,7 +115,7 @@ def fma(_: Any, first: Any, second: Any, addend: Any) -> _Lowering:
     return addend(first, second, addend), emit
 
 
-@intrinsic
+@_intrinsic
 def conjugate(_: Any, lanes: Any) -> _Lowering:
     """The complex conjugate of each lane."""
 
@@ -123,7 +127,7 @@ def conjugate(_: Any, lanes: Any) -> _Lowering:
     return lanes(lanes), emit
 
 
-@intrinsic
+@_intrinsic
 def total(_: Any, lanes: Any) -> _Lowering:
     """The sum of the lanes."""
     if lanes != _LANES:

@@ -1,19 +1,18 @@
 """The exact lasso on a Gram matrix G and a right-hand side b, by a warm-started active-set method.
 
-    solve_penalised:  minimise ½ wᵀGw − bᵀw + penalty·Σ vⱼ|wⱼ|
-    solve_bounded:    minimise ½ wᵀGw − bᵀw   with  Σ vⱼ|wⱼ| ≤ bound
+    minimise  ½ wᵀGw − bᵀw + penalty·Σ vⱼ|wⱼ|   with  Σ vⱼ|wⱼ| ≤ bound
 
-Use it from a kernel (only `new_state` can also be called from Python):
+Use it from a kernel (only `new_state` and `state_in` can also be called from Python):
 
     state = new_state(capacity)                       # once, for any size up to capacity; w = 0 and v = 1
     state.weights[j] = ...                            # v: finite and ≥ 0; 0 leaves wⱼ unpenalised
     converged = solve_penalised(state, gram, rhs, size, penalty)
+    converged = solve(state, gram, rhs, size, 0.0, bound)
     state.coef[:size], state.gradient[:size]          # w, with true zeros, and b − Gw
 
-`gram` is a C-contiguous float64 buffer. Only its leading size × size part is read.
-G is symmetric and may be singular, with b in its range. No
-tolerance depends on the unit of b or of any column. A solve returns False if it met NaN or did not reach the
-optimality conditions; call `restart` before using that state again.
+`gram` is a C-contiguous float64 buffer, of which only the leading size × size part is read. G is symmetric
+and may be singular, with b in its range. No tolerance depends on the unit of b or of any column. A solve
+returns False if it met NaN or did not reach the optimality conditions; then restart from zeros.
 
 Each solve starts from the last one's answer and factorisation. Between solves:
 
@@ -23,8 +22,8 @@ Each solve starts from the last one's answer and factorisation. Between solves:
 - After G ← λG + xxᵀ and b ← λb + dx, `add_sample` does the same in O(size²).
 
 On the active set A with signs s, the minimiser is G_AA⁻¹(b − level·v·s). The solver walks towards it, drops a
-variable that reaches zero on the way, and admits one whose gradient exceeds the level. Only a gradient computed
-afresh from G and b ends a solve, so round-off in the factorisation cannot build up in the answer.
+variable that reaches zero on the way, and admits one whose gradient exceeds the level. Only a gradient
+computed afresh from G and b ends a solve, so round-off in the factorisation cannot build up in the answer.
 """
 
 import math
@@ -32,7 +31,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.inverse import EXACT, append, delete, multiply, observe
+from shrinkcli.core.inverse import append, confine, delete, multiply, observe
 from shrinkcli.core.jit import kernel, subroutine
 from shrinkcli.core.lanes import WIDTH
 from shrinkcli.core.lean import inlined, lean
@@ -45,6 +44,8 @@ _VIOLATED = 1e-12
 # These two are for the curvature uᵀGu along an entering direction, relative to Σ Gᵢᵢuᵢ².
 _FLAT = 1e-15
 _NEARLY_FLAT = 1e-9
+_PATIENCE = 8  # refusals in a row that show a list of violators to be out of date
+_MISSES_PER_RESTART = 4
 
 _REFUSED, _ADMITTED, _ADMITTED_FLAT = 0, 1, 2
 REAL_ROWS, INDEX_ROWS = 12, 3
@@ -72,9 +73,8 @@ class LassoState(NamedTuple):
 
 
 def state_in(reals: Array, indices: Array) -> LassoState:
-    """Lay a state out in zeroed arrays of (REAL_ROWS + width) × width floats and INDEX_ROWS × width integers."""
-    for j in range(reals.shape[1]):
-        reals[2, j] = 1.0
+    """Lay a state out in zeros: (REAL_ROWS + width) × width floats and INDEX_ROWS × width integers."""
+    reals[2].fill(1.0)
     return LassoState(
         reals[0], reals[1], reals[2], reals[3], indices[0], indices[1], reals[4], indices[2],
         reals[5], reals[6], reals[7], reals[8], reals[9], reals[10], reals[11], reals[REAL_ROWS:],
@@ -94,53 +94,33 @@ def new_state(capacity: int) -> LassoState:
 @inlined
 def solve_penalised(state: LassoState, gram: Array, rhs: Array, size: int, penalty: float) -> bool:
     """Solve the penalised form, for a finite penalty ≥ 0. Return whether the optimality conditions hold."""
-    return solve(state, gram, rhs, np.int64(size), float(penalty), math.inf)
-
-
-@inlined
-def solve_bounded(state: LassoState, gram: Array, rhs: Array, size: int, bound: float) -> bool:
-    """Solve the bounded form. `state.level[0]` is then the penalty that gives the same answer."""
-    return solve(state, gram, rhs, np.int64(size), 0.0, float(bound))
+    return solve(state, gram, rhs, size, penalty, math.inf)
 
 
 @lean
 def solve(state: LassoState, gram: Array, rhs: Array, size: int, penalty: float, bound: float) -> bool:
-    """Solve with both a penalty and a bound, of which the stronger decides."""
-    waiting, misses, energy = 0, 0, 0.0
-    flat, moved, checked = False, True, False
-    for _ in range(1000 + 100 * size):
-        if moved:
-            # Along a flat direction the step and the slope are huge, and their difference is noise.
-            if not flat:
-                _set_level(state, penalty, bound)
-            blocker = _advance(state)
-            if blocker >= 0:
-                _drop(state, blocker)
-                if not flat:
-                    continue
-        if waiting and not flat:
-            outcome = _admit_worst(state, gram, rhs, waiting, energy)
-            waiting -= 1
-            flat, moved = outcome == _ADMITTED_FLAT, outcome != _REFUSED
-            checked = checked and not moved
-            if checked and not waiting:
-                return True
-            continue
+    """Solve with a penalty and a bound. `state.level[0]` is then the penalty that alone gives that answer."""
+    flat, misses = False, 0
+    _descend(state, penalty, bound)
+    for _ in range(100 + 20 * size):
         energy = _compute_gradient(state, gram, rhs, size)
         if not math.isfinite(energy):
             return False
-        waiting, moved, checked = 0, True, True
         if not _is_stationary(state, gram, energy) or flat:
-            misses += 1
-            if misses % 4 == 0:
+            flat, misses = False, misses + 1
+            if misses % _MISSES_PER_RESTART == 0:
                 restart(state, gram, size)
             else:
                 _aim(state)
-            flat = False
-        elif not _drop_negligible(state, gram, energy):
-            waiting, misses, moved = _list_violators(state, gram, size, energy, bound), 0, False
-            if not waiting:
+            _descend(state, penalty, bound)
+        elif _drop_negligible(state, gram, energy):
+            _descend(state, penalty, bound)
+        else:
+            waiting = _list_violators(state, gram, size, energy, bound)
+            outcome = _admit_listed(state, gram, rhs, waiting, energy, penalty, bound)
+            if outcome == _REFUSED:
                 return True
+            flat, misses = outcome == _ADMITTED_FLAT, 0
     return False
 
 
@@ -178,7 +158,7 @@ def add_sample(state: LassoState, x: Array, desired: float, forgetting: float) -
     """Follow G ← forgetting·G + xxᵀ and b ← forgetting·b + desired·x."""
     count, column, gain = state.active_count[0], state.column, state.gain
     _gather(state, x)
-    variance = observe(state.rows, state.scales, np.int64(0), count, column, forgetting, 1 / forgetting, gain)
+    variance = observe(state.rows, state.scales, count, column, forgetting, gain)
     error = desired - dot(column, state.values, count) - dot(column, state.step, count)
     add_scaled(state.step, error / variance, gain, count)
     add_scaled(state.slope, -dot(column, state.slope, count) / variance, gain, count)
@@ -203,6 +183,15 @@ def _gather(state: LassoState, vector: Array) -> None:
         state.column[i] = vector[np.uint64(state.active[i])]
 
 
+@lean
+def _descend(state: LassoState, penalty: float, bound: float) -> None:
+    """Walk to the minimiser on A, dropping each variable that reaches zero on the way."""
+    while True:
+        _set_level(state, penalty, bound)
+        if not _advance(state):
+            return
+
+
 @inlined
 def _set_level(state: LassoState, penalty: float, bound: float) -> None:
     """Move the level to the penalty, or higher if the minimiser on A would break the bound."""
@@ -219,16 +208,18 @@ def _set_level(state: LassoState, penalty: float, bound: float) -> None:
 
 
 @inlined
-def _advance(state: LassoState) -> int:
-    """Take the step as far as the signs hold. Return the position that stopped it, or -1."""
+def _advance(state: LassoState) -> bool:
+    """Take the step as far as the signs hold. If a variable stops it, drop that one and return True."""
     count, values, step = state.active_count[0], state.values, state.step
     blocker, length = -1, 1.0
     for i in range(count):
         if state.signs[i] * (values[i] + length * step[i]) < 0:
-            blocker, length = i, max(-values[i] / step[i], 0.0) if step[i] != 0 else 0.0
+            blocker, length = i, -values[i] / step[i] if state.signs[i] * values[i] > 0 else 0.0
     add_scaled(values, length, step, count)
     set_scaled(step, 1 - length, step, count)
-    return blocker
+    if blocker >= 0:
+        _drop(state, blocker)
+    return blocker >= 0
 
 
 @lean
@@ -237,8 +228,7 @@ def _drop(state: LassoState, position: int) -> None:
     count, gain = state.active_count[0], state.gain
     clear(state.column, count)
     state.column[position] = 1.0
-    start = position - position % WIDTH
-    variance = observe(state.rows, state.scales, start, count, state.column, EXACT, 1.0, gain)
+    variance = confine(state.rows, state.scales, count, state.column, position, gain)
     delete(state.rows, state.scales, count, position)
     add_scaled(state.step, -state.step[position] / variance, gain, count)
     add_scaled(state.slope, -state.slope[position] / variance, gain, count)
@@ -258,7 +248,7 @@ def _drop(state: LassoState, position: int) -> None:
 
 @lean
 def _direction(state: LassoState, gram: Array, j: int) -> tuple[float, float]:
-    """From G_Aj in `column`, put in `gain` how w_A must fall as wⱼ rises. Return uᵀGu and Σ Gᵢᵢuᵢ² for that move u."""
+    """From G_Aj in `column`, put in `gain` how w_A falls as wⱼ rises. Return the move's uᵀGu, Σ Gᵢᵢuᵢ²."""
     count = state.active_count[0]
     multiply(state.rows, state.scales, count, state.column, state.gain)
     spread = gram[j, j]
@@ -278,6 +268,31 @@ def _append(state: LassoState, j: int, value: float, sign: float, curvature: flo
     state.signs[count] = math.copysign(state.weights[j], sign)
     add_scaled(state.slope, dot(row, state.signs, count + 1) / curvature, row, count + 1)
     state.active_count[0] = count + 1
+
+
+@inlined
+def _admit_listed(
+    state: LassoState, gram: Array, rhs: Array, waiting: int, energy: float, penalty: float, bound: float
+) -> int:
+    """Admit violators, the worst first, while the list stays useful: one gradient then serves many.
+
+    A column that depends on the active ones opens a flat direction, and takes the place of the first variable
+    that it drives to zero. The step and the slope are then mostly round-off, so the caller must aim anew.
+    """
+    result, refusals = _REFUSED, 0
+    for left in range(waiting, 0, -1):
+        outcome = _admit_worst(state, gram, rhs, left, energy)
+        if outcome == _ADMITTED_FLAT:
+            _advance(state)
+            return outcome
+        if outcome == _ADMITTED:
+            _descend(state, penalty, bound)
+            result, refusals = outcome, 0
+        elif result == _ADMITTED:
+            refusals += 1
+            if refusals > _PATIENCE:
+                break
+    return result
 
 
 @inlined
@@ -353,7 +368,7 @@ def _aim(state: LassoState) -> None:
 
 @inlined
 def _drop_negligible(state: LassoState, gram: Array, energy: float) -> bool:
-    """Drop a variable that only round-off keeps from zero, as happens on ties. Return whether there was one."""
+    """Drop a variable that only round-off keeps from zero, as on ties. Return whether there was one."""
     for i in range(state.active_count[0]):
         k = np.uint64(state.active[i])
         if gram[k, k] * state.values[i] * state.values[i] <= _NEGLIGIBLE**2 * energy:
@@ -364,7 +379,7 @@ def _drop_negligible(state: LassoState, gram: Array, energy: float) -> bool:
 
 @inlined
 def _list_violators(state: LassoState, gram: Array, size: int, energy: float, bound: float) -> int:
-    """List the zero variables whose gradient exceeds the level, each with its excess²/Gⱼⱼ. Return how many."""
+    """List the zero variables whose gradient exceeds the level, with their excess²/Gⱼⱼ. Return how many."""
     level, found = state.level[0] * (1 + _VIOLATED), 0
     for j in range(size):
         excess = abs(state.gradient[j]) - level * state.weights[j]

@@ -1,8 +1,8 @@
 """The exact minimiser of ½ wᵀGw − bᵀw with ‖w‖₂² ≤ t, for a positive definite G that changes by samples.
 
-It solves (G + μI)w = b, with Newton's method on 1/‖w‖ for the multiplier μ (Moré and Sorensen, 1983). The inverse
-of G + μ₀I follows the samples in O(size²) and refines w for any μ near μ₀. Only when μ has moved away is it
-factorised anew.
+It solves (G + μI)w = b, with Newton's method on 1/‖w‖ for the multiplier μ (Moré and Sorensen, 1983). The
+inverse of G + μ₀I follows the samples in O(size²) and refines w for any μ near μ₀. Only when μ has moved away
+is it factorised anew.
 """
 
 import math
@@ -19,7 +19,8 @@ _TOLERANCE = 1e-13
 _NORM_TOLERANCE = 1e-11
 # Each refinement cuts the error to about |μ − μ₀|/μ₀ of itself.
 _DRIFT = 0.1
-_MAX_STEPS = 200
+_PATIENCE = 20  # steps after which round-off in the inverse is suspected
+_MAX_STEPS = 10 * _PATIENCE
 
 
 class RidgeState(NamedTuple):
@@ -40,7 +41,7 @@ def new_state(width: int) -> RidgeState:
 @inlined
 def add_sample(state: RidgeState, x: Array, forgetting: float) -> None:
     """Follow G ← forgetting·G + xxᵀ."""
-    observe(state.rows, state.scales, np.int64(0), len(x), x, forgetting, 1 / forgetting, state.product)
+    observe(state.rows, state.scales, len(x), x, forgetting, state.product)
     state.shifts[1] *= forgetting
 
 
@@ -80,7 +81,7 @@ def solve(state: RidgeState, gram: Array, rhs: Array, size: int, bound: float) -
             excess = squared_norm(w, size) / bound - 1
             if excess <= _NORM_TOLERANCE and (excess >= -_NORM_TOLERANCE or shifts[0] == 0):
                 return True
-        if not abs(shifts[0] - shifts[1]) <= _DRIFT * shifts[1] or step % 20 == 19:
+        if not abs(shifts[0] - shifts[1]) <= _DRIFT * shifts[1] or step % _PATIENCE == _PATIENCE - 1:
             _factorise(state, gram, size)
         multiply(state.rows, state.scales, size, state.residual, product)
         add_scaled(w, 1.0, product, size)

@@ -47,8 +47,8 @@ class _Stream:
 class Filter:
     """An adaptive filter with output xᵀw.
 
-    A subclass is a keyword dataclass, with or without the decorator: its annotated fields are its settings. It
-    defines `update`, and `start` if it keeps more than its weights.
+    A subclass is a keyword dataclass, with or without the decorator: its annotated fields are its settings.
+    It defines `update`, and `start` if it keeps more than its weights.
     """
 
     taps: Annotated[int, Ge(1)] | None = None
@@ -72,7 +72,7 @@ class Filter:
                 for name, value in vars(cls).items()
                 if isinstance(value, dataclasses.Field) and value.default is dataclasses.MISSING
             }
-            dataclasses.dataclass(cls, kw_only=True, eq=False)  # type: ignore[call-overload]
+            dataclasses.dataclass(cls, kw_only=True, eq=False)
             for name, value in factories.items():  # the subclass's own decorator will look for them
                 setattr(cls, name, value)
 
@@ -82,7 +82,7 @@ class Filter:
             self._check_length(self.taps)
 
     def start(self, taps: int) -> None:
-        """Set up any state besides the weights, which are zeros. Raise ValueError if a setting does not fit."""
+        """Set up any state besides the zeroed weights. Raise ValueError if a setting does not fit."""
 
     def update(self, x: Array, d: Any) -> None:
         """Change `self.weights`, given one sample's inputs and desired output."""
@@ -137,6 +137,8 @@ class Filter:
         X, d = as_numbers("X", X), as_numbers("d", d)
         taps, samples = self._check_shapes(X, d), len(d)
         stream = self._open_stream(taps, self._number_type(X, d))
+        if samples and not stream.samples:
+            self._allocate(taps)
         dtype, d = stream.dtype, d.astype(stream.dtype, copy=False)
         if X.ndim == 1:
             inputs, first, stride = np.concatenate((X[::-1], stream.delay_line)), samples - 1, -1
@@ -150,14 +152,18 @@ class Filter:
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
             if samples:
                 self._process(Block(inputs, first, stride, taps, d, x, weights, output, zeros, kept))
-                self.weights = weights[:taps]
+                if type(self)._process is not Filter._process:  # `update` keeps its own array
+                    self.weights = weights[:taps]
                 newest = first + (samples - 1) * stride
                 stream.delay_line = inputs[newest : newest + taps - 1].copy()
                 stream.samples += samples
             return Trace(output, d - output, zeros, kept if keep_weights else None)
 
+    def _allocate(self, taps: int) -> None:
+        """Make a kernel's state. It waits for the first sample, so that checking settings takes no memory."""
+
     def _process(self, block: Block) -> None:
-        """Fill in the block and leave the last weights in it. The built-in filters do this in a kernel."""
+        """Fill in the block's trace. The built-in filters do it in a kernel, on the block's weights."""
         taps = block.taps
         for k, desired in enumerate(block.desired):
             start = block.first + k * block.stride
@@ -171,7 +177,6 @@ class Filter:
             block.zeros[k] = taps - np.count_nonzero(self.weights)
             if len(block.kept_weights):
                 block.kept_weights[k] = self.weights
-        block.weights[:taps] = self.weights
 
     def _check_length(self, taps: int) -> None:
         if taps > MAX_TAPS:

@@ -30,8 +30,8 @@ class ConceptualLasso(L1BoundedFilter):
         super().__post_init__()
         check_one_of(self, "fraction", "bound", "oracle_fraction")
 
-    def start(self, taps: int) -> None:
-        super().start(taps)
+    def _allocate(self, taps: int) -> None:
+        super()._allocate(taps)
         self._confined, self._signs = new_confined(padded(taps), float), aligned_zeros(padded(taps))
 
     def _process(self, block: Block) -> None:

@@ -44,13 +44,15 @@ class Constrained(LeastSquaresFilter):
         self._normals, self._levels = (matrix / sizes).T, response / sizes
 
     def start(self, taps: int) -> None:
-        count, rows = self._normals.shape
+        rows = self._normals.shape[1]
         if rows != taps:
             raise ValueError(f"constraints must have a row for each of {taps} taps, not {rows}")
-        super().start(taps)
+
+    def _allocate(self, taps: int) -> None:
+        super()._allocate(taps)
         dtype = self.weights.dtype
         self._confined = new_confined(padded(taps), dtype)
-        self._padded_normals = aligned_zeros(count, padded(taps), dtype=dtype)
+        self._padded_normals = aligned_zeros(len(self._normals), padded(taps), dtype=dtype)
         self._padded_normals[:, :taps] = self._normals
 
     def _number_type(self, X: Array, d: Array) -> Any:

@@ -1,4 +1,4 @@
-"""l1-RLS (Eksioglu, 2011): w ← w + R⁻¹x·e − γ(1 − λ)·R⁻¹·sign(w), with this sample's R and the last one's w."""
+"""l1-RLS (Eksioglu, 2011): w ← w + R⁻¹x·e − γ(1 − λ)·R⁻¹·sign(w), with R already updated."""
 
 from shrinkcli.core.inverse import multiply
 from shrinkcli.core.lanes import aligned_zeros, padded
@@ -17,8 +17,8 @@ class L1RLS(LeastSquaresFilter):
     penalty: NonNegative = 1.0
     """γ in the cost ½J + γ‖w‖₁."""
 
-    def start(self, taps: int) -> None:
-        super().start(taps)
+    def _allocate(self, taps: int) -> None:
+        super()._allocate(taps)
         self._signs = aligned_zeros(padded(taps))
 
     def _process(self, block: Block) -> None:

@@ -26,7 +26,7 @@ class Lasso(L1BoundedFilter):
     """The exact least-squares weights under an L1 bound or penalty."""
 
     penalty: NonNegative | Literal["auto"] | None = None
-    """Minimise ½J + penalty·‖w‖₁. "auto", the default without a bound, follows the noise that RLS measures."""
+    """Minimise ½J + penalty·‖w‖₁. "auto", the default without a bound, follows the measured noise."""
 
     _square_arrays = 3
     _relaxed: ClassVar[bool] = False
@@ -35,8 +35,8 @@ class Lasso(L1BoundedFilter):
         super().__post_init__()
         check_one_of(self, "fraction", "bound", "oracle_fraction", "penalty", required=False)
 
-    def start(self, taps: int) -> None:
-        super().start(taps)
+    def _allocate(self, taps: int) -> None:
+        super()._allocate(taps)
         width = padded(taps)
         self._gram, self._rhs = self._new_normal_equations(taps)
         self._solver = state_in(
@@ -46,9 +46,10 @@ class Lasso(L1BoundedFilter):
 
     def _process(self, block: Block) -> None:
         fraction, bound = self._bound_terms()
-        penalty = (
-            self.penalty if isinstance(self.penalty, float) else _AUTOMATIC if bound == math.inf else 0.0
-        )
+        if self.penalty is None:
+            penalty = _AUTOMATIC if bound == math.inf else 0.0
+        else:
+            penalty = _AUTOMATIC if self.penalty == "auto" else self.penalty
         state = self._rls, self._gram, self._rhs, self._solver, self._noise_sums
         self._check_solved(block, _run(block, *state, fraction, bound, penalty, self._relaxed))
 

@@ -16,13 +16,13 @@ class OracleRLS(LeastSquaresFilter):
     def needs_plant(self) -> bool:
         return True
 
-    def start(self, taps: int) -> None:
+    def _allocate(self, taps: int) -> None:
         self._support: Array | None = None
 
     def _process(self, block: Block) -> None:
         support = np.flatnonzero(np.asarray(self.plant))
         if self._support is None or not np.array_equal(support, self._support):
-            super().start(len(support))
+            super()._allocate(len(support))
             self._support = support
         _run(block, self._rls, support, aligned_zeros(padded(len(support))))
 

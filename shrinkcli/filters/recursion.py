@@ -42,7 +42,7 @@ class LeastSquaresFilter(Filter):
 
     _square_arrays = 1
 
-    def start(self, taps: int) -> None:
+    def _allocate(self, taps: int) -> None:
         width, dtype = padded(taps), self.weights.dtype
         vectors, scales = aligned_zeros(width + 2, width, dtype=dtype), aligned_zeros(width)
         rows, gain, weights = vectors[:width], vectors[width], vectors[width + 1]
@@ -88,6 +88,6 @@ def advance(rls: Recursion, x: Array, desired: Any) -> tuple[float, Any, float]:
     """Take in one sample. Return the λ that it used, the a priori error, and λ + xᵀR⁻¹x*."""
     size, forgetting = len(x), _forgetting_now(rls)
     error = desired - dot(x, rls.weights, size)
-    variance = observe(rls.rows, rls.scales, np.int64(0), size, x, forgetting, 1 / forgetting, rls.gain)
+    variance = observe(rls.rows, rls.scales, size, x, forgetting, rls.gain)
     add_scaled(rls.weights, error / variance, rls.gain, size)
     return forgetting, error, variance

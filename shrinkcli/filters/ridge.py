@@ -24,8 +24,8 @@ class Ridge(LeastSquaresFilter):
         super().__post_init__()
         check_one_of(self, "fraction", "bound")
 
-    def start(self, taps: int) -> None:
-        super().start(taps)
+    def _allocate(self, taps: int) -> None:
+        super()._allocate(taps)
         self._gram, self._rhs = self._new_normal_equations(taps)
         self._solver = new_state(padded(taps))
 

@@ -5,7 +5,8 @@ import functools
 import math
 import numbers
 import operator
-from typing import Annotated, Any, Literal, get_args, get_origin
+import types
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from annotated_types import Ge, Gt, Le, Lt
 
@@ -31,7 +32,7 @@ class _Range:
 
     def admits(self, value: Any) -> bool:
         family = numbers.Integral if self.kind is int else numbers.Real
-        if isinstance(value, bool) or not isinstance(value, family):
+        if isinstance(value, bool) or not isinstance(value, (self.kind, family)):
             return False
         finite = -math.inf < value < math.inf  # type: ignore[operator]
         return finite and all(getattr(operator, name)(value, limit) for name, _, limit in self.limits)
@@ -43,7 +44,7 @@ class _Range:
 
 
 def check_ranges(settings: Any) -> None:
-    """Refuse a field outside its annotated range. Store numbers as plain ones, so that a kernel compiles once."""
+    """Refuse a field outside its range. Store plain numbers, so that a kernel compiles only once."""
     for name, allowed in _ranges(type(settings)).items():  # type: ignore[arg-type]
         value = getattr(settings, name)
         if isinstance(value, str | None) and value in allowed.others:
@@ -64,25 +65,19 @@ def check_one_of(settings: Any, *names: str, required: bool = True) -> None:
 
 @functools.cache
 def _ranges(cls: Any) -> dict[str, _Range]:
-    ranges = {}
-    for field in dataclasses.fields(cls):
-        options = [field.type] if get_origin(field.type) is Annotated else get_args(field.type)
-        ranged = [get_args(option) for option in options if get_origin(option) is Annotated]
-        if (
-            field.init
-            and len(ranged) == 1
-            and ranged[0][0] in (int, float)
-            and get_origin(field.type) in _HOLDERS
-        ):
-            kind, *marks = ranged[0]
-            limits = [
-                (*words, getattr(mark, words[0])) for mark in marks if (words := _COMPARISONS.get(type(mark)))
-            ]
-            others = [
-                word for option in options if get_origin(option) is Literal for word in get_args(option)
-            ]
-            ranges[field.name] = _Range(kind, limits, others + [None] * (type(None) in options))
-    return ranges
+    ranges = {field.name: _range_of(field.type) for field in dataclasses.fields(cls) if field.init}
+    return {name: allowed for name, allowed in ranges.items() if allowed}
 
 
-_HOLDERS = (Annotated, get_origin(Positive | None))
+def _range_of(hint: Any) -> _Range | None:
+    """Read a hint that is one annotated number, perhaps in a union with literals and None."""
+    options = get_args(hint) if get_origin(hint) in (Union, types.UnionType) else (hint,)
+    others = [word for option in options if get_origin(option) is Literal for word in get_args(option)]
+    rest = [
+        option for option in options if get_origin(option) is not Literal and option is not types.NoneType
+    ]
+    if len(rest) != 1 or get_origin(rest[0]) is not Annotated or get_args(rest[0])[0] not in (int, float):
+        return None
+    kind, *marks = get_args(rest[0])
+    limits = [(*words, getattr(mark, words[0])) for mark in marks if (words := _COMPARISONS.get(type(mark)))]
+    return _Range(kind, limits, others + [None] * (types.NoneType in options))

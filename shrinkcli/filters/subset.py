@@ -22,7 +22,9 @@ class Subset(LeastSquaresFilter):
     def start(self, taps: int) -> None:
         if self.zeros > taps:
             raise ValueError(f"zeros must be at most the number of taps, {taps}, not {self.zeros}")
-        super().start(taps)
+
+    def _allocate(self, taps: int) -> None:
+        super()._allocate(taps)
         self._order = np.arange(taps, dtype=np.uint64)
 
     def _process(self, block: Block) -> None:
@@ -31,7 +33,7 @@ class Subset(LeastSquaresFilter):
 
 @inlined
 def _partition(weights: Array, small: Array, large: Array) -> None:
-    """Swap taps until none in `small` outweighs one in `large`. From one sample to the next, few must move."""
+    """Swap taps until none in `small` outweighs one in `large`. Few move from one sample to the next."""
     while True:
         greatest, least, leaving, entering = -1.0, np.inf, 0, 0
         for i in range(len(small)):
