@@ -113,11 +113,17 @@ def _fit(lines: list[str], delimiter: str) -> tuple[int, int]:
     """
     rows = [next(csv.reader([line[:400]], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
     split = [row for row in rows if len(row) > 1]
-    # Titles and stray words have spaces too.
-    if delimiter == " " and 2 * sum(width(row) > 1 for row in rows) <= sum(map(any, rows)):
+    # Titles and the cells of other tables have spaces too.
+    if delimiter == " " and 2 * sum(map(_is_split_by_spaces_alone, rows)) <= sum(map(any, rows)):
         return 0, 0
     in_numbers = sum(len(cell.strip()) for row in split for cell in row if is_number(cell))
     return in_numbers, len(split)
+
+
+def _is_split_by_spaces_alone(cells: list[str]) -> bool:
+    return width(cells) > 1 and all(
+        is_number(cell) or set(cell).isdisjoint(_DELIMITERS[:-1]) for cell in cells
+    )
 
 
 def _rows(origin: Origin, lines: Iterable[str], delimiter: str) -> Iterator[Row]:

@@ -24,6 +24,8 @@ MISSING_NUMBER = MISSING | {"none", "missing", ".", "..", "-", "--", "–", "—
 BOOLEANS = {"true": 1.0, "false": 0.0}
 # What a failed calculation leaves: #DIV/0!, #NAME?, #####, LibreOffice's Err:502, inf.
 FAILED = re.compile(r"#[\w/¡¿]+[!?]|#{3,}|err:\d+|[-+]?(?:inf|infinity|∞)")
+# Meant as a number (1.5*, ~7, 1,23,456), so a column of them is refused, not taken for a category.
+_MARRED_NUMBER = re.compile(r"\D{0,8}\d[\d,' ]*[.,]\d+(?:d[-+]\d+)?\D{0,8}|[~≈'] ?-?\d+")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})"
@@ -36,12 +38,16 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def _kind_of(folded: str) -> Kind:
+def _kind_of(cell: str, folded: str) -> Kind:
     if folded in BOOLEANS:
         return "boolean"
     if _DATE.fullmatch(folded):
         return "date"
-    return "number" if FAILED.fullmatch(folded) or is_number(folded) or is_number(folded.upper()) else "text"
+    return (
+        "number"
+        if is_number(cell) or FAILED.fullmatch(folded) or _MARRED_NUMBER.fullmatch(folded)
+        else "text"
+    )
 
 
 @dataclass(eq=False)
@@ -76,8 +82,8 @@ class Column:
         """The cells that are bare numbers, before the decimal mark is known; NaN for the others."""
         return np.concatenate([plain_floats(piece) for piece in self.pieces])
 
-    def _where(self, mask: NDArray[np.bool_]) -> Iterator[tuple[int, str]]:
-        return compress(enumerate(self.cells()), mask.tolist()) if mask.any() else iter(())
+    def has_fractions(self) -> bool:
+        return bool((self.plain % 1 > 0).any())
 
     def classify(self) -> tuple[Kind, int]:
         """The column's type, and how many of its cells are empty.
@@ -88,25 +94,30 @@ class Column:
         other = np.isnan(self.plain)
         if not other.any():
             return "number", 0
-        counts = Counter(fold(cell) for _, cell in self._where(other))
         cells: Counter[Kind] = Counter({"number": int((~other).sum())})
         values: Counter[Kind] = Counter({"number": len(np.unique(self.plain[~other]))})
-        for folded, count in counts.items():
-            if folded not in MISSING_NUMBER:
-                kind = _kind_of(folded)
+        empty_as_text = 0
+        for cell, count in Counter(compress(self.cells(), other.tolist())).items():
+            folded = fold(cell)
+            if folded in MISSING:
+                empty_as_text += count
+            elif folded not in MISSING_NUMBER:
+                kind = _kind_of(cell, folded)
                 cells[kind] += count
                 values[kind] += 1
         for kind in ("number", "boolean", "date"):
             if cells[kind] and (2 * cells[kind] >= cells.total() or 2 * values[kind] >= values.total()):
                 return kind, len(other) - cells.total()
-        return "text", sum(counts[marker] for marker in MISSING)
+        return "text", empty_as_text
 
     def numbers(self, mark: Mark, fix: str) -> tuple[NDArray[np.float64], str]:
         """The values, NaN where missing, and their common unit. Any other cell is refused with `fix`."""
         unread = np.isnan(self.plain) | self.contains(OTHER_MARK[mark])
-        values = self.plain.copy() if unread.any() else self.plain
+        if not unread.any():
+            return self.plain, ""
+        values = self.plain.copy()
         units = set()
-        for row, cell in self._where(unread):
+        for row, cell in compress(enumerate(self.cells()), unread.tolist()):
             if parsed := parse_number(cell, mark):
                 values[row], unit = parsed
                 units.add(unit)

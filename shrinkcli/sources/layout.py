@@ -19,17 +19,21 @@ MAX_COLUMNS = 100_000
 MAX_CELLS = 100_000_000
 # Five copies of a float: the text of a cell, its value, and its place in the design matrix.
 _BYTES_PER_CELL = 40
-_CELLS_PER_BATCH = 100_000
+# Only a batch is held as Python strings. Few rows keep the garbage collector from scanning them.
+_CELLS_PER_BATCH = 200_000
+_ROWS_PER_BATCH = 300
 
 
 def read_columns(
     path: Path, target: str, sheet: str | None, decimal: Mark | None, encoding: str | None, notes: list[str]
 ) -> list[Column]:
     """All columns below the header that names `target`. One with no header has the name ""."""
-    with _open(path, sheet, decimal, encoding) as (origin, rows):
-        head = list(islice(rows, HEAD_ROWS))
+    with _open(path, target, sheet, decimal, encoding) as (origin, rows):
+        head = _take_head(rows)
         start = _find_header(origin, head, target)
         header, body = head[start], head[start + 1 :]
+        if origin.sheet is not None:
+            notes.append(f"Read the sheet {quoted(origin.sheet)}.")
         if start:
             notes.append(f"Skipped the text above the header, which is in {origin.place(header[0])}.")
         names = _names(origin, header[1], body)
@@ -37,7 +41,8 @@ def read_columns(
         lines = array("q")
         columns = [Column(origin, position, name, lines) for position, name in enumerate(names)]
         data = _without_footer(origin, chain(body, rows), notes)
-        while batch := list(islice(data, max(10, _CELLS_PER_BATCH // len(names)))):
+        batch_rows = min(_ROWS_PER_BATCH, max(10, _CELLS_PER_BATCH // len(names)))
+        while batch := list(islice(data, batch_rows)):
             lines.extend(line for line, _ in batch)
             check_size(origin, len(lines), len(names))
             even = [
@@ -71,7 +76,7 @@ def unknown_name(name: str, names: Sequence[str]) -> str:
 
 
 def _open(
-    path: Path, sheet: str | None, decimal: Mark | None, encoding: str | None
+    path: Path, target: str, sheet: str | None, decimal: Mark | None, encoding: str | None
 ) -> AbstractContextManager[tuple[Origin, Iterator[Row]]]:
     size = file_size(path)
     if size > MAX_FILE_BYTES:
@@ -82,7 +87,7 @@ def _open(
     if path.suffix.lower() in {".xlsx", ".xlsm"} or is_zipfile(path):
         from shrinkcli.sources.workbook import open_sheet
 
-        return open_sheet(path, sheet, decimal or ".")
+        return open_sheet(path, sheet, target, decimal or ".")
     if sheet is not None:
         raise Origin(path).error("this is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
     return open_text(
@@ -96,6 +101,16 @@ def _expected_rows(origin: Origin) -> int | None:
         return None
     with origin.path.open("rb") as file:
         return sum(block.count(b"\n") for block in iter(partial(file.read, 2**20), b""))
+
+
+def _take_head(rows: Iterator[Row]) -> list[Row]:
+    head, cells = [], 0
+    for row in islice(rows, HEAD_ROWS):
+        head.append(row)
+        cells += len(row[1])
+        if cells > _CELLS_PER_BATCH:
+            break
+    return head
 
 
 def _is_word(cell: str) -> bool:

@@ -3,15 +3,17 @@
 import math
 import re
 from collections.abc import Iterable
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, TypeAdapter
 
 Mark = Literal[".", ","]
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 
-CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR")
+CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|Rs\.?|kr\.?|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR")
+_JSON_FLOATS = TypeAdapter[list[float]](Annotated[list[float], Field(min_length=1)])
 _TO_ASCII = str.maketrans("−–－＋．，％’\u00a0\u202f\u2009", "---+.,%'   ")
 
 
@@ -20,7 +22,9 @@ def _number_pattern(mark: Mark) -> re.Pattern[str]:
         rf"""(?P<sign>[-+]?) (?:(?P<currency>{CURRENCY.pattern})\ ?)? (?P<inner_sign>[-+]?) (?=[{mark}]?\d)
         (?P<whole> \d* | [1-9]\d{{0,2}} (?P<group>[{OTHER_MARK[mark]}'\ ]) \d{{3}} (?:(?P=group)\d{{3}})* )
         (?:[{mark}](?P<fraction>\d+)|\.(?!\d))? (?P<exponent>[eE][-+]?\d+)? (?P<last_sign>-?)
-        (?:\ ?(?!(?:st|nd|rd|th)$) (?P<unit>(?:[^\W\d_]|[%‰°℃]|{CURRENCY.pattern})[^\s\d,;|]{{0,9}}))?""",
+        (?:\ ?(?!(?i:st|nd|rd|th)$)
+           (?P<unit>(?:(?:sq|cu|fl)\.?\ |[^\W\d_]|[%‰°℃]|{CURRENCY.pattern})
+                    [^\s\d,;|]{{0,9}}(?:(?<=m)[23])?))?""",
         re.VERBOSE,
     )
 
@@ -59,12 +63,15 @@ def is_number(cell: str) -> bool:
 
 def plain_floats(cells: str) -> NDArray[np.float64]:
     """The fast path: one cell a line, either mark as the decimal one, NaN unless a bare finite number."""
-    # Python would read 1_2 as twelve.
-    texts = cells.replace(",", ".").replace("_", "?").split("\n")
+    cells = cells.replace(",", ".")
     try:
-        values = np.fromiter(map(float, texts), np.float64, len(texts))
+        # Most numbers are valid JSON, whose parser is as exact as float() and several times as fast.
+        values = np.array(_JSON_FLOATS.validate_json("[" + cells.replace("\n", ",") + "]", strict=True))
     except ValueError:
-        values = np.fromiter(map(_float_or_nan, texts), np.float64, len(texts))
+        # float() would read 1_2 as twelve.
+        texts = cells.replace("_", "?").split("\n")
+        value_of = {text: _float_or_nan(text) for text in set(texts)}
+        values = np.array([value_of[text] for text in texts])
     values[np.isinf(values)] = np.nan
     return values
 

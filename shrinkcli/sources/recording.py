@@ -121,7 +121,7 @@ def _text_batches(path: Path, channel: int | None) -> Iterator[list[float]]:
             raise origin.error("there are no samples: expected one number on each line.")
         start = _first_sample(head)
         data: Iterator[Row] = chain(head[start:], rows)
-        count = mode(width(cells) for _, cells in head[start:])
+        count = _column_count(head, start)
         if origin.delimiter == "," and _commas_are_decimal(origin, head[:start], head[start:]):
             data, count = ((line, [",".join(cells[: width(cells)])]) for line, cells in data), 1
         index = _channel_index(path, channel, count, "columns")
@@ -158,6 +158,15 @@ def _first_sample(head: list[Row]) -> int:
     while start and _is_damaged_sample(head[start - 1][1]):
         start -= 1
     return start
+
+
+def _column_count(head: list[Row], start: int) -> int:
+    """A column counts if the header names it, even when it is empty: its neighbour is no substitute."""
+    count = mode(width(cells) for _, cells in head[start:])
+    header = head[start - 1][1] if start else []
+    if len(header) == len(head[start][1]) and not any(map(is_number, header)):
+        return max(count, width(header))
+    return count
 
 
 def _is_damaged_sample(cells: list[str]) -> bool:

@@ -10,7 +10,7 @@ from shrinkcli.sources.cells import Origin
 from shrinkcli.sources.column import Column, fold
 
 _IDENTIFIER_NAME = re.compile(
-    r"(?i:(?:.*[ _.-])?(?:id|uuid)|id[ _.-].*|row[ _.]?(?:names?|id|no\.?|num|number)?|unnamed: \d+|#|)"
+    r"(?i:(?:.*[ _.-])?(?:id|uuid)|id[ _.-].*|row[ _.]?(?:names?|id|no\.?|num|number)?|unnamed: \d+|#)"
     r"|.*[a-z](?:ID|Id)"
 )
 # These also name measurements (NO is a gas), so the values must count the rows as well.
@@ -24,6 +24,7 @@ _TOTAL = re.compile(
 _TAIL_ROWS = 5
 
 
+@np.errstate(over="ignore")
 def counts_rows(values: NDArray[np.float64]) -> bool:
     """Whether the values are consecutive whole numbers, in any order."""
     return bool(
@@ -39,7 +40,7 @@ def is_identifier(column: Column) -> bool:
     """Name and values must agree: a measurement can count the rows (day), or be called ID (a diameter)."""
     if _COUNTER_NAME.fullmatch(fold(column.name)):
         return counts_rows(column.plain)
-    if not named_as_identifier(column) or (column.plain % 1 > 0).any():
+    if not named_as_identifier(column) or column.has_fractions():
         return False
     filled = [cell for cell in column.cells() if cell.strip()]
     return len(set(filled)) == len(filled)
@@ -61,6 +62,7 @@ def refuse_labelled_total(columns: Iterable[Column]) -> None:
                 )
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def refuse_unlabelled_total(origin: Origin, line: int, numbers: Sequence[NDArray[np.float64]]) -> None:
     """Catch a last row that sums the others whatever its label. `numbers` has the target first."""
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from shrinkcli.sources import screening
 from shrinkcli.sources.categories import Category, read_category
-from shrinkcli.sources.cells import quoted
+from shrinkcli.sources.cells import Origin, quoted
 from shrinkcli.sources.column import Column, Kind, fold
 from shrinkcli.sources.layout import check_size, read_columns, unknown_name
 from shrinkcli.sources.numbers import OTHER_MARK, Mark, is_number, proven_mark
@@ -52,13 +52,18 @@ def read_table(
     response, excluded, forced = _resolve_names(columns, target, exclude, categorical)
     screening.refuse_labelled_total(column for column in columns if column not in forced)
     predictors: dict[Column, Kind | Category] = {}
+    columns = [column for column in columns if column.name or any(map(str.strip, column.pieces))]
     for column in columns:
         if column in excluded:
             notes.append(f"Left out {quoted(column.name)}, as asked.")
-        elif column is not response and (role := _role(column, column in forced, notes)):
+        elif column is not response and (
+            role := _role(column, column is columns[0], column in forced, notes)
+        ):
             predictors[column] = role
     roles = {response: _target_kind(response), **predictors}
-    mark = decimal or _decimal_mark([column for column, role in roles.items() if role == "number"])
+    mark = decimal or _decimal_mark(
+        response.origin, [column for column, role in roles.items() if role == "number"]
+    )
     values = {
         column: role
         if isinstance(role, Category)
@@ -123,16 +128,14 @@ def _target_kind(response: Column) -> Kind:
     return kind
 
 
-def _role(column: Column, forced: bool, notes: list[str]) -> Kind | Category | None:
+def _role(column: Column, leftmost: bool, forced: bool, notes: list[str]) -> Kind | Category | None:
     """How a predictor is to be read; None, with a note that says why, if it is left out."""
     rows = len(column.lines)
     kind, empty = column.classify()
-    if not column.name and empty == rows:
-        return None
     reason = None
     if 5 * empty > rows:
         reason = f"{empty:,} of its {rows:,} cells are empty, which is more than a fifth"
-    elif not column.name and not (column.plain % 1 > 0).any() and column.position == 0:
+    elif leftmost and not column.name and not column.has_fractions():
         reason = "it has no name, and is taken for the row index"
     elif forced:
         return read_category(column)
@@ -160,14 +163,19 @@ def _role(column: Column, forced: bool, notes: list[str]) -> Kind | Category | N
     return None
 
 
-def _decimal_mark(columns: list[Column]) -> Mark:
-    """The mark that most columns show. With none shown, only 1.234 between commas or in a sheet is safe."""
+def _decimal_mark(origin: Origin, columns: list[Column]) -> Mark:
+    """The mark that most columns show. With none shown, 1.234 is safe only where points are the custom."""
+    points_by_custom = origin.delimiter in (",", " ", None)
+    if points_by_custom and not any(column.contains(",") for column in columns):
+        return "."
     votes = Counter(mark for column in columns if (mark := proven_mark(column.pieces)))
     if votes:
+        # One stray 1,5 must not turn such a file's 1.234 into a thousand.
+        if points_by_custom and any(column.contains(".") for column in columns):
+            return "."
         return max(OTHER_MARK, key=votes.__getitem__)
     for column in columns:
-        doubtful = ",." if column.origin.delimiter in ("\t", ";", "|") else ","
-        for sign in filter(column.contains, doubtful):
+        for sign in filter(column.contains, "," if points_by_custom else ",."):
             for row, cell in enumerate(column.cells()):
                 if sign in cell.rstrip(".") and is_number(cell):
                     raise column.error(

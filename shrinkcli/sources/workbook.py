@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from datetime import timedelta
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,7 +13,7 @@ import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from shrinkcli.errors import InputError
-from shrinkcli.sources.cells import Origin, Row, quoted
+from shrinkcli.sources.cells import HEAD_ROWS, Origin, Row, quoted, width
 from shrinkcli.sources.column import fold
 from shrinkcli.sources.numbers import Mark
 
@@ -20,14 +21,16 @@ MAX_UNPACKED_BYTES = 10**9
 
 
 @contextmanager
-def open_sheet(path: Path, name: str | None, mark: Mark) -> Iterator[tuple[Origin, Iterator[Row]]]:
+def open_sheet(
+    path: Path, name: str | None, target: str, mark: Mark
+) -> Iterator[tuple[Origin, Iterator[Row]]]:
     """Give a sheet's rows that are not empty, with numbers written with the decimal mark given."""
     with path.open("rb") as file, warnings.catch_warnings():
         # These are about styles and extensions that openpyxl would lose if it saved the file.
         warnings.filterwarnings("ignore", module="openpyxl")
         with _refusing_damage(path):
             _check_size(path, file)
-            sheet = _choose_sheet(path, _load_sheets(file, values=True), name)
+            sheet = _choose_sheet(path, _load_sheets(file, values=True), name, target)
         origin = Origin(path, sheet=sheet.title)
         with closing(_rows(origin, file, sheet, mark)) as rows:
             yield origin, rows
@@ -65,13 +68,16 @@ def _load_sheets(file: IO[bytes], *, values: bool) -> dict[str, Any]:
     return {sheet.title: sheet for sheet in book.worksheets}
 
 
-def _choose_sheet(path: Path, sheets: dict[str, Any], name: str | None) -> Any:
+def _choose_sheet(path: Path, sheets: dict[str, Any], name: str | None, target: str) -> Any:
+    """The sheet named, or the only one with data, or the only one of those that names the target."""
     if name is not None:
         found = [title for title in sheets if fold(title) == fold(name)]
         problem = f"there is no sheet {quoted(name)}"
     else:
         found = [title for title, sheet in sheets.items() if _shows_data(sheet)]
         problem = "several sheets hold data" if found else "no visible sheet holds data"
+        if len(found) > 1:
+            found = [title for title in found if _names(sheets[title], target)]
     if len(found) != 1:
         raise Origin(path).error(f"{problem}. Choose with --sheet from {', '.join(map(quoted, sheets))}.")
     return sheets[found[0]]
@@ -79,6 +85,10 @@ def _choose_sheet(path: Path, sheets: dict[str, Any], name: str | None) -> Any:
 
 def _shows_data(sheet: Any) -> bool:
     return sheet.sheet_state == "visible" and any(value is not None for row in sheet.values for value in row)
+
+
+def _names(sheet: Any, target: str) -> bool:
+    return fold(target) in {fold(str(value)) for row in islice(sheet.values, HEAD_ROWS) for value in row}
 
 
 def _rows(origin: Origin, file: IO[bytes], sheet: Any, mark: Mark) -> Generator[Row, None, None]:
@@ -102,8 +112,8 @@ def _rows(origin: Origin, file: IO[bytes], sheet: Any, mark: Mark) -> Generator[
                             index,
                         )
             texts = [_text(cell.value, mark) for cell in cells]
-            if any(map(str.strip, texts)):
-                yield line, texts
+            if filled := width(texts):
+                yield line, texts[:filled]
 
 
 def _formulas(file: IO[bytes], title: str) -> Iterator[tuple[int, tuple[Any, ...]]]:

@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shrinkcli.sources.numbers import parse_number, proven_mark
+from shrinkcli.sources.numbers import parse_number, plain_floats, proven_mark
 
 
 @pytest.mark.parametrize(
@@ -49,6 +50,14 @@ def test_what_is_not_a_number_with_a_decimal_point(cell):
 )
 def test_which_numbers_prove_the_decimal_mark(text, mark):
     assert proven_mark([text]) == mark
+
+
+@pytest.mark.parametrize(
+    "cell", ["", " ", "true", "null", '"1"', "[1]", "NaN", "Infinity", "1e999", "9" * 400, "1 2"]
+)
+def test_the_fast_path_takes_only_finite_numbers(cell):
+    np.testing.assert_array_equal(plain_floats(cell), np.array([np.nan]), strict=True)
+    np.testing.assert_array_equal(plain_floats(f"1,5\n{cell}"), np.array([1.5, np.nan]), strict=True)
 
 
 @settings(derandomize=True, database=None, deadline=None)

@@ -113,6 +113,11 @@ def test_text_that_is_refused(text_file, content, message):
         read_signal(text_file(content))
 
 
+def test_an_empty_column_is_not_replaced_by_its_neighbour(text_file):
+    with pytest.raises(InputError, match="line 2, column 2"):
+        open_recording(text_file("time,volts\n0.1,\n0.2,\n"), 2)
+
+
 def test_decimal_commas_after_a_long_silence(text_file):
     assert read_signal(text_file("0\n" * 5000 + "0,5\n"))[-2:].tolist() == [0, 0.5]
 

@@ -113,9 +113,12 @@ REFUSED = {
     "formula among levels": (CLEAN.replace("Oslo", "#REF!"), "line 5, column 2: '#REF!'"),
     "word": (CLEAN.replace(",8", ",about 8"), "line 5, column 3: 'about 8' in 'price'"),
     "one word, often": (with_column("lead", ["<5"] * 4 + [7, 8]), "line 2, column 1: '<5'.*--categorical"),
+    "every number marked": (with_column("p", [f"0.{n}*" for n in range(6)]), r"line 2, column 1: '0.0\*'"),
     "infinity": (CLEAN.replace("1200", "inf"), "line 4, column 1: 'inf'"),
     "underscore": (CLEAN.replace("1200", "1_200"), "'1_200'"),
     "other mark": (SEMICOLONS.replace("2,25", "2.25"), "line 6, column 1: '2.25'.*decimal mark ','"),
+    "one decimal comma": ('x,price\n1.234,1\n"1,5",2\n7,4\n', "line 3, column 1: '1,5'.*--decimal"),
+    "no name, further right": ("x,,price\n1,7,1\n5,3,2\n7,9,4\n", "line 2, column 2.*no name"),
     "one percent sign": (CLEAN.replace("2.25", "2.25%"), "line 6, column 1: '2.25%'.*unit"),
     "two currencies": (with_column("fee", ["$1"] * 5 + ["€1"]), "line 7, column 1: '€1'.*unit"),
     "not a boolean": (with_column("new", ["true", "false"] * 2 + ["true", "so so"]), "line 7.*'so so'"),
@@ -194,6 +197,8 @@ def test_a_point_between_commas_is_decimal(read):
         ("constant", [2] * 6, None),
         ("share", ["50%", "25 %", "0", "100%", "1%", "-5%"], [0.5, 0.25, 0, 1, 0.01, -0.05]),
         ("mass", [f"{n} kg" for n in range(6)], [0, 1, 2, 3, 4, 5]),
+        ("area", [f"{n} m²" for n in range(6)], [0, 1, 2, 3, 4, 5]),
+        ("terse", [".5", "+1", "007", "2.", "1E2", "-0"], [0.5, 1, 7, 2, 100, 0]),
         ("new", ["TRUE", "false", "True"] * 2, [1, 0, 1] * 2),
         ("=SUM(A1)", [3, 1, 4, 1, 5, 9], None),
         ("面积 ㎡", [3, 1, 4, 1, 5, 9], None),
@@ -202,6 +207,14 @@ def test_a_point_between_commas_is_decimal(read):
 def test_measurements_are_kept(read, name, cells, expected):
     table = read(with_column(name, cells))
     assert (table.columns[0], table.X[:, 0].tolist()) == (name, expected or cells)
+
+
+@pytest.mark.parametrize(
+    "levels", [("1st", "2ND"), ("0-5", "5-10"), ("A1", "B2"), ("12 Elm St", "34 Oak St"), ("no", "yes")]
+)
+def test_levels_that_look_a_little_like_numbers(read, levels):
+    table = read("kind,price\n" + "".join(f"{levels[n % 2]},{n}\n" for n in range(6)))
+    assert table.columns == [f"kind={levels[1]}"]
 
 
 def test_a_target_is_never_an_identifier(read):
@@ -268,17 +281,15 @@ def test_limits(read, monkeypatch, limit, value, content, message):
         read(content)
 
 
-def test_memory_stays_near_the_size_of_the_numbers(tmp_path, monkeypatch):
-    monkeypatch.setattr(layout, "_CELLS_PER_BATCH", 2000)
+def test_memory_stays_near_the_size_of_the_numbers(tmp_path):
     data = np.random.default_rng(0).normal(size=(5000, 20))
     np.savetxt(tmp_path / "big.csv", data, "%.17g", ",", header=",".join("abcdefghijklmnopqrst"), comments="")
-    read_table(tmp_path / "big.csv", "a")
     tracemalloc.start()
-    table = read_table(tmp_path / "big.csv", "a")
+    table = read_table(tmp_path / "big.csv", "a", encoding="utf-8")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert np.array_equal(table.X, data[:, 1:])
-    assert peak < 9 * data.nbytes
+    assert peak < 6 * data.nbytes
 
 
 def test_a_csv_needs_no_heavy_import(tmp_path):

@@ -70,6 +70,11 @@ def test_several_sheets(path):
     assert len(read_table(path, "price").y) == 4
 
 
+def test_the_one_sheet_that_names_the_target_is_read(path):
+    book_of(About=[["Prices of 2024"]], Data=ROWS).save(path)
+    assert read_table(path, "PRICE").notes == ["Read the sheet 'Data'."]
+
+
 def test_a_formula_needs_its_stored_result(path):
     book_of(Data=[*ROWS, [5, "=A6*3"]]).save(path)
     with pytest.raises(InputError, match="sheet 'Data', cell B6: the formula has no stored result"):
