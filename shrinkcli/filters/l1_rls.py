@@ -1,9 +1,13 @@
-"""l1-RLS (Eksioglu, 2011): w ← w + R⁻¹x·e − γ(1 − λ)·R⁻¹·sign(w), with R already updated."""
+"""l1-RLS (Eksioglu, 2011): w ← w + R⁻¹x·e − γ(1 − λ)·R⁻¹·sign(w), with R already updated.
+
+Where the input leaves R⁻¹ large, the published pull overshoots zero by many times the weights' size. So it is
+cut short where it would take away more than the whole of ‖w‖₁.
+"""
 
 from shrinkcli.core.inverse import multiply
 from shrinkcli.core.lanes import aligned_zeros, padded
 from shrinkcli.core.lean import lean_kernel
-from shrinkcli.core.vectors import Array, add_scaled, copy, sign
+from shrinkcli.core.vectors import Array, add_scaled, copy, dot, sign
 from shrinkcli.filters.block import Block, begin_sample, end_sample
 from shrinkcli.filters.recursion import LeastSquaresFilter, Recursion, advance
 from shrinkcli.filters.settings import NonNegative, Share
@@ -32,8 +36,12 @@ def _run(block: Block, rls: Recursion, signs: Array, penalty: float) -> None:
         begin_sample(block, k)
         for i in range(taps):
             signs[i] = sign(rls.weights[i])
+        norm = dot(signs, rls.weights, taps)
         forgetting, _, _ = advance(rls, block.x, block.desired[k])
         multiply(rls.rows, rls.scales, taps, signs, rls.gain)
-        add_scaled(rls.weights, -penalty * (1 - forgetting), rls.gain, taps)
+        pull, rate = penalty * (1 - forgetting), dot(signs, rls.gain, taps)
+        if pull * rate > norm:
+            pull = norm / rate
+        add_scaled(rls.weights, -pull, rls.gain, taps)
         copy(block.weights, rls.weights, taps)
         end_sample(block, k)
