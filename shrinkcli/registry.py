@@ -14,6 +14,10 @@ class Registry(dict[str, type[Item]], Generic[Item]):
         self.noun = noun
         self._built_in = frozenset(classes)
 
+    def added(self) -> list[str]:
+        """The names that users have registered."""
+        return [name for name in self if name not in self._built_in]
+
     def register(self, name: str) -> Callable[[type[Item]], type[Item]]:
         """Return a class decorator that makes the class available as `type: name`."""
         if not isinstance(name, str):

@@ -38,9 +38,7 @@ def read_category(column: Column) -> Category:
     for cell in counts:
         folded = fold(cell)
         if FAILED.fullmatch(folded) and "inf" not in folded:
-            raise column.error(
-                list(column.cells()).index(cell), "is a failed formula. Correct or empty the cell."
-            )
+            raise column.error(list(column.cells()).index(cell), "is a failed formula. Correct or empty the cell.")
         if folded not in MISSING:
             cells_of.setdefault(_IDLE_ENDING.sub("", folded), []).append(cell)
     levels: list[str] = []

@@ -78,9 +78,9 @@ def open_text(
     """Open a CSV-like file, and give its rows that are not empty."""
     if encoding is None:
         with path.open("rb") as raw:
-            encoding = chardet.detect(
-                raw.read(sniff_bytes), include_encodings=_ENCODINGS, max_bytes=sniff_bytes
-            )["encoding"]
+            encoding = chardet.detect(raw.read(sniff_bytes), include_encodings=_ENCODINGS, max_bytes=sniff_bytes)[
+                "encoding"
+            ]
     if encoding is None:
         raise Origin(path).error(f"this is not a plain text file, nor another known format. {encoding_fix}")
     try:
@@ -121,9 +121,7 @@ def _fit(lines: list[str], delimiter: str) -> tuple[int, int]:
 
 
 def _is_split_by_spaces_alone(cells: list[str]) -> bool:
-    return width(cells) > 1 and all(
-        is_number(cell) or set(cell).isdisjoint(_DELIMITERS[:-1]) for cell in cells
-    )
+    return width(cells) > 1 and all(is_number(cell) or set(cell).isdisjoint(_DELIMITERS[:-1]) for cell in cells)
 
 
 def _rows(origin: Origin, lines: Iterable[str], delimiter: str) -> Iterator[Row]:

@@ -43,11 +43,7 @@ def _kind_of(cell: str, folded: str) -> Kind:
         return "boolean"
     if _DATE.fullmatch(folded):
         return "date"
-    return (
-        "number"
-        if is_number(cell) or FAILED.fullmatch(folded) or _MARRED_NUMBER.fullmatch(folded)
-        else "text"
-    )
+    return "number" if is_number(cell) or FAILED.fullmatch(folded) or _MARRED_NUMBER.fullmatch(folded) else "text"
 
 
 @dataclass(eq=False)
@@ -146,9 +142,7 @@ class Column:
         (usual, _), *others = counts.most_common()
         if others:
             rest = f"are in {quoted(usual)}" if usual else "have none"
-            raise self.error(
-                first_row[others[0][0]], f"differs in unit from other cells, which {rest}. {fix}"
-            )
+            raise self.error(first_row[others[0][0]], f"differs in unit from other cells, which {rest}. {fix}")
         return usual
 
     def booleans(self, fix: str) -> NDArray[np.float64]:

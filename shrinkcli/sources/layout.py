@@ -45,10 +45,7 @@ def read_columns(
         while batch := list(islice(data, batch_rows)):
             lines.extend(line for line, _ in batch)
             check_size(origin, len(lines), len(names))
-            even = [
-                cells if len(cells) == len(names) else _even(origin, names, line, cells)
-                for line, cells in batch
-            ]
+            even = [cells if len(cells) == len(names) else _even(origin, names, line, cells) for line, cells in batch]
             for column, cells in zip(columns, zip(*even, strict=True), strict=True):
                 column.extend(cells)
     if not lines:
@@ -90,9 +87,7 @@ def _open(
         return open_sheet(path, sheet, target, decimal or ".")
     if sheet is not None:
         raise Origin(path).error("this is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
-    return open_text(
-        path, encoding, sniff_bytes=size, encoding_fix="Save it as xlsx or UTF-8 CSV, or set --encoding."
-    )
+    return open_text(path, encoding, sniff_bytes=size, encoding_fix="Save it as xlsx or UTF-8 CSV, or set --encoding.")
 
 
 def _expected_rows(origin: Origin) -> int | None:
@@ -157,9 +152,7 @@ def _even(origin: Origin, names: list[str], line: int, cells: list[str]) -> list
     """Give a row one cell for each column, unless that could put a value under the wrong name."""
     if origin.sheet is not None:
         if width(cells) > len(names):
-            raise origin.error(
-                "this cell has no header. Name its column or empty it.", line, width(cells) - 1
-            )
+            raise origin.error("this cell has no header. Name its column or empty it.", line, width(cells) - 1)
     elif width(cells) > len(names) or len(cells) < width(names):
         raise origin.error(
             f"the row has {len(cells)} cells, but the header has {width(names)}. Add what is missing, put "

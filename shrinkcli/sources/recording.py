@@ -77,9 +77,7 @@ def _channel_index(path: Path, channel: int | None, count: int, what: str) -> in
         return 0
     if channel is None or not 1 <= channel <= count:
         problem = "none is chosen" if channel is None else f"no number {channel}"
-        raise Origin(path).error(
-            f"there are {count} {what}, and {problem}. Set --channel, from 1 to {count}."
-        )
+        raise Origin(path).error(f"there are {count} {what}, and {problem}. Set --channel, from 1 to {count}.")
     return channel - 1
 
 
@@ -129,9 +127,7 @@ def _text_batches(path: Path, channel: int | None) -> Iterator[list[float]]:
         while batch := list(islice(data, _ROWS_PER_BATCH)):
             for line, cells in batch:
                 if len(cells) != count and (len(cells) < count or width(cells) > count):
-                    raise origin.error(
-                        f"the row has {width(cells)} cells, but most have {count}. {_FIX}", line
-                    )
+                    raise origin.error(f"the row has {width(cells)} cells, but most have {count}. {_FIX}", line)
             column = Column(origin, index, "", [line for line, _ in batch])
             column.extend([cells[index] for _, cells in batch])
             mark = mark or proven_mark(column.pieces)
@@ -144,9 +140,7 @@ def _samples(column: Column, mark: Mark | None) -> Samples:
         raise column.error(int(np.isnan(values).argmax()), f"is not a finite number. {_FIX}")
     if mark is None and column.contains(","):
         row = next(row for row, cell in enumerate(column.cells()) if "," in cell)
-        raise column.error(
-            row, "is ambiguous: ',' may mark decimals or thousands. Save it with decimal points."
-        )
+        raise column.error(row, "is ambiguous: ',' may mark decimals or thousands. Save it with decimal points.")
     return values
 
 
@@ -174,9 +168,7 @@ def _is_damaged_sample(cells: list[str]) -> bool:
     text = fold(cells[0])
     if text.startswith("# ") or not text.strip("-"):
         return False
-    return text in MISSING_NUMBER or bool(
-        FAILED.fullmatch(text) or re.fullmatch(r"\S* ?-?\d+[.,]\d+\S*", text)
-    )
+    return text in MISSING_NUMBER or bool(FAILED.fullmatch(text) or re.fullmatch(r"\S* ?-?\d+[.,]\d+\S*", text))
 
 
 def _commas_are_decimal(origin: Origin, titles: list[Row], data: list[Row]) -> bool:

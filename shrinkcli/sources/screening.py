@@ -17,9 +17,7 @@ _IDENTIFIER_NAME = re.compile(
 _COUNTER_NAME = re.compile(
     r"(?:.*[ _.])?(?:no|nr|num|number)\.?|index|idx|obs|observation|case|record|sample|serial|subject|patient"
 )
-_TOTAL = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|totale|totaal|average|mean|合计|合計|итого):?"
-)
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|totale|totaal|average|mean|合计|合計|итого):?")
 # Summary rows come in small groups at the end: total, mean, and so on.
 _TAIL_ROWS = 5
 
@@ -27,9 +25,7 @@ _TAIL_ROWS = 5
 @np.errstate(over="ignore")
 def counts_rows(values: NDArray[np.float64]) -> bool:
     """Whether the values are consecutive whole numbers, in any order."""
-    return bool(
-        np.ptp(values) == len(values) - 1 and (np.diff(np.sort(values)) == 1).all() and values[0] % 1 == 0
-    )
+    return bool(np.ptp(values) == len(values) - 1 and (np.diff(np.sort(values)) == 1).all() and values[0] % 1 == 0)
 
 
 def named_as_identifier(column: Column) -> bool:

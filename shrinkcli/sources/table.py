@@ -56,18 +56,12 @@ def read_table(
     for column in columns:
         if column in excluded:
             notes.append(f"Left out {quoted(column.name)}, as asked.")
-        elif column is not response and (
-            role := _role(column, column is columns[0], column in forced, notes)
-        ):
+        elif column is not response and (role := _role(column, column is columns[0], column in forced, notes)):
             predictors[column] = role
     roles = {response: _target_kind(response), **predictors}
-    mark = decimal or _decimal_mark(
-        response.origin, [column for column, role in roles.items() if role == "number"]
-    )
+    mark = decimal or _decimal_mark(response.origin, [column for column, role in roles.items() if role == "number"])
     values = {
-        column: role
-        if isinstance(role, Category)
-        else _numbers(column, role, mark, column is response, notes)
+        column: role if isinstance(role, Category) else _numbers(column, role, mark, column is response, notes)
         for column, role in roles.items()
     }
     numbers = [value for value in values.values() if not isinstance(value, Category)]
@@ -100,9 +94,7 @@ def _resolve_names(
     excluded = {column for name in exclude for column in find(name, "--exclude")}
     forced = {column for name in categorical for column in find(name, "--categorical")}
     if response in excluded | forced:
-        raise origin.error(
-            f"{quoted(response.name)} is the target. Take it out of --exclude and --categorical."
-        )
+        raise origin.error(f"{quoted(response.name)} is the target. Take it out of --exclude and --categorical.")
     first_named: dict[str, Column] = {}
     for column in columns:
         first = first_named.setdefault(column.name, column)
@@ -117,14 +109,10 @@ def _resolve_names(
 def _target_kind(response: Column) -> Kind:
     kind, empty = response.classify()
     if empty == len(response.lines):
-        raise response.origin.error(
-            f"the target {quoted(response.name)} has no values. Choose another --target."
-        )
+        raise response.origin.error(f"the target {quoted(response.name)} has no values. Choose another --target.")
     if kind not in ("number", "boolean"):
         row = next(row for row, cell in enumerate(response.cells()) if cell.strip() and not is_number(cell))
-        raise response.error(
-            row, "is not a number, and the target must hold numbers. Choose another --target."
-        )
+        raise response.error(row, "is not a number, and the target must hold numbers. Choose another --target.")
     return kind
 
 
@@ -157,9 +145,7 @@ def _role(column: Column, leftmost: bool, forced: bool, notes: list[str]) -> Kin
         )
     else:
         return category
-    notes.append(
-        f"Left out {quoted(column.name) if column.name else f'column {column.position + 1}'}: {reason}."
-    )
+    notes.append(f"Left out {quoted(column.name) if column.name else f'column {column.position + 1}'}: {reason}.")
     return None
 
 
@@ -186,9 +172,7 @@ def _decimal_mark(origin: Origin, columns: list[Column]) -> Mark:
     return "."
 
 
-def _numbers(
-    column: Column, kind: Kind, mark: Mark, is_target: bool, notes: list[str]
-) -> NDArray[np.float64]:
+def _numbers(column: Column, kind: Kind, mark: Mark, is_target: bool, notes: list[str]) -> NDArray[np.float64]:
     name = quoted(column.name)
     fix = f"{_CELL_FIX}." if is_target else f"{_CELL_FIX}; or name the column in --categorical or --exclude."
     if kind == "boolean":
@@ -198,9 +182,7 @@ def _numbers(
     if column.contains(OTHER_MARK[mark]) and any(OTHER_MARK[mark] in cell[:-1] for cell in column.cells()):
         notes.append(f"Read {OTHER_MARK[mark]!r} in {name} as a thousands separator.")
     if unit:
-        notes.append(
-            f"Read {name} as fractions: 5% is 0.05." if unit == "%" else f"Read {name} in {quoted(unit)}."
-        )
+        notes.append(f"Read {name} as fractions: 5% is 0.05." if unit == "%" else f"Read {name} in {quoted(unit)}.")
     if not is_target and (screening.named_as_identifier(column) or screening.counts_rows(values)):
         notes.append(f"Kept {name} as a number. If it only labels the rows, leave it out with --exclude.")
     if np.nanmin(values) == np.nanmax(values):
@@ -224,8 +206,7 @@ def _complete_rows(values: dict[Column, Values], response: Column, notes: list[s
     if gaps:
         first = response.origin.place(response.lines[int(kept.argmin())])
         notes.append(
-            f"Dropped {(~kept).sum():,} of {len(kept):,} rows for missing values ({worst}); "
-            f"the first is {first}."
+            f"Dropped {(~kept).sum():,} of {len(kept):,} rows for missing values ({worst}); the first is {first}."
         )
     return kept
 
@@ -243,9 +224,7 @@ def _assemble(
     for column, value in predictors.items():
         if isinstance(value, Category):
             codes = _indicated_levels(column.name, value, kept, notes)
-            design += [
-                (f"{column.name}={value.levels[code]}", len(variables), value.codes, code) for code in codes
-            ]
+            design += [(f"{column.name}={value.levels[code]}", len(variables), value.codes, code) for code in codes]
             variables += [column.name] * bool(codes)
         else:
             design.append((column.name, len(variables), value, None))
@@ -277,9 +256,7 @@ def _indicated_levels(name: str, category: Category, kept: NDArray[np.bool_], no
     baseline, others = category.baseline_and_others(kept)
     level = quoted(category.levels[baseline])
     if others:
-        notes.append(
-            f"Made {quoted(name)} a category of {len(others) + 1:,} levels, with {level} as the baseline."
-        )
+        notes.append(f"Made {quoted(name)} a category of {len(others) + 1:,} levels, with {level} as the baseline.")
     else:
         notes.append(f"Left out {quoted(name)}: it is {level} in every row used.")
     if category.respelt:

@@ -21,9 +21,7 @@ MAX_UNPACKED_BYTES = 10**9
 
 
 @contextmanager
-def open_sheet(
-    path: Path, name: str | None, target: str, mark: Mark
-) -> Iterator[tuple[Origin, Iterator[Row]]]:
+def open_sheet(path: Path, name: str | None, target: str, mark: Mark) -> Iterator[tuple[Origin, Iterator[Row]]]:
     """Give a sheet's rows that are not empty, with numbers written with the decimal mark given."""
     with path.open("rb") as file, warnings.catch_warnings():
         # These are about styles and extensions that openpyxl would lose if it saved the file.
@@ -106,8 +104,7 @@ def _rows(origin: Origin, file: IO[bytes], sheet: Any, mark: Mark) -> Generator[
                 for index in blanks:
                     if written[index] is not None:
                         raise origin.error(
-                            "the formula has no stored result. Open the workbook in a spreadsheet program "
-                            "and save it.",
+                            "the formula has no stored result. Open the workbook in a spreadsheet program and save it.",
                             line,
                             index,
                         )

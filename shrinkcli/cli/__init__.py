@@ -1,0 +1,23 @@
+"""The `shrink` command. Each command imports what it needs when it is called, so that `--help` is quick."""
+
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    # Set before NumPy loads: BLAS threads would fight the workers, and starting them takes time.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    # A batch system's SIGTERM gets the same tidy end as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    from shrinkcli.cli.app import app
+
+    try:
+        app(prog_name="shrink")
+    except SystemExit as end:
+        if end.code not in (1, 2, 130):
+            raise
+        # A thread inside a kernel cannot be stopped, and Python would wait for it.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(end.code)

@@ -1,0 +1,40 @@
+"""`shrink list`, `init` and `schema`: what there is to choose from."""
+
+import json
+from pathlib import Path
+
+from shrinkcli.errors import InputError, suggest
+from shrinkcli.experiments.bundled import bundled_configs
+
+
+def print_catalogue() -> None:
+    from shrinkcli.experiments.yaml_text import read_yaml
+    from shrinkcli.filters import FILTERS
+    from shrinkcli.regression import ESTIMATORS
+    from shrinkcli.settings import summary_line
+    from shrinkcli.sources.scenarios import SCENARIOS
+
+    sections = {"Experiments": {name: read_yaml(path).data["title"] for name, path in bundled_configs().items()}}
+    for heading, registry in [("Filters", FILTERS), ("Estimators", ESTIMATORS), ("Scenarios", SCENARIOS)]:
+        sections[heading] = {name: summary_line(cls) for name, cls in registry.items()}
+    for heading, lines in sections.items():
+        print(heading, *(f"  {name:<22}{text}" for name, text in lines.items()), "", sep="\n")
+    print("Run an experiment with `shrink run NAME`, or copy it to edit with `shrink init NAME`.")
+
+
+def copy_config(name: str, file: Path | None) -> None:
+    configs = bundled_configs()
+    if name not in configs:
+        raise InputError(f"there is no bundled experiment {name!r}; {suggest(name, configs)}")
+    file = file or Path(f"{name}.yaml")
+    if file.exists():
+        raise InputError(f"{file} exists; name another file, as in `shrink init {name} mine.yaml`")
+    file.write_bytes(configs[name].read_bytes())
+    print(f"Wrote {file}. Edit it, then: shrink run {file}")
+
+
+def print_schema(markdown: bool) -> None:
+    from shrinkcli.experiments.schema import config_schema
+    from shrinkcli.report.reference import reference_page
+
+    print(reference_page() if markdown else json.dumps(config_schema(), indent=1))

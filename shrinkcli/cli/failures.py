@@ -1,0 +1,45 @@
+"""How a command ends when it cannot finish: one line, no traceback."""
+
+import sys
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+from shrinkcli.errors import InputError
+from shrinkcli.experiments.plugins import Plugin, read_plugins, using_plugins
+from shrinkcli.text import one_line
+
+_RESUME = "Earlier results are untouched, and the same command goes on from the finished work."
+
+
+@contextmanager
+def session(plugin_paths: list[Path] | None) -> Iterator[list[Plugin]]:
+    """Load the plug-ins, and turn what a user can mend into a message and an exit code."""
+    try:
+        plugins = read_plugins(plugin_paths or [])
+        with using_plugins(plugins):
+            yield plugins
+    except InputError as error:
+        _fail(2, str(error))
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        _fail(
+            2,
+            f"{error.filename}: {error.strerror}" if error.filename else f"{error.strerror or error}. {_RESUME}",
+        )
+    except ArithmeticError as error:
+        _fail(1, ": ".join([*getattr(error, "__notes__", []), str(error)]))
+    except MemoryError as error:
+        _fail(2, f"out of memory. {error} Make the job smaller, or lower --jobs.")
+    except BrokenExecutor as error:
+        _fail(1, f"the workers were lost: {error} {_RESUME}")
+    except KeyboardInterrupt:
+        _fail(130, f"interrupted. {_RESUME}")
+
+
+def _fail(code: int, message: str) -> NoReturn:
+    print(f"shrink: {one_line(message)}", file=sys.stderr)
+    raise SystemExit(code)

@@ -1,0 +1,58 @@
+"""`shrink select` and `shrink identify` only build a config."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from shrinkcli.errors import InputError, suggest
+from shrinkcli.experiments.base import Experiment
+from shrinkcli.experiments.config import make_experiment
+from shrinkcli.experiments.yaml_text import Document
+from shrinkcli.registry import Registry
+
+
+def selection(
+    table: Path, target: str, options: dict[str, Any], methods: Sequence[str], overrides: Sequence[str]
+) -> Experiment:
+    from shrinkcli.experiments.regression_methods import PAPER_METHODS
+    from shrinkcli.regression import ESTIMATORS
+
+    config = {
+        "kind": "selection",
+        "name": table.stem,
+        "title": f"What predicts {target} in {table.name}",
+        "data": {"type": "file", "path": str(table), "target": target} | _given(options),
+        "methods": _chosen(methods, PAPER_METHODS, ESTIMATORS),
+    }
+    return make_experiment(Document("select", config), Path(), overrides)
+
+
+def identification(
+    first: Path, second: Path, options: dict[str, Any], methods: Sequence[str], overrides: Sequence[str]
+) -> Experiment:
+    from shrinkcli.experiments.identification import DEFAULT_METHODS
+    from shrinkcli.filters import FILTERS
+
+    config = {
+        "kind": "identification",
+        "name": first.stem,
+        "title": f"The response from {first.name} to {second.name}",
+        "input": str(first),
+        "output": str(second),
+        "methods": _chosen(methods, DEFAULT_METHODS, FILTERS),
+    }
+    return make_experiment(Document("identify", config | _given(options)), Path(), overrides)
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value is not None}
+
+
+def _chosen(lists: Sequence[str], defaults: dict[str, Any], registry: Registry[Any]) -> dict[str, Any]:
+    """The methods named, or else the defaults and all that plug-ins added."""
+    known = {name: {"type": name} for name in registry} | defaults
+    names = [name.strip() for names in lists for name in names.split(",") if name.strip()]
+    for name in names:
+        if name not in known:
+            raise InputError(f"--methods: unknown method {name!r}; {suggest(name, known)}")
+    return {name: known[name] for name in names or [*defaults, *registry.added()]}

@@ -1,0 +1,59 @@
+"""`shrink run`: check every config, then compute, draw and publish each in turn."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from shrinkcli.cli.terminal import Terminal, print_table
+from shrinkcli.errors import InputError
+from shrinkcli.experiments.base import Experiment
+from shrinkcli.experiments.bundled import find_config
+from shrinkcli.experiments.config import load_experiment
+from shrinkcli.experiments.folder import claim_folder
+from shrinkcli.experiments.job import RunRecord, compute
+from shrinkcli.experiments.plugins import Plugin
+from shrinkcli.experiments.result import Stored
+from shrinkcli.experiments.workers import Workers, open_workers
+from shrinkcli.report.build import write_report
+from shrinkcli.report.index import verdicts_table
+from shrinkcli.text import file_stem
+
+
+def load_configs(names: Sequence[str], overrides: Sequence[str]) -> list[Experiment]:
+    return [load_experiment(find_config(name), overrides) for name in names]
+
+
+def run_all(
+    experiments: Sequence[Experiment],
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    plugins: Sequence[Plugin],
+) -> None:
+    folders = [out or Path("results", file_stem(experiment.name)) for experiment in experiments]
+    if len(set(folders)) < len(folders):
+        twice = max(folders, key=folders.count)
+        raise InputError(f"{twice}: one folder holds one experiment; leave out --out, or give each config its own name")
+    with open_workers(jobs, scheduler, plugins) as workers:
+        results = [_run(*job, workers, alone=len(folders) == 1) for job in zip(experiments, folders, strict=True)]
+
+    if (verdicts := verdicts_table(results)).rows:
+        print_table(verdicts)
+
+
+def _run(experiment: Experiment, folder: Path, workers: Workers, alone: bool) -> Stored:
+    record, terminal = RunRecord(), Terminal(experiment.name, tables=alone or not experiment.sweep)
+    with claim_folder(folder, experiment.files) as workspace:
+        with record.timing("computing"), terminal.watching():
+            compute(experiment, workspace, workers, terminal)
+        with record.timing("drawing"):
+            stored = Stored.read(workspace.draft)
+            write_report(stored, workspace.draft)
+        record.write(workspace.draft, workers)
+        workspace.publish()
+        workspace.forget_checkpoints()
+    stored = replace(stored, folder=folder)
+    terminal.show(stored)
+    print(f"Wrote {folder / 'report.html'} and the files beside it.", file=sys.stderr)
+    return stored

@@ -1,0 +1,84 @@
+"""What a run found, in the form that summaries, claims and sweeps use."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import stdtrit
+
+# A method, and for a selection the rows that it was fitted on.
+Subject = tuple[str, str]
+
+_LEAST_POWER = 1e-40
+
+
+def decibels(power: Any) -> Any:
+    return 10 * np.log10(np.maximum(power, _LEAST_POWER))
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A figure, with each run's share of its sampling error, so that differences are paired run by run."""
+
+    value: float
+    deviations: np.ndarray | None = None
+    overlap: float = 0.0
+    """Test rows over training rows, for folds that share data (Nadeau and Bengio, 2003)."""
+
+    @classmethod
+    def mean_of(cls, values: np.ndarray, overlap: float = 0.0) -> Self:
+        mean = float(values.mean()) if len(values) else np.nan
+        return cls(mean, values - mean, overlap)
+
+    @classmethod
+    def decibels_of(cls, powers: np.ndarray) -> Self:
+        """The mean in dB; its deviations come from the delta method."""
+        mean = cls.mean_of(powers).value
+        return cls(float(decibels(mean)), 10 / np.log(10) * (powers - mean) / max(mean, _LEAST_POWER))
+
+    def __sub__(self, other: "Measure") -> "Measure":
+        if self.deviations is None or other.deviations is None:
+            return Measure(self.value - other.value, self.deviations, self.overlap)
+        return Measure(self.value - other.value, self.deviations - other.deviations, self.overlap)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Student's 95 % interval: a point for an exact figure, and NaN for a single run."""
+        if self.deviations is None:
+            return self.value, self.value
+        count = len(self.deviations)
+        if count < 2:
+            return np.nan, np.nan
+        half = float(stdtrit(count - 1, 0.975) * self.deviations.std(ddof=1) * np.sqrt(1 / count + self.overlap))
+        return self.value - half, self.value + half
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The names that an experiment's evidence will have, known before it runs."""
+
+    methods: Sequence[str]
+    metrics: Sequence[str]
+    rows: Sequence[str] = ("all",)
+    variables: Sequence[str] = ()
+    published: Sequence[Subject] = ()
+
+
+@dataclass
+class Evidence:
+    measures: dict[Subject, dict[str, Measure]] = field(default_factory=dict)
+    diverged: dict[str, int] = field(default_factory=dict)
+    selected: dict[Subject, list[str]] = field(default_factory=dict)
+    published: dict[Subject, list[str]] = field(default_factory=dict)
+    correlation: Callable[[str, str], float] = lambda first, second: np.nan
+
+    def summary_of(self, method: str, rows: str = "all") -> dict[str, Any]:
+        summary: dict[str, Any] = {}
+        for metric, measure in self.measures[method, rows].items():
+            summary[metric] = measure.value
+            if measure.deviations is not None:
+                summary[f"{metric}_ci"] = list(measure.interval)
+        if method in self.diverged:
+            summary["diverged"] = self.diverged[method]
+        return summary

@@ -1,0 +1,44 @@
+"""Regressors as a config names them: the built-in estimators, and any of scikit-learn's kind."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from shrinkcli.errors import blaming
+from shrinkcli.experiments.monte_carlo import stream
+from shrinkcli.regression import ESTIMATORS
+from shrinkcli.settings import Choice, ChosenFrom, Name
+
+RegressionMethods = Annotated[dict[Name, Annotated[Choice[Any], ChosenFrom(ESTIMATORS)]], Field(min_length=1)]
+
+PAPER_METHODS: dict[str, dict[str, Any]] = {
+    "lasso": {"type": "lasso"},
+    "lad": {"type": "lad"},
+    "adaptive_lad": {"type": "lad", "adaptive": True},
+    "huber": {"type": "huber", "adaptive": True},
+    "lts": {"type": "sparse_lts"},
+    "mte": {"type": "mte", "adaptive": True},
+}
+
+
+def fit_method(name: str, method: Choice[Any], X: np.ndarray, y: np.ndarray, seed: int) -> Any:
+    regressor = method.build()
+    # Left at None, a user's regressor would give other digits each time.
+    unseeded = [key for key, value in regressor.get_params().items() if key.endswith("random_state") and value is None]
+    regressor.set_params(
+        **dict.fromkeys(unseeded, int(np.random.SeedSequence(stream(seed, 0, name)).generate_state(1)[0]))
+    )
+    with blaming(f"methods.{name}"):
+        regressor.fit(X, y)
+    return regressor
+
+
+def predictions(regressor: Any, X: np.ndarray) -> np.ndarray:
+    return np.ravel(regressor.predict(X))
+
+
+def coefficients(regressor: Any, columns: int) -> np.ndarray:
+    """NaN for a regressor that has none, which then counts as using every column."""
+    found = np.ravel(getattr(regressor, "coef_", []))
+    return found if len(found) == columns else np.full(columns, np.nan)

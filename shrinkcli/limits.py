@@ -1,0 +1,47 @@
+"""The sizes past which a job is refused before it starts."""
+
+from shrinkcli.errors import SettingError
+
+MAX_TAPS = 8192
+MAX_SAMPLES = 100_000_000
+MAX_RUNS = 10_000_000
+MAX_SWEEP_POINTS = 10_000
+MAX_SIMULATED_CELLS = 200_000_000
+MAX_YAML_BYTES = 1_000_000
+MAX_YAML_DEPTH = 20
+MAX_YAML_VALUES = 200_000
+
+
+def require_at_most(key: str, count: int, limit: int, bytes_needed: float, unit: str = "") -> None:
+    if count > limit:
+        amount = f"{count:,} {unit}".strip()
+        raise SettingError(
+            key,
+            f"{amount} is past the limit of {limit:,}; it would need about {size(bytes_needed)} of memory",
+        )
+
+
+def require_memory(key: str, bytes_needed: float) -> None:
+    available = _memory_limit()
+    if bytes_needed > available:
+        raise SettingError(
+            key,
+            f"the job would need about {size(bytes_needed)} of memory, and this process may use "
+            f"{size(available)}; make it smaller or lower --jobs",
+        )
+
+
+def size(count: float) -> str:
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.0f} MB"
+
+
+def _memory_limit() -> int:
+    import psutil
+
+    limit = int(psutil.virtual_memory().total)
+    if hasattr(psutil, "RLIMIT_AS"):
+        process = psutil.Process()
+        cap, _ = process.rlimit(psutil.RLIMIT_AS)
+        if cap != psutil.RLIM_INFINITY:
+            limit = min(limit, cap - process.memory_info().vms)
+    return limit

@@ -1,0 +1,100 @@
+"""The differences between a stored result and its rerun: numbers, verdicts and text."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shrinkcli.experiments.result import CONFIG, RUN_RECORD, SUMMARY, Stored, read_csv
+
+# As wide as another CPU's rounding needs; docs/checking.md gives the measurements.
+RELATIVE = 1e-6
+OF_LARGEST = 1e-7
+_AUDIO_BLOCK = 1 << 16
+
+
+def number_differences(stored: Stored, fresh: Stored) -> Iterator[str]:
+    ignored = {"files": None, "plugins": None}
+    yield from data_differences(stored.summary | ignored, fresh.summary | ignored, SUMMARY)
+    made = {path.name for path in fresh.folder.iterdir()}
+    for name in sorted(made.union(stored.summary["files"]) - {CONFIG, SUMMARY, RUN_RECORD}):
+        if compare := _COMPARERS.get(Path(name).suffix):
+            if name not in made or not (stored.folder / name).exists():
+                yield f"{name}: {'missing' if name in made else 'not made by the rerun'}"
+            else:
+                yield from (f"{name}: {text}" for text in compare(stored.folder / name, fresh.folder / name))
+
+
+def data_differences(stored: Any, fresh: Any, place: str) -> Iterator[str]:
+    """Compare JSON data. Numbers may differ by rounding; all else must be equal."""
+    if isinstance(stored, dict) and isinstance(fresh, dict):
+        for key in stored | fresh:
+            yield from data_differences(stored.get(key, "(absent)"), fresh.get(key, "(absent)"), f"{place} > {key}")
+    elif _are_numbers(stored) and _are_numbers(fresh) and np.shape(stored) == np.shape(fresh):
+        old, new = np.atleast_1d(np.array(stored, dtype=float), np.array(fresh, dtype=float))
+        if len(apart := _apart(old, new)):
+            yield f"{place}: stored {old[apart[0]]:.9g}, rerun {new[apart[0]]:.9g}"
+    elif _are_records(stored) and _are_records(fresh) and len(stored) == len(fresh):
+        for number, (old, new) in enumerate(zip(stored, fresh, strict=True), 1):
+            name = " ".join(str(new[key]) for key in ("method", "rows", "says", "label", "title") if new.get(key))
+            yield from data_differences(old, new, f"{place} > {name or number}")
+    elif stored != fresh:
+        yield f"{place}: stored {str(stored)[:200]}, rerun {str(fresh)[:200]}"
+
+
+def _are_numbers(data: Any) -> bool:
+    return all(value is None or type(value) in (int, float) for value in (data if isinstance(data, list) else [data]))
+
+
+def _are_records(data: Any) -> bool:
+    return isinstance(data, list) and all(isinstance(item, dict) for item in data)
+
+
+def _apart(stored: np.ndarray, fresh: np.ndarray) -> np.ndarray:
+    """Where two series differ by more than rounding, the largest gap first."""
+    largest = np.abs(fresh[np.isfinite(fresh)]).max(initial=0)
+    places = np.flatnonzero(~np.isclose(stored, fresh, RELATIVE, OF_LARGEST * largest, equal_nan=True))
+    return places[np.argsort(-np.abs(stored[places] - fresh[places]), kind="stable")]
+
+
+def _table_differences(stored_path: Path, fresh_path: Path) -> Iterator[str]:
+    stored, fresh = read_csv(stored_path), read_csv(fresh_path)
+    if list(stored) != list(fresh) or len(stored) != len(fresh):
+        yield f"stored {len(stored)} rows of {list(stored)}, rerun {len(fresh)} rows of {list(fresh)}"
+        return
+    for name in fresh:
+        old, new = stored[name], fresh[name]
+        if pd.api.types.is_numeric_dtype(old) and pd.api.types.is_numeric_dtype(new):
+            rows = _apart(old.to_numpy(float), new.to_numpy(float))
+        else:
+            rows = np.flatnonzero(old.astype(object).fillna("") != new.astype(object).fillna(""))
+        if len(rows):
+            row = rows[0]
+            where = "".join(f", {key} {fresh[key][row]}" for key in list(fresh)[:2] if key != name)
+            yield f"{name} differs in {len(rows)} rows; at line {row + 2}{where}: stored {old[row]}, rerun {new[row]}"
+
+
+def _text_differences(stored: Path, fresh: Path) -> Iterator[str]:
+    lines = zip_longest(stored.read_bytes().splitlines(), fresh.read_bytes().splitlines())
+    yield from (f"line {number} differs" for number, (old, new) in enumerate(lines, 1) if old != new)
+
+
+def _audio_differences(stored: Path, fresh: Path) -> Iterator[str]:
+    import soundfile
+
+    blocks = zip_longest(*(soundfile.blocks(path, _AUDIO_BLOCK) for path in (stored, fresh)), fillvalue=np.empty(0))
+    for number, (old, new) in enumerate(blocks):
+        if old.shape != new.shape or len(_apart(old, new)):
+            yield f"differs after sample {number * _AUDIO_BLOCK:,}"
+            return
+
+
+_COMPARERS = {
+    ".csv": _table_differences,
+    ".md": _text_differences,
+    ".tex": _text_differences,
+    ".wav": _audio_differences,
+}

@@ -1,0 +1,79 @@
+"""The differences between stored figures and fresh ones: what they draw and, where it is fair, their pixels."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
+
+from shrinkcli.report.build import FIGURES
+from shrinkcli.report.compare import data_differences
+
+# Rounding moves a line by far less than a pixel, which shows at most as a shade of its edge.
+SHADES = 8
+_LEAST_INK = 0.005
+
+
+def figure_differences(stored: Path, fresh: Path) -> dict[str, list[str]]:
+    """For each figure that differs, how."""
+    old, new = _descriptions(stored), _descriptions(fresh)
+    found = {}
+    for name in old | new:
+        file = f"{Path(name).name}.png"
+        texts = list(_image_differences(stored / file, fresh / file))
+        drawn = data_differences(old.get(name, f"nothing in {FIGURES}"), new.get(name, "nothing"), file)
+        if differences := [f"{file}: {text}" for text in texts] + list(drawn):
+            found[file] = differences
+    return found
+
+
+def same_release(stored: Path, fresh: Path) -> bool:
+    return _open(stored).info.get("Software") == _open(fresh).info.get("Software")
+
+
+def write_side_by_side(stored: Path, fresh: Path, path: Path) -> None:
+    old, new = _open(stored), _open(fresh)
+    parts = {"Stored": old, "Rerun": new}
+    if old.size == new.size:
+        parts["Difference"] = ImageOps.invert(ImageChops.difference(old, new))
+    width, height = max(old.width, new.width), max(old.height, new.height)
+    sheet = Image.new("RGB", (width * len(parts), height + 50), "white")
+    for place, (title, image) in enumerate(parts.items()):
+        sheet.paste(image, (place * width, 50))
+        ImageDraw.Draw(sheet).text((place * width + 20, 10), title, "black", ImageFont.load_default(28))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    sheet.save(path)
+
+
+def _descriptions(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / FIGURES).read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return {}
+
+
+def _image_differences(stored: Path, fresh: Path) -> Iterator[str]:
+    old, new = _open(stored), _open(fresh)
+    shades = np.asarray(old.convert("L"))
+    if not stored.exists():
+        yield "missing"
+    elif np.mean(shades != np.median(shades)) < _LEAST_INK:
+        yield "blank or unreadable"
+    elif "matplotlib" not in old.info.get("Software", "").lower():
+        yield "not drawn by matplotlib, or edited since"
+    elif same_release(stored, fresh):
+        if old.size != new.size:
+            yield f"stored {old.size} pixels, rerun {new.size}"
+        elif count := np.sum(np.asarray(ImageChops.difference(old, new)).max(axis=2) > SHADES):
+            yield f"{count:,} pixels differ"
+
+
+def _open(path: Path) -> Image.Image:
+    """A file that is missing or no image counts as a blank one."""
+    try:
+        with Image.open(path) as image:
+            return image.convert("RGB")
+    except OSError:
+        return Image.new("RGB", (1, 1), "white")

@@ -1,0 +1,89 @@
+"""Curves over time and impulse responses, as ensembles and recordings both draw them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from shrinkcli.report.style import COLOURS, label, legend, look, panels, stems
+from shrinkcli.report.table import metric_label
+
+_MOST_POINTS = 1000
+
+
+def curves_figure(
+    curves: Mapping[str, pd.DataFrame],
+    metric: str,
+    *,
+    rate: int | None = None,
+    theory: pd.DataFrame | None = None,
+) -> Figure:
+    figure, (axes,) = panels()
+    drawn = []
+    for index, (method, curve) in enumerate(curves.items()):
+        x, y = _thinned(curve, metric)
+        step = max(1, len(x) // 8)
+        # Noise hides dashes, so markers tell the lines apart, staggered to show lines that coincide.
+        marks = {
+            "linestyle": "-",
+            "linewidth": 0.8,
+            "markevery": (step * (index + 1) // (len(curves) + 1), step),
+        }
+        axes.plot(x / (rate or 1), y, gid=method, **look(index) | marks)
+        drawn.append(y)
+    if theory is not None:
+        axes.plot(*_thinned(theory, metric), "--", color="#777777", linewidth=1.6, gid="RLS theory")
+    axes.set(xlabel="Time (s)" if rate else "Time (samples)", ylabel=metric_label(metric))
+    axes.set_xlim(0, curve["sample"].iloc[-1] / (rate or 1))
+    if limits := _limits(np.array(drawn), least_room=6 if metric.endswith("_db") else 2):
+        axes.set_ylim(limits)
+    legend(figure, axes)
+    return figure
+
+
+def weights_figure(
+    taps: np.ndarray, weights: Mapping[str, np.ndarray], x_label: str, plant: np.ndarray | None = None
+) -> Figure:
+    figure, all_axes = panels(len(weights), 1 if len(weights) <= 5 else 2, 1.2, sharex=True, sharey=True)
+    for axes, (method, values) in zip(all_axes, weights.items(), strict=True):
+        zero = values == 0
+        if plant is not None:
+            axes.plot(taps, plant, color="#999999", linewidth=0.9, drawstyle="steps-mid", gid="Plant")
+        stems(axes, taps[~zero], values[~zero], COLOURS[2], "Weight")
+        axes.plot(
+            taps[zero],
+            values[zero],
+            "x",
+            color=COLOURS[3],
+            markersize=4 if len(taps) <= 128 else 2,
+            gid="Exactly 0",
+        )
+        outcome = "diverged" if np.isnan(values).all() else f"{zero.sum()} zeros"
+        axes.set_title(f"{label(method)}: {outcome}", loc="left", pad=2)
+    figure.supxlabel(x_label, fontsize=9)
+    figure.supylabel("Weight (output per unit of input)", fontsize=9)
+    legend(figure, all_axes[0])
+    return figure
+
+
+def _thinned(curve: pd.DataFrame, metric: str) -> tuple[np.ndarray, np.ndarray]:
+    """Means over equal spans, where there are more samples than a page can show."""
+    x, y = curve["sample"].to_numpy(float), curve[metric].to_numpy(float)
+    if len(x) <= _MOST_POINTS:
+        return x, y
+    starts = np.arange(0, len(x), -(-len(x) // _MOST_POINTS))
+    counts = np.diff(starts, append=len(x))
+    return np.add.reduceat(x, starts) / counts, np.add.reduceat(y, starts) / counts
+
+
+def _limits(curves: np.ndarray, least_room: float) -> tuple[float, float] | None:
+    """Show all of the last three quarters, and as much of the start-up as leaves them half the height."""
+    settled = curves[:, curves.shape[1] // 4 :]
+    settled, everything = settled[np.isfinite(settled)], curves[np.isfinite(curves)]
+    if not len(settled):
+        return None
+    room = max(0.8 * np.ptp(settled), least_room)
+    low, high = max(everything.min(), settled.min() - room), min(everything.max(), settled.max() + room)
+    margin = 0.04 * (high - low) or 0.5
+    return low - margin, high + margin

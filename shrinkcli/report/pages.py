@@ -1,0 +1,24 @@
+"""Fills the templates, with everything escaped for the page's language."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from shrinkcli.report.table import markdown_text
+
+_ENVIRONMENT = Environment(
+    loader=PackageLoader("shrinkcli.report"),
+    autoescape=lambda name: str(name).endswith(".html"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_ENVIRONMENT.filters["markdown"] = markdown_text
+_ENVIRONMENT.filters["embedded"] = lambda path: "data:image/png;base64," + base64.b64encode(path.read_bytes()).decode()
+
+
+def write_page(template: str, path: Path, **values: Any) -> None:
+    path.write_text(_ENVIRONMENT.get_template(template).render(**values), encoding="utf-8", newline="\n")

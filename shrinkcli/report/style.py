@@ -1,0 +1,117 @@
+"""How figures look. Each series has its own colour, dash and marker, so it can be told in grey too."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from shrinkcli.text import one_line
+
+# Okabe and Ito's colours, which stay apart under colour blindness, without their faint yellow.
+COLOURS = ["#000000", "#E69F00", "#0072B2", "#D55E00", "#56B4E9", "#009E73", "#CC79A7"]
+_DASHES = ["-", "--", "-.", ":"]
+_MARKERS = "os^vDPX<>p*h"
+WIDTH = 6.5
+
+_FOR_OTHER_SCRIPTS = [
+    "Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS", "Microsoft YaHei", "Nirmala UI",
+]  # fmt: skip
+_STYLE = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": "#e4e4e4",
+    "lines.linewidth": 1.1,
+    "lines.markersize": 4.5,
+    "legend.frameon": False,
+    "legend.handlelength": 2.8,
+    "figure.dpi": 150,
+    "pdf.fonttype": 42,  # publishers refuse Type 3
+    "text.parse_math": False,  # a user's $ is a dollar
+}
+
+
+class Plot(NamedTuple):
+    name: str
+    caption: str
+    figure: Figure
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Our settings on matplotlib's defaults, whatever the user's matplotlibrc says."""
+    installed = {font.name for font in fontManager.ttflist}
+    fonts = ["DejaVu Sans", *(name for name in _FOR_OTHER_SCRIPTS if name in installed)]
+    with matplotlib.style.context(["default", _STYLE | {"font.family": fonts}]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support|constrained_layout")
+        yield
+
+
+def panels(count: int = 1, columns: int = 1, height: float = 3.4, **sharing: Any) -> tuple[Figure, list[Axes]]:
+    """A figure of the page's width; `height` is that of one row."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(WIDTH, min(rows * height + 0.4, 40)), layout="constrained")
+    axes = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+    for index, spare in enumerate(axes[count:], count):
+        spare.remove()
+        axes[index - columns].tick_params(labelbottom=True)
+    return figure, axes[:count]
+
+
+def look(index: int) -> dict[str, Any]:
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "linestyle": _DASHES[index % len(_DASHES)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+        "markerfacecolor": "white",
+    }
+
+
+def label(text: object, longest: int = 36) -> str:
+    shown = one_line(str(text))
+    return shown if len(shown) <= longest else shown[: longest - 1] + "…"
+
+
+def legend(figure: Figure, axes: Axes) -> None:
+    """One legend above the figure, for the lines that have a `gid`: a label may start with _, which hides it."""
+    lines = [line for line in axes.lines if line.get_gid()]
+    names = [label(line.get_gid()) for line in lines]
+    per_row = max(1, 88 // (max(map(len, names), default=0) + 8))
+    rows = -(-len(names) // per_row)
+    if names:
+        figure.legend(lines, names, loc="outside upper center", ncols=-(-len(names) // rows), columnspacing=1.3)
+        figure.set_figheight(figure.get_figheight() + 0.18 * rows)
+
+
+def log_x(axes: Axes) -> None:
+    axes.set_xscale("log")
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+
+
+def stems(axes: Axes, x: Any, y: Any, colour: str, name: str | None = None, marker: str = "o") -> None:
+    x, y = np.asarray(x), np.asarray(y)
+    axes.vlines(x, 0, y, color=colour, linewidth=0.8)
+    axes.plot(x, y, linestyle="", marker=marker, markersize=3 if len(x) <= 128 else 1.5, color=colour, gid=name)
+
+
+def grid_of_names(axes: Axes, columns: Sequence[str], rows: Sequence[str], every: int = 1) -> None:
+    """Axes whose cells are named, with the first row on top."""
+    names = [label(name, 30) for name in columns]
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if len(names) * max(map(len, names)) > 45 else {}
+    axes.set_xticks(range(0, len(names), every), names[::every], **slant)
+    axes.set_yticks(range(len(rows)), rows)
+    axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(rows) - 0.5, -0.5))
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)

@@ -1,0 +1,110 @@
+"""A table of plain cells, and its forms in Markdown and LaTeX."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from shrinkcli.text import one_line
+
+METRIC_LABELS = {
+    "mse_db": "MSE (dB)",
+    "misalignment_db": "Misalignment (dB)",
+    "erle_db": "ERLE (dB)",
+    "zeros": "Zero weights (count)",
+    "near_zeros": "Near-zero weights (count)",
+    "support_recovery": "Support recovery (share of taps)",
+    "model_error_db": "Model error (dB)",
+    "true_selected": "True variables selected",
+    "false_selected": "False variables selected",
+    "size": "Variables selected",
+    "fold_size": "Variables selected in a fold",
+    "diverged": "Diverged runs",
+}
+
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX |= {
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+}
+_LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    note: str = ""
+    file: str = field(default="", kw_only=True)
+    """If set, the table is also written under this name as CSV, Markdown and LaTeX."""
+    in_terminal: bool = field(default=True, kw_only=True)
+
+    def cells(self) -> list[list[str]]:
+        return [[show(value) for value in row] for row in self.rows]
+
+    def numeric_columns(self) -> list[bool]:
+        columns = zip(*self.cells(), strict=True) if self.rows else [[] for _ in self.header]
+        return [all(re.fullmatch(r"[-+\d.,e \[\]]*", cell) for cell in column) for column in columns]
+
+    def markdown(self) -> str:
+        rule = ["--:" if numeric else "---" for numeric in self.numeric_columns()]
+        rows = [map(markdown_text, self.header), rule, *(map(markdown_text, row) for row in self.cells())]
+        return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+    def latex(self) -> str:
+        """A tabular that needs no package. Long text wraps."""
+        widths = [max(map(len, column)) for column in zip(self.header, *self.cells(), strict=True)]
+        paragraph = rf"p{{{0.55 / max(1, sum(width > 24 for width in widths)):.2f}\linewidth}}"
+        columns = [
+            "r" if numeric else paragraph if width > 24 else "l"
+            for numeric, width in zip(self.numeric_columns(), widths, strict=True)
+        ]
+        head, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in [self.header, *self.cells()])
+        lines = [rf"\begin{{tabular}}{{{''.join(columns)}}}", r"\hline", head, r"\hline", *body, r"\hline"]
+        return "\n".join([*lines, r"\end{tabular}", ""])
+
+
+def show(value: Any) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float):
+        return f"{value:.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"
+    return one_line(str(value))
+
+
+def with_interval(figures: dict[str, Any], metric: str) -> str:
+    """A metric of a summary, as `value [low, high]`."""
+    value, (low, high) = figures[metric], figures.get(f"{metric}_ci", (None, None))
+    if value is None:
+        return ""
+    in_users_units = metric.endswith("error")
+    value, low, high = (
+        show(x) if in_users_units or x is None else f"{x:.{3 if metric == 'support_recovery' else 2}f}"
+        for x in (value, low, high)
+    )
+    return value if low in ("", high) else f"{value} [{low}, {high}]"
+
+
+def metric_label(metric: str) -> str:
+    return METRIC_LABELS.get(metric, metric.replace("held_out", "held-out").replace("_", " ").capitalize())
+
+
+def methods_table(title: str, methods: dict[str, Any], metrics: Sequence[str], note: str = "", **options: Any) -> Table:
+    rows = [[name, *(with_interval(figures, metric) for metric in metrics)] for name, figures in methods.items()]
+    return Table(title, ["Method", *map(metric_label, metrics)], rows, note, **options)
+
+
+def markdown_text(text: str) -> str:
+    # An underscore inside a word marks nothing up, so it can stay readable.
+    escaped = re.sub(r"[\\`*\[\]|$#~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def latex_text(text: str) -> str:
+    return one_line(text).translate(str.maketrans(_LATEX))

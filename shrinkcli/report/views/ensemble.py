@@ -1,0 +1,84 @@
+"""The report of an ensemble of adaptive filters."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from shrinkcli.experiments.result import Stored
+from shrinkcli.report.curves import curves_figure, weights_figure
+from shrinkcli.report.style import COLOURS, Plot, legend, look, panels, stems
+from shrinkcli.report.table import Table, methods_table
+
+_CURVES = {
+    "mse_db": ("learning_curves", "Learning curves: the mean squared a priori error"),
+    "zeros": ("zero_counts", "The mean number of weights that are exactly 0"),
+    "misalignment_db": ("misalignment", "The mean squared distance from the plant, relative to its norm"),
+    "erle_db": ("erle", "Echo return loss enhancement: the mean power of d over that of the error"),
+    "support_recovery": ("support_recovery", "The mean share of taps that are 0 just where the plant is"),
+}
+
+
+def notes(stored: Stored) -> Iterator[str]:
+    for name, figures in stored.summary["methods"].items():
+        if count := figures["diverged"]:
+            rest = "; its figures cover the other runs" if count < stored.config["runs"] else ""
+            yield f"{name} diverged in {count} of {stored.config['runs']} runs{rest}."
+
+
+def tables(stored: Stored) -> Iterator[Table]:
+    methods, config = stored.summary["methods"], stored.config
+    how = f"Means over the last fifth of the samples, with 95 % intervals over {config['runs']:,} runs."
+    yield methods_table("Steady state", methods, ["mse_db", "misalignment_db", "zeros"], how)
+    near = f"A near-zero weight is smaller than {config['near_zero']:g}."
+    others = ["erle_db", "support_recovery", "near_zeros"]
+    yield methods_table("Steady state, other metrics", methods, others, near, in_terminal=bool(config["extra_curves"]))
+
+
+def plots(stored: Stored) -> Iterator[Plot]:
+    curves = stored.by_method("curves")
+    for metric, (name, caption) in _CURVES.items():
+        if metric in next(iter(curves.values())):
+            theory = stored.table("theory") if metric == "mse_db" and stored.has("theory") else None
+            caption = f"{caption}, over {stored.config['runs']:,} runs. The start-up may leave the frame."
+            yield Plot(name, caption, curves_figure(curves, metric, theory=theory))
+    plant, taps = stored.table("plant"), stored.by_method("taps")
+    position = "Tap (delay in samples)" if stored.summary["delay_line"] else "Sensor (number)"
+    if stored.summary["delay_line"]:
+        name = "echo_path" if stored.config["scenario"]["type"] == "g168" else "plant"
+        yield Plot(
+            name,
+            "The impulse response to identify, at the end of the first run.",
+            _plant_figure(plant, position),
+        )
+    else:
+        caption = "How often each sensor's weight is exactly 0 at the end of a run."
+        yield Plot("zeroed_sensors", caption, _zeroed_figure(taps, stored.summary["faulty"], position))
+    weights = {method: own["first_run_weight"].to_numpy() for method, own in taps.items()}
+    figure = weights_figure(plant["tap"].to_numpy(), weights, position, plant["weight"].to_numpy())
+    yield Plot("final_taps", "The weights at the end of the first run, over the plant.", figure)
+
+
+def _plant_figure(plant: pd.DataFrame, position: str) -> Figure:
+    figure, (axes,) = panels(height=2.4)
+    stems(axes, plant["tap"], plant["weight"], COLOURS[2])
+    axes.set(xlabel=position, ylabel="Weight (output per unit of input)")
+    return figure
+
+
+def _zeroed_figure(taps: dict[str, pd.DataFrame], faulty: list[int], position: str) -> Figure:
+    figure, (axes,) = panels(height=2.8)
+    for index, (method, own) in enumerate(taps.items()):
+        axes.plot(
+            own["tap"],
+            100 * own["zeroed_share"],
+            gid=method,
+            **look(index) | {"linewidth": 0.6, "markersize": 3.5},
+        )
+    for sensor in faulty:
+        name = "Faulty sensor" if sensor == faulty[0] else None
+        axes.axvline(sensor, color="#d5d5d5", linewidth=6, zorder=1, solid_capstyle="butt", gid=name)
+    axes.set(xlabel=position, ylabel="Runs in which it is zeroed (%)", ylim=(-4, 104))
+    axes.grid(axis="x", visible=False)
+    legend(figure, axes)
+    return figure

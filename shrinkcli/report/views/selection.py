@@ -1,0 +1,140 @@
+"""The report of a selection on one table."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from shrinkcli.experiments.claims import set_difference
+from shrinkcli.experiments.result import Stored
+from shrinkcli.report.intervals import intervals_figure
+from shrinkcli.report.selection_figures import outliers_figure, paths_figure, selection_map, stability_map
+from shrinkcli.report.style import Plot
+from shrinkcli.report.table import Table, methods_table
+
+_HELD_OUT = [
+    "held_out_median_squared_error",
+    "held_out_mean_absolute_error",
+    "held_out_mean_squared_error",
+    "fold_size",
+]
+_MOST_SHOWN = 40
+
+
+def notes(stored: Stored) -> Iterator[str]:
+    summary = stored.summary
+    yield f"The target is {summary['target']}, with {summary['row_count']:,} rows and {len(summary['variables']):,} variables."
+    yield from summary["notes"]
+    rule = "the LTS residuals" if stored.config["outliers"]["rule"] == "lts" else "Cook's distance"
+    lines = summary["outlier_lines"]
+    where = f", on lines {_some(lines)} of the file; outliers.csv scores every row" if lines else ""
+    yield f"By {rule}, {len(lines):,} of the rows look like outliers{where}."
+    for group in summary["correlated"][:_MOST_SHOWN]:
+        yield f"Strongly correlated (up to |r| = {group['strongest']:.2f}): {_some(group['variables'])}."
+
+
+def tables(stored: Stored) -> Iterator[Table]:
+    fits = _fits(stored)
+    yield _selection_table(stored)
+    columns = dict.fromkeys(column for fit in fits.values() for column in fit["coef"])
+    rows = [[column, *(fit["coef"].get(column, 0.0) for fit in fits.values())] for column in columns]
+    rows.append(["(intercept)", *(fit["intercept"] for fit in fits.values())])
+    how = "In the data's units. Columns that no method selects are left out."
+    yield Table(
+        "Coefficients",
+        ["Variable", *fits],
+        rows,
+        how,
+        file="coefficients",
+        in_terminal=not stored.config["published"],
+    )
+    if _HELD_OUT[0] in stored.summary["fits"][0]:
+        how = (
+            f"Means over {stored.config['repeats']} × {stored.config['folds']} folds, each scaled, cleaned and tuned "
+            "on its own. The 95 % intervals allow for the overlap of folds."
+        )
+        yield methods_table("Held-out error", fits, _HELD_OUT, how)
+    if stored.has("stability"):
+        shares = _stability(stored)
+        rows = [[variable, *(round(100 * share) for share in own)] for variable, own in shares.iterrows()]
+        how = f"Percent of {stored.config['subsamples']} random halves of the rows, most often first; stability.csv has all."
+        yield Table("How often each variable is selected", ["Variable", *shares.columns], rows, how)
+
+
+def plots(stored: Stored) -> Iterator[Plot]:
+    fits, summary = _fits(stored), stored.summary
+    ours = {name: fit["selected"] for name, fit in fits.items()}
+    theirs = {name: cell["selected"] for name, fit in fits.items() if (cell := _published(stored, fit))}
+    votes = Counter(variable for chosen in [*ours.values(), *theirs.values()] for variable in chosen)
+    shown = set(sorted(summary["variables"], key=lambda variable: -votes[variable])[:_MOST_SHOWN])
+    cut = f" Shown: the {_MOST_SHOWN} selected most." if len(summary["variables"]) > _MOST_SHOWN else ""
+    figure = selection_map([variable for variable in summary["variables"] if variable in shown], ours, theirs)
+    yield Plot("selection_map", "The variables that each method selects." + cut, figure)
+    if stored.has("folds"):
+        caption = "Error on rows that the fit never saw, with 95 % intervals."
+        yield Plot("held_out_error", caption, intervals_figure(fits, _HELD_OUT))
+    if stored.has("stability"):
+        caption = "How often each variable is selected on a random half of the rows."
+        yield Plot("stability", caption, stability_map(_stability(stored)))
+    if stored.has("paths"):
+        rows = stored.config["rows"][0]
+        alphas = {fit["method"]: fit["alpha"] for fit in fits.values() if fit["rows"] == rows}
+        figure = paths_figure(stored.by_method("paths"), alphas, summary["target"])
+        yield Plot("coefficient_paths", f"The largest coefficients as the penalty grows, on {rows} rows.", figure)
+    by_lts = stored.config["outliers"]["rule"] == "lts"
+    name, score = ("lts_residuals", "LTS residual (robust scales)") if by_lts else ("cooks_distance", "Cook's distance")
+    figure = outliers_figure(stored.table("outliers"), summary["outlier_cutoff"], score, by_lts)
+    yield Plot(name, f"{score} of each row.", figure)
+
+
+def _selection_table(stored: Stored) -> Table:
+    header = ["Method", "Rows", "Size", "Selected", "Error"]
+    how = "Error is the median squared error on the rows that were fitted."
+    if stored.config["published"]:
+        header += ["Published", "Its error", "Ours against it"]
+    if stored.config["published_sizes"]:
+        how += " Each model's size is taken from the published table; the set and the error are ours."
+    rows = []
+    for fit in stored.summary["fits"]:
+        row = [
+            fit["method"],
+            fit["rows"],
+            len(fit["selected"]),
+            ", ".join(fit["selected"]),
+            fit["median_squared_error"],
+        ]
+        if cell := _published(stored, fit):
+            row += [
+                ", ".join(cell["selected"]),
+                cell["error"],
+                set_difference(fit["selected"], cell["selected"]) or "same",
+            ]
+        rows.append(row + [None] * (len(header) - len(row)))
+    return Table("Selection", header, rows, how, file="selection")
+
+
+def _fits(stored: Stored) -> dict[str, dict[str, Any]]:
+    return {_fit_name(stored, fit["method"], fit["rows"]): fit for fit in stored.summary["fits"]}
+
+
+def _fit_name(stored: Stored, method: str, rows: str) -> str:
+    return method if stored.config["rows"] == ["all"] else f"{method} ({rows})"
+
+
+def _published(stored: Stored, fit: dict[str, Any]) -> Any:
+    return stored.config["published"].get(fit["method"], {}).get(fit["rows"])
+
+
+def _stability(stored: Stored) -> pd.DataFrame:
+    groups = stored.table("stability").groupby(["method", "rows"], sort=False, observed=True)
+    shares = pd.DataFrame(
+        {_fit_name(stored, *subject): own["share"].to_numpy() for subject, own in groups},
+        stored.summary["variables"],
+    )
+    return shares.iloc[(-shares.sum(axis=1).round(6)).argsort(kind="stable")[:_MOST_SHOWN]]
+
+
+def _some(items: Sequence[Any]) -> str:
+    more = f" and {len(items) - _MOST_SHOWN:,} more" if len(items) > _MOST_SHOWN else ""
+    return ", ".join(map(str, items[:_MOST_SHOWN])) + more

@@ -1,0 +1,127 @@
+"""The report of a sweep, of any kind of experiment."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
+from shrinkcli.experiments.result import Stored
+from shrinkcli.experiments.sweep import axis_keys, cell, describe, point_labels
+from shrinkcli.report.style import COLOURS, Plot, grid_of_names, label, legend, log_x, look, panels
+from shrinkcli.report.table import Table, metric_label
+from shrinkcli.text import one_line
+
+_MOST_FIGURES, _MOST_TABLE_ROWS, _MOST_NAMED_POINTS = 12, 60, 24
+_VERDICT_MARKS = {
+    REPRODUCED: ("o", COLOURS[2]),
+    NOT_REPRODUCED: ("X", COLOURS[3]),
+    UNDECIDED: ("_", "#555555"),
+}
+
+
+def notes(stored: Stored) -> Iterator[str]:
+    yield f"All {len(stored.summary['points']):,} points use the same random numbers. sweep.csv has every figure."
+    table = stored.table("sweep")
+    if "diverged" in table:
+        for method, own in table[table["diverged"] > 0].groupby("method", sort=False, observed=True):
+            yield f"{method} diverged in {own['diverged'].sum():.0f} runs, at {len(own)} of the points."
+
+
+def tables(stored: Stored) -> Iterator[Table]:
+    table = stored.table("sweep")
+    metric, series = _metrics(stored, table)[0], _series(table)
+    values = pd.DataFrame({name: own.set_index("point")[metric] for name, own in series.items()})
+    labels = point_labels(stored.config["sweep"])
+    rows = [[labels[point - 1], *own] for point, own in values.head(_MOST_TABLE_ROWS).iterrows()]
+    cut = f"The first {_MOST_TABLE_ROWS} points." if len(values) > _MOST_TABLE_ROWS else ""
+    yield Table(metric_label(metric), ["Point", *series], rows, cut)
+
+
+def plots(stored: Stored) -> Iterator[Plot]:
+    table, sweep, points = stored.table("sweep"), stored.config["sweep"], stored.summary["points"]
+    # The longest axis runs along x, and each combination of the others gets a figure.
+    x_axis = max(sweep, key=lambda axis: len(sweep[axis]))
+    others = [axis_keys(axis)[0] for axis in sweep if axis != x_axis]
+    facets = [describe({key: point[key] for key in others}) for point in points]
+    groups = list(table.groupby(np.array(facets)[table["point"] - 1], sort=False))
+    on_methods = all(key.startswith("methods.") for key in axis_keys(x_axis))
+    for number, (facet, own) in enumerate(groups[:_MOST_FIGURES], 1):
+        suffix, where = (f"_{number}", f", at {facet} ({number} of {len(groups)})") if others else ("", "")
+        if on_methods and "mse_db" in table:
+            caption = f"MSE against the number of zeros{where}. Lower at the same count is better."
+            yield Plot(f"mse_against_zeros{suffix}", caption, _tradeoff_figure(own))
+        x_key = axis_keys(x_axis)[0]
+        x = {number: cell(point[x_key]) for number, point in enumerate(points, 1)}
+        figure = _metrics_figure(own, _metrics(stored, table), x, x_key + (f", at {facet}" if others else ""))
+        yield Plot(f"metrics{suffix}", f"Each metric against {x_key}{where}. Bars are 95 % intervals.", figure)
+    if stored.summary["claims"]:
+        yield Plot("verdicts", "The verdict on each claim at each point.", _verdicts_figure(stored))
+
+
+def _metrics(stored: Stored, table: pd.DataFrame) -> list[str]:
+    labels = {"point", "method", "fitted_on", "diverged", *stored.summary["points"][0]}
+    return [name for name in table if name not in labels and not name.endswith(("_low", "_high"))]
+
+
+def _series(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    names = table["method"].astype(str)
+    if "fitted_on" in table and table["fitted_on"].nunique() > 1:
+        names += " (" + table["fitted_on"] + ")"
+    return dict(list(table.groupby(names, sort=False)))
+
+
+def _metrics_figure(table: pd.DataFrame, metrics: Sequence[str], x: dict[int, object], x_label: str) -> Figure:
+    figure, all_axes = panels(len(metrics), 2, 2.0, sharex=True)
+    values = [x[point] for point in table["point"].unique()]
+    numbers = [value for value in values if isinstance(value, int | float)]
+    numeric = len(numbers) == len(values)
+    place = dict(zip(table["point"].unique(), numbers if numeric else range(len(values)), strict=True))
+    for axes, metric in zip(all_axes, metrics, strict=True):
+        for index, (name, own) in enumerate(_series(table).items()):
+            own = own.assign(place=own["point"].map(place)).sort_values("place", kind="stable")
+            _draw_series(axes, index, name, own, "place", metric)
+        axes.set_title(metric_label(metric), loc="left", pad=2)
+        if not numeric:
+            axes.set_xticks(range(len(values)), [label(value, 14) for value in values])
+        elif min(numbers) > 0 and max(numbers) >= 30 * min(numbers):
+            log_x(axes)
+    figure.supxlabel(label(x_label, 90), fontsize=9)
+    legend(figure, all_axes[0])
+    return figure
+
+
+def _tradeoff_figure(table: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    for index, (name, own) in enumerate(_series(table).items()):
+        _draw_series(axes, index, name, own.sort_values("zeros", kind="stable"), "zeros", "mse_db")
+    axes.set(xlabel=metric_label("zeros"), ylabel=metric_label("mse_db"))
+    legend(figure, axes)
+    return figure
+
+
+def _draw_series(axes: Axes, index: int, name: str, own: pd.DataFrame, x: str, metric: str) -> None:
+    axes.plot(own[x], own[metric], gid=name, markevery=max(1, len(own) // 20), **look(index))
+    if f"{metric}_low" in own:
+        axes.vlines(own[x], own[f"{metric}_low"], own[f"{metric}_high"], color=look(index)["color"], linewidth=0.7)
+
+
+def _verdicts_figure(stored: Stored) -> Figure:
+    claims, labels = stored.summary["claims"], point_labels(stored.config["sweep"])
+    figure, (axes,) = panels(height=1.2 + 0.42 * len(claims))
+    verdicts = np.array([[point["verdict"] for point in claim["points"]] for claim in claims])
+    few = len(labels) <= _MOST_NAMED_POINTS
+    for verdict, (marker, colour) in _VERDICT_MARKS.items():
+        rows, columns = np.nonzero(verdicts == verdict)
+        axes.plot(columns, rows, marker, color=colour, markersize=8 if few else 3, gid=verdict)
+    says = [textwrap.fill(one_line(claim["says"]), 44, max_lines=3, placeholder="…") for claim in claims]
+    # The keys go in the axis label, which leaves the values for the ticks.
+    keys = [axis_keys(axis)[0] for axis in stored.config["sweep"]]
+    ticks = [", ".join(str(cell(point[key])) for key in keys) for point in stored.summary["points"]]
+    grid_of_names(axes, ticks, says, every=-(-len(labels) // _MOST_NAMED_POINTS))
+    axes.set_xlabel(",\n".join(label(key, 50) for key in keys))
+    legend(figure, axes)
+    return figure

@@ -1,0 +1,1 @@
+"""Where numbers come from: simulated scenarios, bundled data, and users' tables and recordings."""

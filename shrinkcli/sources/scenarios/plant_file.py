@@ -1,0 +1,26 @@
+"""A user's own impulse response."""
+
+import numpy as np
+
+from shrinkcli.errors import SettingError
+from shrinkcli.settings import InputFile
+from shrinkcli.sources.recording import read_signal
+from shrinkcli.sources.scenarios.channel import Channel
+
+
+class PlantFile(Channel):
+    """An impulse response from a one-column CSV, WAV or FLAC file."""
+
+    path: InputFile
+    """The response, first tap first."""
+    path_after: InputFile | None = None
+    """The response from `change_at` on. Defaults to `path`."""
+
+    def __post_init__(self) -> None:
+        self._responses = read_signal(self.path), read_signal(self.path_after or self.path)
+        if not all(response.any() for response in self._responses):
+            raise SettingError("path", "every tap is 0, so misalignment has no meaning")
+        super().__post_init__()
+
+    def responses(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        return self._responses

@@ -1,0 +1,31 @@
+"""The usual test of sparsity-aware filters."""
+
+import numpy as np
+
+from shrinkcli.errors import SettingError
+from shrinkcli.sources.scenarios.base import Count, require_few_taps
+from shrinkcli.sources.scenarios.channel import Channel
+
+
+class SparsePlant(Channel):
+    """A few Gaussian taps at random places, of norm 1, drawn anew for each run and at `change_at`."""
+
+    taps: Count = 64
+    """The filter's length."""
+    nonzero: Count = 8
+    """How many taps are not zero."""
+
+    def responses(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        require_few_taps("taps", self.taps)
+        length = self.taps - max(self.delay, self.delay_after or 0)
+        if self.nonzero > length:
+            raise SettingError("nonzero", f"{self.nonzero} is more than the {length} taps after the delay")
+        before, after = np.zeros((2, length))
+        for response in (before, after):
+            # Whole-length draws keep the earlier taps when a sweep raises `nonzero`.
+            places, values = (
+                rng.permutation(length)[: self.nonzero],
+                rng.standard_normal(length)[: self.nonzero],
+            )
+            response[places] = values / np.linalg.norm(values)
+        return before, after

@@ -1,0 +1,17 @@
+"""Users' text, made fit for a file name or a single line."""
+
+import hashlib
+import re
+
+
+def file_stem(text: str) -> str:
+    """A name that stays in its folder. Where the text had to change, a hash keeps different texts apart."""
+    stem = re.sub(r"[^\w.=+ -]+", "_", text).strip("._=+- ")[:60]
+    if stem == text and stem:
+        return stem
+    return f"{stem}-{hashlib.sha256(text.encode()).hexdigest()[:6]}".lstrip("-")
+
+
+def one_line(text: str) -> str:
+    """Replace line breaks and terminal control codes with a space."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
