@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 from shrinkcli.core.columns import Floats, Indices
 from shrinkcli.regression.design import Design, check_range, make_design
 from shrinkcli.regression.problem import Fit, Problem
+from shrinkcli.regression.rank import independent
 from shrinkcli.regression.settings import check_settings
 from shrinkcli.regression.tuning import by_bic, by_cross_validation, by_size, fit_path
 
@@ -49,6 +50,8 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the model, and choose alpha unless it is a number."""
         design = self._design(X, y)
+        if self.alpha == 0 and design.p < design.n:
+            design = independent(design)
         problem = self._weighted_problem(design)
         if self.max_features is not None:
             fit = by_size(problem, self.max_features)
@@ -58,9 +61,7 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
             fit = self._cross_validate(design, problem)
         else:
             fit = problem.solve(float(self.alpha))
-        validate_data(
-            self, X, skip_check_array=True
-        )  # records the columns; last, so that a refusal changes nothing
+        validate_data(self, X, skip_check_array=True)  # records the columns; last, so that a refusal changes nothing
         self._store(problem.design, fit)
         return self
 
@@ -97,9 +98,14 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         return np.abs(residuals).mean(axis=1)
 
     def _weighted_problem(self, design: Design) -> Problem:
-        return self._problem(
-            design.adapted_to(pilot(self._problem(design)).coef) if self.adaptive else design
-        )
+        if self.adaptive and _has_rows_to_spare(design):
+            design = independent(design)
+        return self._problem_from_pilot(design)
+
+    def _problem_from_pilot(self, design: Design) -> Problem:
+        if self.adaptive:
+            design = design.adapted_to(pilot(self._problem(design)).coef)
+        return self._problem(design)
 
     def _cross_validate(self, design: Design, problem: Problem) -> Fit:
         def fold_path(rows: Indices, alphas: Floats) -> tuple[Design, list[Fit]]:
@@ -113,7 +119,10 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         check_settings(self)
         if self.max_features is not None and not isinstance(self.alpha, str):
             raise ValueError("max_features chooses alpha; give one of the two, not both")
-        return make_design(*self._arrays(X, y), self.standardize, self.fit_intercept, self._median_centres)
+        return self._scaled(*self._arrays(X, y))
+
+    def _scaled(self, X: Floats, y: Floats) -> Design:
+        return make_design(X, y, self.standardize, self.fit_intercept, self._median_centres)
 
     def _arrays(self, X: Any, y: Any) -> tuple[Floats, Floats]:
         # scikit-learn's checks take longer than a small fit, so arrays that need no conversion skip them.
@@ -134,4 +143,8 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
 
 def pilot(problem: Problem) -> Fit:
     """The fit that sets adaptive weights: unpenalised if there are enough rows, else tuned by BIC."""
-    return problem.solve(0.0) if problem.design.n > 2 * (problem.design.p + 1) else by_bic(problem)
+    return problem.solve(0.0) if _has_rows_to_spare(problem.design) else by_bic(problem)
+
+
+def _has_rows_to_spare(design: Design) -> bool:
+    return design.n > 2 * (design.p + 1)

@@ -8,11 +8,12 @@ import numpy as np
 
 from shrinkcli.core.columns import Floats, Indices, residuals
 from shrinkcli.core.jit import kernel
+from shrinkcli.core.lean import lean
 
 MAD_TO_SIGMA = 1.4826
 _EPSILON = float(np.finfo(float).eps)
 _LARGEST = 1e100  # so that squares, and their sums, stay finite
-_DUPLICATE = 1e-9
+_COPY = 1e-6  # columns that agree this closely are copies, as after rounding to single precision
 
 
 @dataclass(frozen=True)
@@ -131,14 +132,14 @@ def make_design(
     _moments(body, intercept, centres, spreads)
     check_range("X", spreads + np.abs(centres))
     check_range("y", y)
-    varying = spreads > 4 * _EPSILON * np.abs(centres)
+    useful = spreads > 4 * _EPSILON * np.abs(centres)
     if intercept and (median_centres or standardize == "robust"):
         centres = np.median(body, axis=1)
     if standardize == "robust":
         deviations = body - centres[:, None]
         mad = np.median(np.abs(deviations, out=deviations), axis=1, overwrite_input=True)
         spreads = np.where(mad > 4 * _EPSILON * np.abs(centres), MAD_TO_SIGMA * mad, spreads)
-    spreads[~varying] = 1.0
+    spreads[~useful] = 1.0
     _rescale(body, centres, spreads)
 
     weights = np.ones(p + 1)
@@ -146,10 +147,9 @@ def make_design(
     if not standardize:
         weights[1:] /= spreads
     y_centre = _lower_median(y) if intercept else 0.0
-    design = Design(
-        columns, y - y_centre, Scaling(p, np.arange(p), centres, spreads, weights, y_centre, intercept)
-    )
-    useful = _without_copies(body, weights[1:], varying) if n > 1 else varying
+    design = Design(columns, y - y_centre, Scaling(p, np.arange(p), centres, spreads, weights, y_centre, intercept))
+    signatures = _signatures(body)
+    _drop_copies(body, signatures, signatures.argsort(), weights[1:], useful)
     return design if useful.all() else design.on_features(np.flatnonzero(useful))
 
 
@@ -169,32 +169,6 @@ def _transposed(X: Floats, features: Indices | slice) -> Floats:
     for first in range(0, len(X), 256):
         columns[1:, first : first + 256] = X[first : first + 256, features].T
     return columns
-
-
-def _without_copies(body: Floats, weights: Floats, useful: np.ndarray) -> np.ndarray:
-    """Of columns that are equal up to sign, keep the least penalised, then the first.
-
-    That leaves the optimum as it is. Otherwise rounding would decide which copy is selected.
-    """
-    signatures = np.abs(_signatures(body))
-    order = np.argsort(signatures)
-    apart = np.diff(signatures[order]) > _DUPLICATE * (body.shape[1] + signatures[order[1:]])
-    if apart.all():
-        return useful
-    useful, ends = useful.copy(), np.flatnonzero(np.r_[True, apart, True])
-    for run in np.flatnonzero(np.diff(ends) > 1):
-        group = order[ends[run] : ends[run + 1]]
-        group = group[useful[group]]
-        group = group[np.lexsort((group, np.log(weights[group]).round(8)))]
-        while len(group) > 1:
-            first, others = body[group[0]], body[group[1:]]
-            tolerance = _DUPLICATE * (1 + np.abs(first))
-            copies = (np.abs(others - first) <= tolerance).all(1) | (np.abs(others + first) <= tolerance).all(
-                1
-            )
-            useful[group[1:][copies]] = False
-            group = group[1:][~copies]
-    return useful
 
 
 @kernel
@@ -221,7 +195,7 @@ def _rescale(body: Floats, centres: Floats, spreads: Floats) -> None:
 
 @kernel
 def _signatures(body: Floats) -> Floats:
-    """Each column's product with one fixed, irregular vector."""
+    """The size of each column's product with one fixed, irregular vector: copies sort together."""
     p, n = body.shape
     probe, signatures = np.empty(n), np.empty(p)
     for i in range(n):
@@ -230,5 +204,33 @@ def _signatures(body: Floats) -> Floats:
         total = 0.0
         for i in range(n):
             total += body[j, i] * probe[i]
-        signatures[j] = total
+        signatures[j] = abs(total)
     return signatures
+
+
+@kernel
+def _drop_copies(body: Floats, signatures: Floats, order: Indices, weights: Floats, useful: np.ndarray) -> None:
+    """Of columns that are equal up to sign, keep the least penalised, then the first.
+
+    That leaves the optimum as it is. Otherwise rounding would decide which copy is selected.
+    """
+    for rank in range(len(order)):
+        for other in order[rank + 1 :]:
+            one = order[rank]
+            if not useful[one] or signatures[other] - signatures[one] > _COPY * (body.shape[1] + signatures[one]):
+                break
+            if useful[other] and _are_copies(body[one], body[other]):
+                first, second = min(one, other), max(one, other)
+                useful[first if weights[second] < weights[first] * (1 - _COPY) else second] = False
+
+
+@lean
+def _are_copies(left: Floats, right: Floats) -> bool:
+    same = opposite = True
+    for i in range(len(left)):
+        tolerance = _COPY * (1 + abs(left[i]))
+        same &= abs(left[i] - right[i]) <= tolerance
+        opposite &= abs(left[i] + right[i]) <= tolerance
+        if not (same or opposite):
+            return False
+    return True

@@ -19,6 +19,7 @@ from shrinkcli.regression.problem import Fit, Problem
 
 _FLAT = 1e-10  # stands for an outlier's curvature, 0, so that every model has a minimum
 _SCALE_TOLERANCE = 1e-9
+_PATIENCE = 60
 
 
 class FixedScaleHuber(Problem):
@@ -50,7 +51,10 @@ class FixedScaleHuber(Problem):
         """Minimise n·s/2 times the objective, in which an inlier's term is r²/2."""
         penalty, corner = alpha * self.design.n * self.scale / 2, self.threshold * self.scale
         point, damping = self._point(start, penalty), 0.0
-        for _ in range(2000):
+        for step in range(2000):
+            if step == _PATIENCE:  # the scale is tiny beside the way to go, so LAD's answer is nearly the optimum
+                lad = LADProblem(self.design, point.coef).solve(alpha / (2 * self.threshold))
+                point, damping = self._point(lad.coef, penalty), 0.0
             weights = point.weights
             if damping:
                 majorising = corner / np.maximum(np.abs(point.residual), corner)
@@ -129,7 +133,7 @@ class JointScaleHuber(Problem):
                 at_zero = self._at_zero_scale(alpha)
                 gap = at_zero.objective - (fit.objective - slope * scale)
                 if min(gap, scale) <= _SCALE_TOLERANCE * at_zero.objective + self.design.resolution:
-                    fixed.scale = max(scale, first_scale / 4)
+                    fixed.scale = first_scale
                     return at_zero
                 proposal = scale / 4
             fixed.scale = proposal if low < proposal < high else math.sqrt(low * high)
@@ -186,6 +190,4 @@ class HuberLasso(ShrinkageRegressor):
     def _problem(self, design: Design, start: Fit | None = None) -> Problem:
         if self.scale is None:
             return JointScaleHuber(design, float(self.threshold), start)
-        return FixedScaleHuber(
-            design, float(self.threshold), float(self.scale), start.coef if start else None
-        )
+        return FixedScaleHuber(design, float(self.threshold), float(self.scale), start.coef if start else None)

@@ -1,4 +1,4 @@
-"""How much each row moves a least-squares fit."""
+"""Rows with an undue influence on a fit."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,7 +6,7 @@ from scipy.linalg import orth
 from sklearn.utils.validation import check_X_y
 
 from shrinkcli.core.columns import Floats
-from shrinkcli.regression.design import make_design
+from shrinkcli.regression.design import MAD_TO_SIGMA, Design, make_design
 
 
 def cooks_distance(X: ArrayLike, y: ArrayLike) -> Floats:
@@ -16,9 +16,7 @@ def cooks_distance(X: ArrayLike, y: ArrayLike) -> Floats:
     itself (h = 1), such as the only one of a category, moves no other row's fit and gets 0. So does an exact fit.
     """
     table, target = check_X_y(X, y, dtype=np.float64, y_numeric=True)
-    design = make_design(
-        table, target.astype(np.float64), standardize=True, intercept=True, median_centres=False
-    )
+    design = make_design(table, target.astype(np.float64), standardize=True, intercept=True, median_centres=False)
     basis = orth(design.columns.T, rcond=1e-10)
     n, rank = basis.shape
     if n <= rank + 1:
@@ -29,6 +27,17 @@ def cooks_distance(X: ArrayLike, y: ArrayLike) -> Floats:
     residual = design.y - basis @ (basis.T @ design.y)
     leverage, variance = np.vecdot(basis, basis), residual @ residual / (n - rank)
     defined = (leverage < 1 - 1e-10) & (variance > design.resolution**2)
-    return np.divide(
-        residual**2 * leverage, rank * variance * (1 - leverage) ** 2, out=np.zeros(n), where=defined
-    )
+    return np.divide(residual**2 * leverage, rank * variance * (1 - leverage) ** 2, out=np.zeros(n), where=defined)
+
+
+def leverage_rows(design: Design, most: int) -> np.ndarray:
+    """Mark at most `most` rows whose scaled columns z are far larger than other rows'.
+
+    A row's size is Σz⁴, which shows one wild column as well as many shifted ones. Far is over twice the median
+    size, and over 4 MADs above it on a logarithmic scale.
+    """
+    body = design.columns[1:]
+    sizes = np.log1p(np.einsum("ji,ji,ji,ji->i", body, body, body, body)).round(9)
+    excess = sizes - np.median(sizes)
+    far = max(np.log(2), 4 * MAD_TO_SIGMA * np.median(np.abs(excess)), np.sort(excess)[-most - 1])
+    return excess > far

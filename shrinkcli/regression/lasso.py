@@ -35,9 +35,7 @@ class LassoProblem(Problem):
         coefs, explained = np.empty((len(alphas), design.p + 1)), np.empty(len(alphas))
         solved = solve_path(self._work, self.used, targets, count * alphas, most + 1, coefs, explained)
         if solved < 0:
-            raise ConvergenceError(
-                "the lasso solver did not reach an optimum; are some columns nearly identical?"
-            )
+            raise ConvergenceError("the lasso solver did not reach an optimum; are some columns nearly identical?")
         alphas, coefs, total = alphas[:solved], coefs[:solved], targets @ targets
         squares = total - explained[:solved]
         for k in np.flatnonzero(squares < 1e-7 * total):  # the subtraction has lost too many digits

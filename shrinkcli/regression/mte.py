@@ -16,7 +16,7 @@ from shrinkcli.regression.lad import LADProblem
 from shrinkcli.regression.lasso import LassoProblem
 from shrinkcli.regression.newton import Point, QuadraticModel, no_worse
 from shrinkcli.regression.problem import Fit, Problem
-from shrinkcli.regression.tuning import trimmed_mean_square
+from shrinkcli.regression.scales import trimmed_mean_square
 
 PEAK_DENSITY = 1 / math.sqrt(2 * math.pi)
 
@@ -28,9 +28,7 @@ class MTEProblem(Problem):
     curvature measured along the last step, makes up for weights that overstate it.
     """
 
-    def __init__(
-        self, design: Design, start: Floats, scale: float, tangent: float, order: int, width: float
-    ) -> None:
+    def __init__(self, design: Design, start: Floats, scale: float, tangent: float, order: int, width: float) -> None:
         super().__init__(design)
         self._scale, self._bandwidth, self._tangent, self._order = scale, width * scale, tangent, order
         self._model = QuadraticModel(design)
@@ -61,9 +59,7 @@ class MTEProblem(Problem):
                 continue
             if self._model.is_exact(point, new, weights, self._bandwidth, stiffness):
                 return new
-            stiffness, drift = _review_step(
-                point.residual, point.score, new.residual, new.score, weights, new.weights
-            )
+            stiffness, drift = _review_step(point.residual, point.score, new.residual, new.score, weights, new.weights)
             point = new
             if drift > 0.1:
                 weights, stiffness = point.weights, 1.0
@@ -89,9 +85,7 @@ class UntrimmedMTE(LassoProblem):
 
 
 @kernel
-def _tangent_terms(
-    residual: Floats, bandwidth: float, tangent: float, order: int
-) -> tuple[Floats, Floats, float]:
+def _tangent_terms(residual: Floats, bandwidth: float, tangent: float, order: int) -> tuple[Floats, Floats, float]:
     """Below t, ln_t u = ln t − Σ qᵏ/k with q = 1 − u/t, and a row's weight is 1 − q^order."""
     score, weights, loss = np.empty(len(residual)), np.empty(len(residual)), 0.0
     log_tangent, factor = math.log(tangent), 0.5 / bandwidth**2
@@ -148,7 +142,7 @@ class MTELasso(ShrinkageRegressor):
         """The density's width, in units of σ."""
         return 1.0
 
-    def _weighted_problem(self, design: Design) -> Problem:
+    def _problem_from_pilot(self, design: Design) -> Problem:
         lad = pilot(LADProblem(design))
         start = lad._replace(scale=_pilot_scale(design, lad))
         if self.adaptive:
@@ -158,15 +152,13 @@ class MTELasso(ShrinkageRegressor):
 
     def _problem(self, design: Design, start: Fit | None = None) -> Problem:
         if start is None or start.scale is None:
-            return self._weighted_problem(design)
+            return self._problem_from_pilot(design)
         if self.tangent == 0:
             return UntrimmedMTE(design, start.scale, np.ones(design.n))
         if start.scale == 0:
             distance = np.abs(design.residuals(start.coef))
             return UntrimmedMTE(design, 0.0, 1.0 * (distance <= np.median(distance) + design.resolution))
-        return MTEProblem(
-            design, start.coef, start.scale, float(self.tangent), int(self.order), self._width()
-        )
+        return MTEProblem(design, start.coef, start.scale, float(self.tangent), int(self.order), self._width())
 
     def _held_out_error(self, residuals: Floats) -> Floats:
         return trimmed_mean_square(residuals, 0.75)

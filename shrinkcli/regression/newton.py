@@ -10,6 +10,7 @@ from shrinkcli.core.working_set import new_working_set, solve_path
 from shrinkcli.regression.design import Design
 
 _STATIONARY = 1e-9
+_STALLED = 1e-5
 _ROUNDING = 1e-14
 
 
@@ -29,9 +30,7 @@ class QuadraticModel:
         self._work = new_working_set(design.columns, design.weights, design.p < min(16, design.n))
         self._explained = np.empty(1)
 
-    def minimise(
-        self, point: Point, weights: Floats, penalty: float, stiffness: float = 1.0
-    ) -> Floats | None:
+    def minimise(self, point: Point, weights: Floats, penalty: float, stiffness: float = 1.0) -> Floats | None:
         """Minimise the model with the point's gradient and the curvature stiffness·weights; None on failure."""
         design, coefs = self._design, np.empty((1, len(point.coef)))
         targets = _targets(design.y, point.residual, point.score, weights, stiffness)
@@ -41,10 +40,10 @@ class QuadraticModel:
 
     def is_exact(self, old: Point, new: Point, weights: Floats, scale: float, stiffness: float = 1.0) -> bool:
         """Whether the model predicted the new score, which makes its minimiser optimal for the loss itself."""
-        error, size = _mismatch(
-            self._design.y, old.residual, old.score, new.residual, new.score, weights, stiffness
-        )
-        return error <= _STATIONARY * scale + _ROUNDING * size
+        error, size = _mismatch(self._design.y, old.residual, old.score, new.residual, new.score, weights, stiffness)
+        # Nearly dependent columns limit the Gram solver's digits; then the objective stops falling earlier.
+        stalled = new.objective >= old.objective and error <= _STALLED * scale
+        return stalled or error <= _STATIONARY * scale + _ROUNDING * size
 
 
 def no_worse(new: Point, old: Point) -> bool:

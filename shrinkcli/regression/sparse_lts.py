@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -14,26 +13,27 @@ from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.working_set import new_working_set
 from shrinkcli.regression.base import ShrinkageRegressor
 from shrinkcli.regression.design import Design
+from shrinkcli.regression.influence import leverage_rows
 from shrinkcli.regression.lasso import LassoProblem
 from shrinkcli.regression.problem import Fit, Problem
-from shrinkcli.regression.tuning import trimmed_mean_square
+from shrinkcli.regression.scales import consistent_scale, m_scale, trimmed_mean_square
 
 CUTOFF = 2.24  # in scales; 2.5 % of normal errors lie beyond it
 _SEED_ROWS = 3
 _FINALISTS = 10
 _SAMPLE_ROWS = 1500
-_NORMAL = NormalDist()
 
 
 class Search:
     """Local minima of the trimmed objective on one design. It remembers the best, to start from at the next alpha."""
 
-    def __init__(self, design: Design, keep: float) -> None:
-        self.design, self.kept = design, max(1, min(design.n, int(keep * (design.n + 1))))
+    def __init__(self, design: Design, settings: "SparseLTS") -> None:
+        self.design, self.kept = design, settings._kept(design.n)
+        self.eligible = settings._eligible_rows(design)
         complete = design.p < min(128, self.kept)
         self._work = new_working_set(design.columns, design.weights, complete)
         self._seed_work = new_working_set(design.columns, design.weights, complete)
-        self._tilt = np.arange(design.n) * (1e-9 * design.unit / design.n)
+        self._tilt = np.where(self.eligible, np.arange(design.n) * (1e-9 * design.unit / design.n), np.inf)
 
     def run(self, alpha: float, starts: Floats, seeds: np.ndarray) -> tuple[Floats, Floats]:
         """Return the distinct local minima reached from `starts` and the best `seeds`, best first, and their objectives."""
@@ -68,12 +68,12 @@ class LTSProblem(Problem):
     def __init__(self, design: Design, settings: "SparseLTS", start: Floats | None) -> None:
         super().__init__(design)
         self._settings, self._random = settings, np.random.default_rng(settings.random_state)
-        self._search = self._scout = Search(design, settings.keep)
+        self._search = self._scout = Search(design, settings)
         self._starts = settings.starts if start is None else 0
         sample = max(_SAMPLE_ROWS, 10 * design.p)
         if self._starts and design.n > 2 * sample:
             rows = np.sort(self._random.choice(design.n, sample, replace=False))
-            self._scout = Search(design.on_rows(rows), settings.keep)
+            self._scout = Search(design.on_rows(rows), settings)
         self._pool = self._scouted = np.zeros((1, design.p + 1)) if start is None else start[None]
         self._lasso = LassoProblem(design, sparse=start is not None)
 
@@ -86,13 +86,22 @@ class LTSProblem(Problem):
         raw, kept = self._pool[0], self._search.kept
 
         distance = np.abs(self.design.residuals(raw))
-        coef, scale = raw, _consistent_scale(np.partition(distance, kept - 1)[:kept], self.design)
+        coef, scale = raw, consistent_scale(np.partition(distance, kept - 1)[:kept], self.design)
         if self._settings.reweight:
             inliers = ~_beyond_cutoff(distance, scale, self.design)
             self._lasso.used = 1.0 * inliers
             coef = self._lasso.solve(alpha).coef
-            scale = _consistent_scale(self.design.residuals(coef)[inliers], self.design)
-        return Fit(alpha, coef, float(objectives[0]), self.log_deviance(scale), scale, raw)
+            scale = consistent_scale(self.design.residuals(coef)[inliers], self.design)
+        return Fit(alpha, coef, float(objectives[0]), self._deviance(coef), scale, raw)
+
+    def _deviance(self, coef: Floats) -> float:
+        """From a scale of all the residuals: one of the kept rows alone rewards picking rows that fit noise."""
+        kept, freedom = self._search.kept, self._search.kept - np.count_nonzero(coef[1:])
+        if freedom <= 1 and coef[1:].any():
+            return math.inf
+        residual = self.design.residuals(coef)[self._search.eligible]
+        scale = m_scale(residual, len(residual) - kept + 1.0, self.design.resolution)
+        return self.log_deviance(scale * math.sqrt(kept / freedom) if scale else 0.0)
 
     def entry_alpha(self) -> float:
         # From here on there are many solves, which build on each other and so can share the starts.
@@ -102,16 +111,7 @@ class LTSProblem(Problem):
         return self.design.entry_alpha(central * y / kept)
 
     def _draw_seeds(self, count: int) -> np.ndarray:
-        return self._random.integers(self._scout.design.n, size=(count, _SEED_ROWS))
-
-
-def _consistent_scale(central: Floats, design: Design) -> float:
-    """The standard deviation of normal errors, from those of the design's residuals that are nearest zero."""
-    share, variance = len(central) / design.n, float(central @ central) / len(central)
-    if share < 1:
-        edge = _NORMAL.inv_cdf((1 + share) / 2)
-        variance /= 1 - 2 * edge * _NORMAL.pdf(edge) / share
-    return math.sqrt(variance) if variance > design.resolution**2 else 0.0
+        return self._random.choice(np.flatnonzero(self._scout.eligible), (count, _SEED_ROWS))
 
 
 def _beyond_cutoff(residual: Floats, scale: float, design: Design) -> np.ndarray:
@@ -134,8 +134,25 @@ class SparseLTS(ShrinkageRegressor):
     """Finish with a lasso on all the rows whose residual is within 2.24 scales."""
     starts: Annotated[int, Ge(1)] = 500
     """The number of random starts. Along a path, each alpha gets a tenth of them."""
+    screen: bool = True
+    """With at most twice as many rows as columns, keep rows with far outlying columns out of the search."""
 
     _median_centres: ClassVar[bool] = True
+
+    def _kept(self, n: int) -> int:
+        return max(1, min(n, int(self.keep * (n + 1))))
+
+    def _eligible_rows(self, design: Design) -> np.ndarray:
+        """With many columns, a fit can bend to a cluster of leverage points for less than it costs to trim them."""
+        if not self.screen or design.n > 2 * design.scaling.n_features or design.p == 0:
+            return np.ones(design.n, bool)
+        return ~leverage_rows(design, design.n - self._kept(design.n))
+
+    def _scaled(self, X: Floats, y: Floats) -> Design:
+        design = super()._scaled(X, y)
+        eligible = self._eligible_rows(design)
+        # Leverage points inflate even the MAD, and with it the penalty on just the columns that they hit.
+        return design if eligible.all() else super()._scaled(X[eligible], y[eligible]).scaling.apply(X, y)
 
     def _problem(self, design: Design, start: Fit | None = None) -> Problem:
         return LTSProblem(design, self, start.raw_coef if start else None)

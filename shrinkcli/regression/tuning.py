@@ -20,9 +20,7 @@ def fit_path(problem: Problem, most: int | None = None) -> list[Fit]:
     """Fit log-spaced alphas, from the first that selects nothing. With `most`, stop well past that size."""
     design, first = problem.design, _first_empty(problem)
     decades = 2 if design.p >= design.n else 4
-    alphas = first.alpha * 10.0 ** (
-        np.arange(1, problem.path_length) * (-decades / (problem.path_length - 1))
-    )
+    alphas = first.alpha * 10.0 ** (np.arange(1, problem.path_length) * (-decades / (problem.path_length - 1)))
     # The size can fall again as alpha falls, though not by much.
     return [first, *problem.path(alphas, design.p if most is None else most + most // 4 + 5)]
 
@@ -104,9 +102,3 @@ def _bisect(problem: Problem, within: Fit, beyond: float, most: int, width: floa
         else:
             beyond = fit.alpha
     return within
-
-
-def trimmed_mean_square(residuals: Floats, keep: float) -> Floats:
-    """For each row, the mean of the smallest squares, which make up the share `keep`."""
-    count = math.ceil(keep * residuals.shape[1])
-    return np.partition(residuals**2, count - 1, axis=1)[:, :count].mean(axis=1)
