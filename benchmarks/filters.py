@@ -162,9 +162,7 @@ def lms_rows(job, full):
     for taps, target in {64: 30, 101: 8, 512: 8}.items():
         for name in "nlms", "ipnlms", "za_lms", "rza_lms":
             settings = {"step": 0.3 / taps} if name.endswith("za_lms") else {}
-            yield row(
-                job, "white", taps, ours(name, "white", taps, 8, **settings), lms_peer(taps), target, name
-            )
+            yield row(job, "white", taps, ours(name, "white", taps, 8, **settings), lms_peer(taps), target, name)
 
 
 def real_time_rows(job, full):

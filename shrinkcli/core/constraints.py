@@ -21,9 +21,7 @@ class Confined(NamedTuple):
 
 
 def new_confined(width: int, dtype: Any) -> Confined:
-    return Confined(
-        aligned_zeros(width, width, dtype=dtype), aligned_zeros(width), aligned_zeros(width, dtype=dtype)
-    )
+    return Confined(aligned_zeros(width, width, dtype=dtype), aligned_zeros(width), aligned_zeros(width, dtype=dtype))
 
 
 @inlined

@@ -34,9 +34,7 @@ def multiply(rows: Array, scales: Array, size: int, vector: Array, product: Arra
 
 
 @inlined
-def _rescale(
-    scales: Array, row: int, projection: Any, before: float, growth: float
-) -> tuple[Any, Any, float]:
+def _rescale(scales: Array, row: int, projection: Any, before: float, growth: float) -> tuple[Any, Any, float]:
     """Update dⱼ. Return uⱼ's share in the gain, the gain's share in uⱼ, and α so far."""
     share = scales[row] * projection.conjugate()
     after = before + (share * projection).real

@@ -34,9 +34,7 @@ def padded(size: int) -> int:
 def aligned_zeros(*shape: int, dtype: Any = np.float64) -> NDArray[Any]:
     """Zeros that start on a cache line, so that no load straddles two. Only speed depends on it."""
     spare = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
-    return np.ndarray(
-        shape, dtype, spare, -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % _CACHE_LINE
-    )
+    return np.ndarray(shape, dtype, spare, -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % _CACHE_LINE)
 
 
 class _Lanes(types.Type):

@@ -333,9 +333,7 @@ def _compute_gradient(state: LassoState, gram: Array, rhs: Array, size: int) -> 
     whole = size - size % WIDTH
     for i in range(0, count, WIDTH):
         amounts = (-values[i], -values[i + 1], -values[i + 2], -values[i + 3])
-        add_four_rows(
-            gradient, amounts, gram, (active[i], active[i + 1], active[i + 2], active[i + 3]), whole
-        )
+        add_four_rows(gradient, amounts, gram, (active[i], active[i + 1], active[i + 2], active[i + 3]), whole)
     energy = 0.0
     for i in range(count):
         k = np.uint64(active[i])

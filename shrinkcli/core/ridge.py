@@ -62,9 +62,7 @@ def _is_stationary(state: RidgeState, gram: Array, rhs: Array, size: int) -> boo
     copy(residual, rhs, size)
     add_scaled(residual, -shift, w, size)
     for i in range(0, size, WIDTH):
-        add_four_rows(
-            residual, (-w[i], -w[i + 1], -w[i + 2], -w[i + 3]), gram, (i, i + 1, i + 2, i + 3), size
-        )
+        add_four_rows(residual, (-w[i], -w[i + 1], -w[i + 2], -w[i + 3]), gram, (i, i + 1, i + 2, i + 3), size)
     energy = misfit = 0.0
     for i in range(size):
         energy += (gram[i, i] + shift) * w[i] * w[i]

@@ -171,9 +171,7 @@ class Filter:
             block.output[k] = x @ self.weights
             self.update(x, desired)
             if np.shape(self.weights) != (taps,):
-                raise ValueError(
-                    f"weights must keep the shape ({taps},), but became {np.shape(self.weights)}"
-                )
+                raise ValueError(f"weights must keep the shape ({taps},), but became {np.shape(self.weights)}")
             block.zeros[k] = taps - np.count_nonzero(self.weights)
             if len(block.kept_weights):
                 block.kept_weights[k] = self.weights
@@ -181,18 +179,14 @@ class Filter:
     def _check_length(self, taps: int) -> None:
         if taps > MAX_TAPS:
             megabytes = -(-self.state_bytes(taps) // 10**6)
-            raise ValueError(
-                f"taps must be at most {MAX_TAPS}, not {taps}, which would need {megabytes:,} MB"
-            )
+            raise ValueError(f"taps must be at most {MAX_TAPS}, not {taps}, which would need {megabytes:,} MB")
 
     def _check_shapes(self, X: Array, d: Array) -> int:
         """Return the number of taps."""
         if X.ndim not in (1, 2) or X.shape[1:] == (0,):
             raise ValueError(f"X must be a signal or a matrix of samples × inputs, not of shape {X.shape}")
         if d.shape != X.shape[:1]:
-            raise ValueError(
-                f"d must have one value for each of X's {len(X)} samples, not the shape {d.shape}"
-            )
+            raise ValueError(f"d must have one value for each of X's {len(X)} samples, not the shape {d.shape}")
         taps = X.shape[1] if X.ndim == 2 else self.taps
         if taps is None:
             raise ValueError("taps must be set for a 1-D signal; or give X as samples × inputs")
@@ -217,9 +211,7 @@ class Filter:
         stream = self._stream
         if stream and stream.samples:
             if stream.taps != taps:
-                raise ValueError(
-                    f"X has {taps} columns, but earlier blocks had {stream.taps}; call reset() first"
-                )
+                raise ValueError(f"X has {taps} columns, but earlier blocks had {stream.taps}; call reset() first")
             if not np.can_cast(dtype, stream.dtype):
                 raise ValueError("X and d must be real, as earlier blocks were; call reset() first")
         elif not stream or (stream.taps, stream.dtype) != (taps, dtype):

@@ -47,9 +47,7 @@ def _take_signs(weights: Array, zero: float, signs: Array) -> float:
 
 
 @inlined
-def _shrink(
-    weights: Array, rls: Recursion, confined: Confined, signs: Array, taps: int, bound: float
-) -> None:
+def _shrink(weights: Array, rls: Recursion, confined: Confined, signs: Array, taps: int, bound: float) -> None:
     """Run the table's loop. If C would lose rank first, scale the weights onto the bound instead."""
     largest = 0.0
     for i in range(taps):
@@ -77,9 +75,7 @@ def _shrink(
 
 
 @lean_kernel
-def _run(
-    block: Block, rls: Recursion, confined: Confined, signs: Array, fraction: float, bound: float
-) -> None:
+def _run(block: Block, rls: Recursion, confined: Confined, signs: Array, fraction: float, bound: float) -> None:
     taps = block.taps
     for k in range(len(block.desired)):
         begin_sample(block, k)

@@ -30,14 +30,10 @@ class Constrained(LeastSquaresFilter):
         super().__post_init__()
         matrix, response = as_numbers("constraints", self.constraints), as_numbers("response", self.response)
         if matrix.ndim != 2 or not matrix.size:
-            raise ValueError(
-                f"constraints must be a matrix of taps × constraints, not of shape {matrix.shape}"
-            )
+            raise ValueError(f"constraints must be a matrix of taps × constraints, not of shape {matrix.shape}")
         count = matrix.shape[1]
         if response.shape != (count,):
-            raise ValueError(
-                f"response must list a value for each of {count} constraints, not {response.shape}"
-            )
+            raise ValueError(f"response must list a value for each of {count} constraints, not {response.shape}")
         sizes = np.abs(matrix).max(axis=0)
         if not sizes.all() or np.linalg.matrix_rank(matrix / sizes) < count:
             raise ValueError("constraints must have linearly independent columns")

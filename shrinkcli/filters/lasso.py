@@ -39,9 +39,7 @@ class Lasso(L1BoundedFilter):
         super()._allocate(taps)
         width = padded(taps)
         self._gram, self._rhs = self._new_normal_equations(taps)
-        self._solver = state_in(
-            aligned_zeros(REAL_ROWS + width, width), np.zeros((INDEX_ROWS, width), np.int64)
-        )
+        self._solver = state_in(aligned_zeros(REAL_ROWS + width, width), np.zeros((INDEX_ROWS, width), np.int64))
         self._noise_sums = np.zeros(3)
 
     def _process(self, block: Block) -> None:

@@ -49,9 +49,7 @@ class LeastSquaresFilter(Filter):
         rows.ravel()[:: width + 1] = 1
         scales[:taps] = 1 / self.delta
         initial = taps / self.delta
-        self._rls = Recursion(
-            rows, scales, gain, weights, np.array([initial]), _WIND_UP * initial, self.forgetting
-        )
+        self._rls = Recursion(rows, scales, gain, weights, np.array([initial]), _WIND_UP * initial, self.forgetting)
 
     def _new_normal_equations(self, taps: int) -> tuple[Array, Array]:
         """R(0) and p(0), for a filter that needs more than R's inverse."""

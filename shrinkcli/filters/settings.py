@@ -73,9 +73,7 @@ def _range_of(hint: Any) -> _Range | None:
     """Read a hint that is one annotated number, perhaps in a union with literals and None."""
     options = get_args(hint) if get_origin(hint) in (Union, types.UnionType) else (hint,)
     others = [word for option in options if get_origin(option) is Literal for word in get_args(option)]
-    rest = [
-        option for option in options if get_origin(option) is not Literal and option is not types.NoneType
-    ]
+    rest = [option for option in options if get_origin(option) is not Literal and option is not types.NoneType]
     if len(rest) != 1 or get_origin(rest[0]) is not Annotated or get_args(rest[0])[0] not in (int, float):
         return None
     kind, *marks = get_args(rest[0])

@@ -30,7 +30,5 @@ def run_attracted(block: Block, step: float, attraction: float, sharpness: float
                 weights[i] += amount * x[i] - attraction * sign(weights[i])
         else:
             for i in range(len(x)):
-                weights[i] += amount * x[i] - attraction * sign(weights[i]) / (
-                    1 + sharpness * abs(weights[i])
-                )
+                weights[i] += amount * x[i] - attraction * sign(weights[i]) / (1 + sharpness * abs(weights[i]))
         end_sample(block, k)

@@ -58,9 +58,7 @@ def test_a_warm_state_stays_optimal_through_any_change(design):
                 state.coef[:p] = rng.standard_normal(p)
             top = np.abs(rhs).max()
             penalty, bound = (
-                (top * rng.choice([0, 1e-4, 0.01, 0.3, 1]), np.inf)
-                if rng.random() < 0.6
-                else (0, rng.random())
+                (top * rng.choice([0, 1e-4, 0.01, 0.3, 1]), np.inf) if rng.random() < 0.6 else (0, rng.random())
             )
             w = solve(state, gram, rhs, penalty, bound, afresh=turn == 6)
             gradient, limits = rhs - gram @ w, state.level[0] * weights

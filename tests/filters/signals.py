@@ -19,9 +19,7 @@ SENTENCES = (
 
 def autoregressive(rng, samples, pole):
     """Gaussian AR(1) noise of variance 1."""
-    return lfilter(
-        [np.sqrt(1 - pole**2)], [1, -pole], rng.standard_normal(samples), zi=[pole * rng.normal()]
-    )[0]
+    return lfilter([np.sqrt(1 - pole**2)], [1, -pole], rng.standard_normal(samples), zi=[pole * rng.normal()])[0]
 
 
 def speech():

@@ -83,9 +83,7 @@ def test_blocks_change_no_digit(make, cuts, as_matrix):
     x, d = stream()
     X = delay_line(x, TAPS) if as_matrix else x
     whole, adaptive_filter = make().run(X, d, True), make()
-    parts = [
-        adaptive_filter.run(*block, True) for block in zip(np.split(X, cuts), np.split(d, cuts), strict=True)
-    ]
+    parts = [adaptive_filter.run(*block, True) for block in zip(np.split(X, cuts), np.split(d, cuts), strict=True)]
     for field in "error", "zeros", "weights":
         assert_array_equal(np.concatenate([getattr(part, field) for part in parts]), getattr(whole, field))
 

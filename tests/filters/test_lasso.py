@@ -33,9 +33,7 @@ def history(adaptive_filter, X, d):
     return adaptive_filter.run(X, d, keep_weights=True).weights
 
 
-@pytest.mark.parametrize(
-    "setting", [{"fraction": 0.8}, {"fraction": 1}, {"bound": 0.7}, {"penalty": 0.3}], ids=str
-)
+@pytest.mark.parametrize("setting", [{"fraction": 0.8}, {"fraction": 1}, {"bound": 0.7}, {"penalty": 0.3}], ids=str)
 @pytest.mark.parametrize("forgetting", [1, 0.95])
 @pytest.mark.parametrize("kind", INPUTS)
 def test_optimal_at_every_sample(kind, forgetting, setting):
@@ -56,9 +54,7 @@ def test_agrees_with_cvxpy(kind, samples):
     lasso, w = Lasso(bound=0.5), cp.Variable(30)
     lasso.run(X, d)
     cost = cp.sum_squares(X @ w - d) + 1e-2 * cp.sum_squares(w)
-    cp.Problem(cp.Minimize(cost), [cp.norm1(w) <= 0.5]).solve(
-        cp.CLARABEL, tol_gap_abs=1e-12, tol_gap_rel=1e-12
-    )
+    cp.Problem(cp.Minimize(cost), [cp.norm1(w) <= 0.5]).solve(cp.CLARABEL, tol_gap_abs=1e-12, tol_gap_rel=1e-12)
     assert_allclose(lasso.weights, w.value, atol=1e-5)
 
 
@@ -138,9 +134,7 @@ def test_relaxed_is_least_squares_on_the_lassos_taps(kind, setting):
     X, d = problem(kind)
     lasso, relaxed = (history(cls(**setting), X, d) for cls in (Lasso, RelaxedLasso))
     assert_array_equal(relaxed == 0, lasso == 0)
-    for (R, p, _), w in zip(
-        normal_equations(X, d, forgetting=setting.get("forgetting", 1)), relaxed, strict=True
-    ):
+    for (R, p, _), w in zip(normal_equations(X, d, forgetting=setting.get("forgetting", 1)), relaxed, strict=True):
         kept = w != 0
         assert_allclose(w[kept], np.linalg.solve(R[np.ix_(kept, kept)], p[kept]), atol=1e-8)
 
@@ -188,9 +182,7 @@ def test_steady_state_on_the_faulty_sensors():
     runs = [faulty_sensors(rng) for _ in range(100)]
     for cls, decibels in {Lasso: -7.8, ConceptualLasso: -7.8, RelaxedLasso: -21.8}.items():
         traces = [cls(fraction=0.8).run(X, d) for X, d in runs]
-        assert 10 * np.log10(np.mean([t.error[800:] ** 2 for t in traces])) == pytest.approx(
-            decibels, abs=0.8
-        )
+        assert 10 * np.log10(np.mean([t.error[800:] ** 2 for t in traces])) == pytest.approx(decibels, abs=0.8)
         assert np.mean([t.zeros[800:] for t in traces]) == pytest.approx(7.5, abs=0.5)
 
 
@@ -208,9 +200,7 @@ def test_steady_state_on_the_echo_path(pole, exact, conceptual, relaxed):
     runs = [(x, respond(rng, x, plant)) for x in inputs]
     for cls, (zeros, decibels) in {Lasso: exact, ConceptualLasso: conceptual, RelaxedLasso: relaxed}.items():
         traces = [cls(taps=64, fraction=0.85).run(x, d) for x, d in runs]
-        assert 10 * np.log10(np.mean([t.error[800:] ** 2 for t in traces])) == pytest.approx(
-            decibels, abs=0.3
-        )
+        assert 10 * np.log10(np.mean([t.error[800:] ** 2 for t in traces])) == pytest.approx(decibels, abs=0.3)
         assert np.mean([t.zeros[800:] for t in traces]) == pytest.approx(zeros, abs=0.7)
 
 

@@ -37,9 +37,7 @@ def test_forgetting_pauses_by_the_trace():
     X[100:300] = X[100]
     steps = list(normal_equations(X, d, forgetting=0.9))
     assert {factor for *_, factor in steps} == {0.9, 1}
-    assert_allclose(
-        history(RLS(forgetting=0.9), X, d), [np.linalg.solve(R, p) for R, p, _ in steps], atol=1e-7
-    )
+    assert_allclose(history(RLS(forgetting=0.9), X, d), [np.linalg.solve(R, p) for R, p, _ in steps], atol=1e-7)
 
 
 @pytest.mark.parametrize("forgetting", [1, 0.99])
@@ -121,9 +119,7 @@ def ridge_solution(R, p, bound):
     return vectors @ (rotated / (values + shift))
 
 
-@pytest.mark.parametrize(
-    "setting", [{"fraction": 0.5}, {"fraction": 0.999}, {"bound": 0.01}, {"bound": 6}], ids=str
-)
+@pytest.mark.parametrize("setting", [{"fraction": 0.5}, {"fraction": 0.999}, {"bound": 0.01}, {"bound": 6}], ids=str)
 @pytest.mark.parametrize(("pole", "forgetting"), [(0, 1), (0.99, 1), (0.9, 0.9)])
 def test_ridge_solves_the_secular_equation(pole, forgetting, setting):
     X, d = problem(pole=pole)

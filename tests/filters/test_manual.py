@@ -17,6 +17,4 @@ def test_the_examples_run():
 
 def test_every_built_in_filter_has_a_row():
     for name, cls in FILTERS.items():
-        assert f"| `{name}` | `{cls.__name__}` |" in PAGE or not cls.__module__.startswith(
-            "shrinkcli.filters"
-        )
+        assert f"| `{name}` | `{cls.__name__}` |" in PAGE or not cls.__module__.startswith("shrinkcli.filters")

@@ -76,9 +76,7 @@ def test_numpy_numbers_are_settings_too():
     ]
 
 
-@pytest.mark.parametrize(
-    "oracle", [OracleRLS(), Lasso(oracle_fraction=0.8), ConceptualLasso(oracle_fraction=0.8)]
-)
+@pytest.mark.parametrize("oracle", [OracleRLS(), Lasso(oracle_fraction=0.8), ConceptualLasso(oracle_fraction=0.8)])
 def test_an_oracle_needs_a_plant_that_fits(oracle):
     assert oracle.needs_plant
     with pytest.raises(ValueError, match="call reveal"):
