@@ -1,0 +1,82 @@
+"""Other packages' solvers for the same objectives. Each returns its name, its seconds and its (intercept, slopes)."""
+
+import importlib.util
+import json
+import shutil
+import subprocess
+import tempfile
+import time
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.linear_model import LassoCV, QuantileRegressor, lasso_path
+
+from benchmarks.harness import best_seconds
+
+R_PACKAGES = {"path": "glmnet", "cv": "glmnet", "lad": "quantreg", "lts": "robustHD"}
+
+
+class Peer(NamedTuple):
+    name: str
+    seconds: float
+    coef: np.ndarray | None = None
+
+
+def in_r(peer, X, y, alpha=0.0):
+    """None if there is no Rscript on PATH, or it lacks the package."""
+    if not shutil.which("Rscript"):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        X.tofile(Path(folder, "X"))
+        y.tofile(Path(folder, "y"))
+        job = {"peer": peer, "n": len(X), "p": X.shape[1], "alpha": alpha}
+        Path(folder, "job.json").write_text(json.dumps(job))
+        script = Path(__file__).with_name("regression.R")
+        done = subprocess.run(["Rscript", script, folder], capture_output=True, text=True, check=False)
+    if "there is no package called" in done.stderr:
+        return None
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    answer = json.loads(done.stdout)
+    return Peer(R_PACKAGES[peer], answer["seconds"], np.array(answer["coef"]))
+
+
+def timed(job):
+    """Return a job's result and its time. One that takes over a second runs only once."""
+    with warnings.catch_warnings(action="ignore"):
+        start = time.process_time()
+        result = job()
+        seconds = time.process_time() - start
+        return result, seconds if seconds > 1 else best_seconds(job, budget=0.3)
+
+
+def sklearn_path(X, y, alphas):
+    (_, slopes, _), seconds = timed(lambda: lasso_path(X, y - y.mean(), alphas=alphas))
+    return Peer("scikit-learn", seconds, np.column_stack([np.full(len(alphas), y.mean()), slopes.T]))
+
+
+def sklearn_cv(X, y, alphas):
+    return Peer("scikit-learn", timed(lambda: LassoCV(alphas=alphas, cv=10).fit(X, y))[1])
+
+
+def sklearn_lad(X, y, alpha):
+    return _fitted("QuantileRegressor", QuantileRegressor(alpha=alpha / 2), X, y)
+
+
+def skglm_huber(X, y, alpha, scale, threshold):
+    """None if skglm is not installed."""
+    if not importlib.util.find_spec("skglm"):
+        return None
+    from skglm import GeneralizedLinearEstimator, datafits, penalties, solvers
+
+    loss, penalty = datafits.Huber(threshold * scale), penalties.L1(alpha * scale / 2)
+    model = GeneralizedLinearEstimator(loss, penalty, solvers.AndersonCD(tol=1e-6, fit_intercept=True))
+    model.fit(X, y)  # compiles
+    return _fitted("skglm", model, X, y)
+
+
+def _fitted(name, model, X, y):
+    seconds = timed(lambda: model.fit(X, y))[1]
+    return Peer(name, seconds, np.append(model.intercept_, model.coef_))
