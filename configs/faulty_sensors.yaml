@@ -61,7 +61,19 @@ claims:
     metric: mse_db
     method: table1
     than: sss_matched
-    if_zeros_within: 2
+    if_zeros_within: 1
+  - says: The LASSO zeroes the faulty sensors.
+    type: near
+    metric: faulty_zeroed
+    method: table1
+    value: 1
+    tolerance: 0.2
+  - says: Subset selection zeroes the faulty sensors.
+    type: near
+    metric: faulty_zeroed
+    method: sss
+    value: 1
+    tolerance: 0.2
   - says: Table I solves the LASSO, so it has as many zeros as the exact solution.
     type: near
     metric: zeros

@@ -57,7 +57,13 @@ claims:
     metric: mse_db
     method: table1
     than: sss_matched
-    if_zeros_within: 2
+    if_zeros_within: 1
+  - says: Both put their zeros on taps of low energy.
+    type: near
+    metric: zeroed_energy
+    method: [table1, sss]
+    value: 0
+    tolerance: 0.05
   - says: Table I solves the LASSO, so it has as many zeros as the exact solution.
     type: near
     metric: zeros

@@ -4,6 +4,7 @@ import functools
 import inspect
 import os
 import typing
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, TypeVar
@@ -91,7 +92,7 @@ class Choice(Generic[Item]):
     """A registered class and the arguments for its constructor."""
 
     name: str
-    cls: type[Item]
+    cls: Callable[..., Item]
     arguments: dict[str, Any]
 
     def build(self) -> Item:
@@ -109,7 +110,8 @@ class ChosenFrom:
         return core_schema.with_info_plain_validator_function(self._read, serialization=write)
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
-        models = [_model_of(name, cls) for name, cls in self.registry.items()]
+        classes: dict[str, Any] = self.registry
+        models = [_model_of(name, cls) for name, cls in classes.items()]
         for model in models:
             model.model_rebuild()
         return {
@@ -126,7 +128,7 @@ class ChosenFrom:
             raise SettingError(
                 "type", f"unknown {noun} {name!r} (your own needs --plugin); {suggest(name, self.registry)}"
             )
-        cls = self.registry[name]
+        cls: Any = self.registry[name]
         checked = _model_of(name, cls).model_validate(given, context=info.context)
         choice = Choice(name, cls, {key: getattr(checked, key) for key in given if key != "type"})
         choice.build()

@@ -51,12 +51,13 @@ def run(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     plugin: Plugins = None,
+    quiet: Annotated[bool, Option("--quiet", help="Print no tables.")] = False,
 ) -> None:
     """Run experiments and write their results."""
     with session(plugin) as plugins:
         from shrinkcli.cli.running import load_configs, run_all
 
-        run_all(load_configs(configs, sets or []), out, jobs, scheduler, plugins)
+        run_all(load_configs(configs, sets or []), out, jobs, scheduler, plugins, quiet)
 
 
 @app.command()

@@ -30,20 +30,21 @@ def run_all(
     jobs: int | None,
     scheduler: str | None,
     plugins: Sequence[Plugin],
+    quiet: bool = False,
 ) -> None:
     folders = [out or Path("results", file_stem(experiment.name)) for experiment in experiments]
     if len(set(folders)) < len(folders):
         twice = max(folders, key=folders.count)
         raise InputError(f"{twice}: one folder holds one experiment; leave out --out, or give each config its own name")
     with open_workers(jobs, scheduler, plugins) as workers:
-        results = [_run(*job, workers, alone=len(folders) == 1) for job in zip(experiments, folders, strict=True)]
+        results = [_run(*job, workers, tables=not quiet) for job in zip(experiments, folders, strict=True)]
 
-    if (verdicts := verdicts_table(results)).rows:
+    if not quiet and (verdicts := verdicts_table(results)).rows:
         print_table(verdicts)
 
 
-def _run(experiment: Experiment, folder: Path, workers: Workers, alone: bool) -> Stored:
-    record, terminal = RunRecord(), Terminal(experiment.name, tables=alone or not experiment.sweep)
+def _run(experiment: Experiment, folder: Path, workers: Workers, tables: bool) -> Stored:
+    record, terminal = RunRecord(), Terminal(experiment.name, tables)
     with claim_folder(folder, experiment.files) as workspace:
         with record.timing("computing"), terminal.watching():
             compute(experiment, workspace, workers, terminal)

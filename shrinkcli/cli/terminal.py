@@ -11,7 +11,7 @@ from typing import Any
 from numba.core import event
 from rich import box, table
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress, TaskID
+from rich.progress import Progress, TaskID
 from rich.text import Text
 
 from shrinkcli.experiments.result import Stored
@@ -48,9 +48,12 @@ class Terminal(Watcher):
         self._shown: list[object] = []
         console = Console(stderr=True)
         self._bars = Progress(
-            *Progress.get_default_columns()[:2], MofNCompleteColumn(), *Progress.get_default_columns()[3:],
-            console=console, transient=True, redirect_stdout=False, refresh_per_second=4, disable=not console.is_terminal,
-        )  # fmt: skip
+            console=console,
+            transient=True,
+            redirect_stdout=False,
+            refresh_per_second=4,
+            disable=not console.is_terminal,
+        )
         self._stages: dict[str, TaskID] = {}
         self._next_log = time.monotonic() + _LOG_SECONDS
 

@@ -115,7 +115,7 @@ def _first_fault(error: ValidationError, data: Any) -> SettingError:
     return SettingError(".".join(keys), f"should {wish}, not {given}{hint}")
 
 
-def _keys_in(data: Any, location: tuple[int | str, ...]) -> list[str]:
+def _keys_in(data: Any, location: tuple[Any, ...]) -> list[str]:
     """The part of pydantic's location that is in the data; the rest names members of unions."""
     keys = []
     for key in location:

@@ -11,7 +11,7 @@ from shrinkcli.errors import SettingError, blaming, suggest
 from shrinkcli.experiments.checkpoints import Tally
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope, decibels
 from shrinkcli.experiments.filter_methods import FilterMethods, build_filter, check_filters, state_bytes
-from shrinkcli.experiments.filter_run import FIGURES, FilterRun, blocks_of
+from shrinkcli.experiments.filter_run import FIGURES, FilterRun, Gauge, blocks_of
 from shrinkcli.experiments.monte_carlo import MonteCarlo, long_table, stream
 from shrinkcli.experiments.result import Result
 from shrinkcli.experiments.runner import Runner
@@ -19,7 +19,7 @@ from shrinkcli.limits import MAX_SAMPLES, require_at_most
 from shrinkcli.settings import Choice, ChosenFrom
 from shrinkcli.sources.scenarios import SCENARIOS, Block, Scenario
 
-METRICS = ["mse_db", "zeros", "misalignment_db", "erle_db", "support_recovery", "near_zeros"]
+_METRICS = ["mse_db", "zeros", "misalignment_db", "erle_db", "support_recovery", "near_zeros", "zeroed_energy"]
 _CHUNK_WORK = 4e7
 
 
@@ -41,7 +41,7 @@ class Ensemble(MonteCarlo):
     """The name of an `rls` method whose theoretical MSE is drawn over the measured one."""
 
     def scope(self) -> Scope:
-        return Scope(list(self.methods), METRICS)
+        return Scope(list(self.methods), _METRICS + (["faulty_zeroed"] if len(self._gauge.faulty) else []))
 
     def check(self) -> None:
         require_at_most("samples", self.samples, MAX_SAMPLES, self._bytes_for_curves(1))
@@ -61,13 +61,11 @@ class Ensemble(MonteCarlo):
 
     def simulate(self, run: int) -> Tally:
         curves = np.zeros((len(self._curves), len(self.methods), self.samples))
-        steady = range(self.samples * 4 // 5, self.samples)
         runs = {
             name: FilterRun(
                 build_filter(method, self._taps, stream(self.seed, run, name)),
                 {FIGURES.index(figure): curve for figure, curve in zip(self._curves, curves[:, index], strict=True)},
-                steady,
-                self.near_zero,
+                self._gauge,
             )
             for index, (name, method) in enumerate(self.methods.items())
         }
@@ -87,7 +85,7 @@ class Ensemble(MonteCarlo):
     def run(self, runner: Runner) -> Result:
         total = self.tally_runs(runner, min(16, int(_CHUNK_WORK / (self.samples * self._taps**2))))
         methods, figures = list(self.methods), total.joined_rows()
-        evidence = _evidence(methods, figures)
+        evidence = _evidence(self.scope(), figures)
         survivors = np.isfinite(figures[:, :, 0]).sum(axis=0).astype(float)[:, np.newaxis]
         survivors[survivors == 0] = np.nan
         total.sums["curves"] /= survivors
@@ -99,7 +97,7 @@ class Ensemble(MonteCarlo):
         }
         tables = {
             "curves": long_table(methods, "sample", self._mean_curves(total.sums.pop("curves"))),
-            "runs": self.runs_table(figures, FIGURES),
+            "runs": self.runs_table(figures, FIGURES).drop(columns=[] if len(self._gauge.faulty) else "faulty_zeroed"),
             "taps": long_table(methods, "tap", taps, first_tap),
             "plant": pd.DataFrame({"tap": np.arange(self._taps) + first_tap, "weight": total.sums["first_plant"]}),
         }
@@ -120,6 +118,13 @@ class Ensemble(MonteCarlo):
     def _first_block(self) -> Block:
         x, d, plant = next(blocks_of(self._source, np.random.default_rng(stream(self.seed, 0)), self.samples))
         return Block(x[:1].copy(), d[:1].copy(), plant)
+
+    @cached_property
+    def _gauge(self) -> Gauge:
+        faulty = np.array(self._source.marked_taps(), dtype=np.int64) - 1
+        if np.any((faulty < 0) | (faulty >= self._taps)):
+            raise SettingError("scenario", f"marked_taps should be from 1 to {self._taps}")
+        return Gauge(range(self.samples * 4 // 5, self.samples), self.near_zero, faulty)
 
     @property
     def _taps(self) -> int:
@@ -156,19 +161,19 @@ class Ensemble(MonteCarlo):
         )
 
 
-def _evidence(methods: list[str], figures: np.ndarray) -> Evidence:
+def _evidence(scope: Scope, figures: np.ndarray) -> Evidence:
     evidence = Evidence()
-    for index, name in enumerate(methods):
+    for index, name in enumerate(scope.methods):
         finished = np.isfinite(figures[:, index, 0])
         runs = dict(zip(FIGURES, np.ascontiguousarray(figures[finished, index].T), strict=True))
         mse = Measure.decibels_of(runs["mse"])
         evidence.diverged[name] = int((~finished).sum())
-        evidence.measures[name, "all"] = {
+        in_decibels = {
             "mse_db": mse,
-            "zeros": Measure.mean_of(runs["zeros"]),
             "misalignment_db": Measure.decibels_of(runs["misalignment"]),
             "erle_db": Measure.decibels_of(runs["signal_power"]) - mse,
-            "support_recovery": Measure.mean_of(runs["support_recovery"]),
-            "near_zeros": Measure.mean_of(runs["near_zeros"]),
+        }
+        evidence.measures[name, "all"] = {
+            metric: in_decibels.get(metric) or Measure.mean_of(runs[metric]) for metric in scope.metrics
         }
     return evidence

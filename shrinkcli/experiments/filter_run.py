@@ -1,7 +1,7 @@
 """One run of an ensemble: every filter on one draw of the scenario, measured sample by sample."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from shrinkcli.filters import Filter
 from shrinkcli.sources.scenarios import Block, Scenario
 
 # What is measured at each sample, in the order that `_measure` writes it.
-FIGURES = ["mse", "zeros", "misalignment", "support_recovery", "near_zeros", "signal_power"]
+FIGURES = [
+    "mse", "zeros", "misalignment", "support_recovery", "near_zeros", "zeroed_energy", "faulty_zeroed", "signal_power",
+]  # fmt: skip
 _KEPT_WEIGHTS = 65_536
 
 
@@ -46,11 +48,20 @@ def _checked(parts: Any) -> Block:
     return Block(x, d, plant)
 
 
+class Gauge(NamedTuple):
+    """How a run is measured."""
+
+    steady: range
+    near_zero: float
+    faulty: np.ndarray
+    """Positions, from 0."""
+
+
 class FilterRun:
     """Feeds one filter, and keeps its curves and its means over the steady state."""
 
-    def __init__(self, adaptive: Filter, curves: dict[int, np.ndarray], steady: range, near_zero: float) -> None:
-        self.filter, self.curves, self.steady_samples, self.near_zero = adaptive, curves, steady, near_zero
+    def __init__(self, adaptive: Filter, curves: dict[int, np.ndarray], gauge: Gauge) -> None:
+        self.filter, self.curves, self.gauge = adaptive, curves, gauge
         self.steady = np.zeros(len(FIGURES))
         self.finite = True
         self._plant = np.empty(0)
@@ -65,19 +76,20 @@ class FilterRun:
         with np.errstate(all="ignore"):  # divergence is counted, not warned of
             trace = self.filter.run(block.x, block.d, keep_weights=True)
         figures = np.empty((len(FIGURES), len(block.d)))
-        _measure(trace.error, block.d, trace.weights, self._plant, self.near_zero, figures)
+        weights = np.asarray(trace.weights)
+        _measure(trace.error, block.d, weights, self._plant, self.gauge.near_zero, self.gauge.faulty, figures)
         self.finite = bool(figures.max() < 1e200)
         if self.finite:
             for figure, curve in self.curves.items():
                 curve[self._done : self._done + len(block.d)] = figures[figure]
-            self.steady += figures[:, max(self.steady_samples.start - self._done, 0) :].sum(axis=1)
+            self.steady += figures[:, max(self.gauge.steady.start - self._done, 0) :].sum(axis=1)
             self._done += len(block.d)
 
     def means(self) -> np.ndarray:
         """NaN if the filter diverged."""
         mse, *_, power = self.steady
         diverged = not self.finite or mse > DIVERGED_POWER_RATIO * power > 0
-        return self.steady * (np.nan if diverged else 1.0) / len(self.steady_samples)
+        return self.steady * (np.nan if diverged else 1.0) / len(self.gauge.steady)
 
 
 @kernel
@@ -87,6 +99,7 @@ def _measure(
     weights: np.ndarray,
     plant: np.ndarray,
     near_zero: float,
+    faulty: np.ndarray,
     figures: np.ndarray,
 ) -> None:
     taps = len(plant)
@@ -94,16 +107,21 @@ def _measure(
     for tap in range(taps):
         energy += plant[tap] * plant[tap]
     for k in range(len(d)):
-        distance, zeros, agreeing, small = 0.0, 0, 0, 0
+        distance, dropped, zeros, agreeing, small, caught = 0.0, 0.0, 0, 0, 0, 0
         for tap in range(taps):
             weight = weights[k, tap]
             distance += (weight - plant[tap]) * (weight - plant[tap])
+            dropped += plant[tap] * plant[tap] if weight == 0 else 0.0
             zeros += weight == 0
             agreeing += (weight == 0) == (plant[tap] == 0)
             small += abs(weight) < near_zero
+        for tap in faulty:
+            caught += weights[k, tap] == 0
         figures[0, k] = error[k] * error[k]
         figures[1, k] = zeros
         figures[2, k] = distance / energy
         figures[3, k] = agreeing / taps
         figures[4, k] = small
-        figures[5, k] = d[k] * d[k]
+        figures[5, k] = dropped / energy
+        figures[6, k] = caught / max(len(faulty), 1)
+        figures[7, k] = d[k] * d[k]

@@ -54,7 +54,7 @@ class Geometry(Experiment):
         for name, solver in zip(self.scope().methods, solvers, strict=True):
             solver.run(inputs, wanted)
             w = solver.weights
-            figures = [*w, np.abs(w).sum(), w @ w, np.sum((wanted - inputs @ w) ** 2)]
+            figures = [*w.tolist(), np.abs(w).sum(), np.sum(w**2), np.sum((wanted - inputs @ w) ** 2)]
             evidence.measures[name, "all"] = dict(zip(_METRICS, map(Measure, figures), strict=True))
         methods = {name: evidence.summary_of(name) for name in self.scope().methods}
         solutions = pd.DataFrame([{"method": name} | figures for name, figures in methods.items()])

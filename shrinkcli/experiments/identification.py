@@ -125,15 +125,16 @@ class Identification(Experiment):
         """The RMS of each recording without its digital silence, so that pauses do not move it."""
         lengths, levels = [], []
         for recording in self._recordings:
-            length, sounding, energy = np.sum(
-                [(len(block), np.count_nonzero(block), block @ block) for block in recording.blocks(_BLOCK)],
-                axis=0,
-            )
+            length, sounding, energy = 0, 0, 0.0
+            for block in recording.blocks(_BLOCK):
+                length += len(block)
+                sounding += int(np.count_nonzero(block))
+                energy += float(block @ block)
             if not 0 < energy < np.inf:
                 raise InputError(f"{recording.path}: silent, or out of range, so there is nothing to identify")
             if length < self.taps:
-                raise InputError(f"{recording.path}: its {length:.0f} samples cannot determine {self.taps} taps")
-            lengths.append(int(length))
+                raise InputError(f"{recording.path}: its {length} samples cannot determine {self.taps} taps")
+            lengths.append(length)
             levels.append(float(np.sqrt(energy / sounding)))
         note = f"The input has {lengths[0]:,} samples and the output {lengths[1]:,}; the longer one was cut at its end."
         return _Levels(min(lengths), *levels), [note] if lengths[0] != lengths[1] else []

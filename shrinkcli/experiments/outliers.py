@@ -30,7 +30,7 @@ class OutlierRule(Settings):
         """Score each row. If the default LTS is among the `fitted` regressors, it is not fitted again."""
         with blaming("outliers"):
             scores = cooks_distance(X, y) if self.rule == "cook" else _lts_scores(X, y, fitted)
-        given = self.cutoff or {"lts": 2.24, "cook": "4/n"}[self.rule]
+        given = self.cutoff or ("4/n" if self.rule == "cook" else 2.24)
         cutoff = float(given.partition("/")[0]) / len(y) if isinstance(given, str) else given
         return Screening(scores, np.abs(scores) > cutoff, cutoff)
 

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import product
@@ -21,6 +21,7 @@ from shrinkcli.limits import MAX_SWEEP_POINTS, require_at_most
 Point = dict[str, Any]
 
 _FIXED_KEYS = {"kind", "sweep", "claims"}
+_MOST_NAMED = 8
 _BYTES_PER_POINT = 20_000
 
 
@@ -96,8 +97,8 @@ def run_sweep(experiment: Experiment, runner: Runner) -> Result:
         for number, (point, outcome) in enumerate(zip(points, outcomes, strict=True), 1)
         for row in outcome["rows"]
     ]
-    labels = point_labels(experiment.sweep)
-    claims = [_overall(list(judged), labels) for judged in zip(*(o["claims"] for o in outcomes), strict=True)]
+    axes = list(experiment.sweep)
+    claims = [_overall(list(judged), axes, points) for judged in zip(*(o["claims"] for o in outcomes), strict=True)]
     return Result({"points": points, "claims": claims}, {"sweep": pd.DataFrame(rows)})
 
 
@@ -112,32 +113,30 @@ def _rows(result: Result) -> Iterator[dict[str, Any]]:
         yield row
 
 
-def _overall(judged: list[dict[str, Any]], labels: list[str]) -> dict[str, Any]:
+def _overall(judged: list[dict[str, Any]], axes: list[str], points: list[Point]) -> dict[str, Any]:
     """A sweep's verdict is the one that all its points share, or else undecided."""
-    places = {
-        verdict: [label for label, claim in zip(labels, judged, strict=True) if claim["verdict"] == verdict]
-        for verdict in (REPRODUCED, NOT_REPRODUCED, UNDECIDED)
-    }
-    places = {verdict: where for verdict, where in places.items() if where}
-    told = [
-        f"{verdict.capitalize()} at {'; '.join(where) if len(where) <= 8 else f'{len(where)} points'}."
-        for verdict, where in places.items()
-    ]
+    places: dict[str, list[Point]] = {}
+    for point, claim in zip(points, judged, strict=True):
+        places.setdefault(claim["verdict"], []).append(point)
+    told = [f"{verdict.capitalize()} at {name_points(axes, where)}." for verdict, where in places.items()]
     return {
         "says": judged[0]["says"],
         "verdict": next(iter(places)) if len(places) == 1 else UNDECIDED,
-        "measured": " ".join(told) if len(places) > 1 else f"The same at all {len(labels)} points.",
+        "measured": " ".join(told) if len(places) > 1 else f"The same at all {len(points)} points.",
         "flips": REPRODUCED in places and NOT_REPRODUCED in places,
         "points": [{key: value for key, value in claim.items() if key != "says"} for claim in judged],
     }
 
 
-def point_labels(sweep: dict[str, list[Any]]) -> list[str]:
-    """Name each point by the first key of each axis."""
-    leading = [axis_keys(axis)[0] for axis in sweep]
-    short = [key.rpartition(".")[2] for key in leading]
-    names = short if len(set(short)) == len(short) else leading
-    return [describe({name: point[key] for name, key in zip(names, leading, strict=True)}) for point in grid(sweep)]
+def name_points(axes: Iterable[str], points: list[Point]) -> str:
+    """Name points by the first key of each axis, as in `pole = 0, 0.5`."""
+    keys = [axis_keys(axis)[0] for axis in axes]
+    short = [key.rpartition(".")[2] for key in keys]
+    names = ", ".join(short if len(set(short)) == len(short) else keys)
+    form = "{}" if len(keys) == 1 else "({})"
+    values = [form.format(", ".join(str(cell(point[key])) for key in keys)) for point in points[:_MOST_NAMED]]
+    more = f" and {len(points) - _MOST_NAMED:,} more" if len(points) > _MOST_NAMED else ""
+    return f"{form.format(names)} = {', '.join(values)}{more}"
 
 
 def describe(point: Point) -> str:

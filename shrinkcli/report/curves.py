@@ -25,15 +25,13 @@ def curves_figure(
         x, y = _thinned(curve, metric)
         step = max(1, len(x) // 8)
         # Noise hides dashes, so markers tell the lines apart, staggered to show lines that coincide.
-        marks = {
-            "linestyle": "-",
-            "linewidth": 0.8,
-            "markevery": (step * (index + 1) // (len(curves) + 1), step),
-        }
-        axes.plot(x / (rate or 1), y, gid=method, **look(index) | marks)
+        marked = slice(step * (index + 1) // (len(curves) + 1), None, step)
+        x = x / (rate or 1)
+        axes.plot(x, y, gid=method, **look(index, linestyle="-", linewidth=0.7, markevery=[]))
+        axes.plot(x[marked], y[marked], **look(index, linestyle="", markersize=5.5, zorder=3))
         drawn.append(y)
     if theory is not None:
-        axes.plot(*_thinned(theory, metric), "--", color="#777777", linewidth=1.6, gid="RLS theory")
+        axes.plot(*_thinned(theory, metric), "--", color="#777777", linewidth=1.6, zorder=2.5, gid="RLS theory")
     axes.set(xlabel="Time (s)" if rate else "Time (samples)", ylabel=metric_label(metric))
     axes.set_xlim(0, curve["sample"].iloc[-1] / (rate or 1))
     if limits := _limits(np.array(drawn), least_room=6 if metric.endswith("_db") else 2):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.claims import UNDECIDED
 from shrinkcli.experiments.result import Stored
-from shrinkcli.experiments.sweep import point_labels
+from shrinkcli.experiments.sweep import name_points
 from shrinkcli.report.build import FIGURES
 from shrinkcli.report.pages import write_page
 from shrinkcli.report.table import Table
@@ -32,11 +32,9 @@ def _flips(claim: dict[str, Any], sweeps: list[Stored]) -> Iterator[str]:
     for sweep in sweeps:
         for swept in sweep.summary["claims"]:
             if swept["says"] == claim["says"]:
-                points = zip(point_labels(sweep.config["sweep"]), swept["points"], strict=True)
-                where = [label for label, point in points if point["verdict"] not in (claim["verdict"], UNDECIDED)]
-                if where:
-                    places = "; ".join(where) if len(where) <= 6 else f"{len(where)} points"
-                    yield f"Flips in {sweep.config['name']} at {places}."
+                judged = zip(sweep.summary["points"], swept["points"], strict=True)
+                if where := [point for point, there in judged if there["verdict"] not in (claim["verdict"], UNDECIDED)]:
+                    yield f"Flips in {sweep.config['name']} at {name_points(sweep.config['sweep'], where)}."
 
 
 def verdicts_table(results: Sequence[Stored]) -> Table:

@@ -14,7 +14,7 @@ _MOST_DOTS = 2000
 def selection_map(variables: Sequence[str], ours: Mapping[str, list[str]], theirs: Mapping[str, list[str]]) -> Figure:
     figure, (axes,) = panels(height=0.7 + 0.26 * len(ours))
     size = min(1.0, 24 / len(variables))
-    marks = [
+    marks: list[tuple[str, Mapping[str, list[str]], dict[str, Any]]] = [
         ("Selected here", ours, {"marker": "o", "markersize": 7 * size, "color": COLOURS[2]}),
         (
             "In the published set",
@@ -56,7 +56,7 @@ def paths_figure(paths: Mapping[str, pd.DataFrame], alphas: Mapping[str, float],
                 "markersize": 3.5,
                 "linewidth": 0.9,
             }
-            axes.plot(path["alpha"], path["effect"], gid=variable, **look(index) | marks)
+            axes.plot(path["alpha"], path["effect"], gid=variable, **look(index, **marks))
         if axes.lines:
             axes.axvline(alphas[method] or np.nan, color="#bbbbbb", linewidth=3, zorder=1, gid="Fitted alpha")
             log_x(axes)
@@ -67,15 +67,18 @@ def paths_figure(paths: Mapping[str, pd.DataFrame], alphas: Mapping[str, float],
     return figure
 
 
-def outliers_figure(scores: pd.DataFrame, cutoff: float, y_label: str, signed: bool) -> Figure:
+def outliers_figure(scores: pd.DataFrame, cutoff: float, y_label: str, signed: bool, place: str) -> Figure:
     figure, (axes,) = panels(height=2.6)
     for flagged, name, marker, colour in [
         (0, "Other rows", ".", "#888888"),
         (1, "Outliers", "x", COLOURS[3]),
     ]:
         own = scores[scores["outlier"] == flagged]
-        dots = {"markersize": 4 if len(scores) <= _MOST_DOTS else 1.5, "rasterized": len(scores) > _MOST_DOTS}
-        axes.plot(own["line"], own["score"], marker, color=colour, gid=name, **dots)
+        dots: dict[str, Any] = {
+            "markersize": 4 if len(scores) <= _MOST_DOTS else 1.5,
+            "rasterized": len(scores) > _MOST_DOTS,
+        }
+        axes.plot(own[place], own["score"], marker, color=colour, gid=name, **dots)
     for level in (cutoff, -cutoff)[: 1 + signed]:
         axes.axhline(
             level,
@@ -84,6 +87,6 @@ def outliers_figure(scores: pd.DataFrame, cutoff: float, y_label: str, signed: b
             linewidth=0.8,
             gid=f"Cut-off, {cutoff:.3g}" if level > 0 else None,
         )
-    axes.set(xlabel="Line in the file", ylabel=y_label)
+    axes.set(xlabel="Line in the file" if place == "line" else "Row", ylabel=y_label)
     legend(figure, axes)
     return figure

@@ -69,13 +69,13 @@ def panels(count: int = 1, columns: int = 1, height: float = 3.4, **sharing: Any
     return figure, axes[:count]
 
 
-def look(index: int) -> dict[str, Any]:
+def look(index: int, **changes: Any) -> dict[str, Any]:
     return {
         "color": COLOURS[index % len(COLOURS)],
         "linestyle": _DASHES[index % len(_DASHES)],
         "marker": _MARKERS[index % len(_MARKERS)],
         "markerfacecolor": "white",
-    }
+    } | changes
 
 
 def label(text: object, longest: int = 36) -> str:
@@ -109,7 +109,9 @@ def stems(axes: Axes, x: Any, y: Any, colour: str, name: str | None = None, mark
 def grid_of_names(axes: Axes, columns: Sequence[str], rows: Sequence[str], every: int = 1) -> None:
     """Axes whose cells are named, with the first row on top."""
     names = [label(name, 30) for name in columns]
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if len(names) * max(map(len, names)) > 45 else {}
+    slant: dict[str, Any] = (
+        {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if len(names) * max(map(len, names)) > 45 else {}
+    )
     axes.set_xticks(range(0, len(names), every), names[::every], **slant)
     axes.set_yticks(range(len(rows)), rows)
     axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(rows) - 0.5, -0.5))

@@ -15,6 +15,8 @@ METRIC_LABELS = {
     "zeros": "Zero weights (count)",
     "near_zeros": "Near-zero weights (count)",
     "support_recovery": "Support recovery (share of taps)",
+    "zeroed_energy": "Plant energy on zeroed taps (share)",
+    "faulty_zeroed": "Faulty sensors zeroed (share)",
     "model_error_db": "Model error (dB)",
     "true_selected": "True variables selected",
     "false_selected": "False variables selected",
@@ -85,7 +87,7 @@ def with_interval(figures: dict[str, Any], metric: str) -> str:
         return ""
     in_users_units = metric.endswith("error")
     value, low, high = (
-        show(x) if in_users_units or x is None else f"{x:.{3 if metric == 'support_recovery' else 2}f}"
+        show(x) if in_users_units or x is None else f"{x:.{3 if 'share' in metric_label(metric) else 2}f}"
         for x in (value, low, high)
     )
     return value if low in ("", high) else f"{value} [{low}, {high}]"

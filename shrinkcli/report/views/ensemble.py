@@ -31,7 +31,8 @@ def tables(stored: Stored) -> Iterator[Table]:
     how = f"Means over the last fifth of the samples, with 95 % intervals over {config['runs']:,} runs."
     yield methods_table("Steady state", methods, ["mse_db", "misalignment_db", "zeros"], how)
     near = f"A near-zero weight is smaller than {config['near_zero']:g}."
-    others = ["erle_db", "support_recovery", "near_zeros"]
+    others = ["erle_db", "support_recovery", "near_zeros", "zeroed_energy"]
+    others += ["faulty_zeroed"] if stored.summary["faulty"] else []
     yield methods_table("Steady state, other metrics", methods, others, near, in_terminal=bool(config["extra_curves"]))
 
 
@@ -73,7 +74,7 @@ def _zeroed_figure(taps: dict[str, pd.DataFrame], faulty: list[int], position: s
             own["tap"],
             100 * own["zeroed_share"],
             gid=method,
-            **look(index) | {"linewidth": 0.6, "markersize": 3.5},
+            **look(index, linewidth=0.6, markersize=3.5),
         )
     for sensor in faulty:
         name = "Faulty sensor" if sensor == faulty[0] else None

@@ -32,7 +32,7 @@ def plots(stored: Stored) -> Iterator[Plot]:
 
     figure, (axes,) = panels()
     for index, gamma in enumerate(stored.config["gammas"]):
-        axes.plot(*_ball(gamma), gid=f"γ = {gamma:g}", **look(index) | {"marker": ""})
+        axes.plot(*_ball(gamma), gid=f"γ = {gamma:g}", **look(index, marker=""))
     axes.set(xlabel="w₁", ylabel="w₂", aspect="equal", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     legend(figure, axes)
     yield Plot("gamma_balls", "The boundaries of Σ|wᵢ|^γ ≤ 1. For γ ≤ 1 they have corners on the axes.", figure)

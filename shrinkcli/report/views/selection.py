@@ -24,12 +24,14 @@ _MOST_SHOWN = 40
 
 def notes(stored: Stored) -> Iterator[str]:
     summary = stored.summary
-    yield f"The target is {summary['target']}, with {summary['row_count']:,} rows and {len(summary['variables']):,} variables."
+    size = f"{summary['row_count']:,} rows and {len(summary['variables']):,} variables"
+    yield f"The target is {summary['target']}, with {size}."
     yield from summary["notes"]
     rule = "the LTS residuals" if stored.config["outliers"]["rule"] == "lts" else "Cook's distance"
-    lines = summary["outlier_lines"]
-    where = f", on lines {_some(lines)} of the file; outliers.csv scores every row" if lines else ""
-    yield f"By {rule}, {len(lines):,} of the rows look like outliers{where}."
+    in_file = stored.config["data"]["type"] == "file"
+    places = f"file lines {_some(summary['outlier_lines'])}" if in_file else f"rows {_some(summary['outliers'])}"
+    where = f": {places}. outliers.csv scores every row" if summary["outliers"] else ""
+    yield f"By {rule}, {len(summary['outliers']):,} of the rows look like outliers{where}."
     for group in summary["correlated"][:_MOST_SHOWN]:
         yield f"Strongly correlated (up to |r| = {group['strongest']:.2f}): {_some(group['variables'])}."
 
@@ -58,7 +60,7 @@ def tables(stored: Stored) -> Iterator[Table]:
     if stored.has("stability"):
         shares = _stability(stored)
         rows = [[variable, *(round(100 * share) for share in own)] for variable, own in shares.iterrows()]
-        how = f"Percent of {stored.config['subsamples']} random halves of the rows, most often first; stability.csv has all."
+        how = f"Percent of {stored.config['subsamples']} random halves of the rows; stability.csv has every variable."
         yield Table("How often each variable is selected", ["Variable", *shares.columns], rows, how)
 
 
@@ -84,7 +86,8 @@ def plots(stored: Stored) -> Iterator[Plot]:
         yield Plot("coefficient_paths", f"The largest coefficients as the penalty grows, on {rows} rows.", figure)
     by_lts = stored.config["outliers"]["rule"] == "lts"
     name, score = ("lts_residuals", "LTS residual (robust scales)") if by_lts else ("cooks_distance", "Cook's distance")
-    figure = outliers_figure(stored.table("outliers"), summary["outlier_cutoff"], score, by_lts)
+    place = "line" if stored.config["data"]["type"] == "file" else "row"
+    figure = outliers_figure(stored.table("outliers"), summary["outlier_cutoff"], score, by_lts, place)
     yield Plot(name, f"{score} of each row.", figure)
 
 

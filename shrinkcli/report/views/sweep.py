@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
 from shrinkcli.experiments.result import Stored
-from shrinkcli.experiments.sweep import axis_keys, cell, describe, point_labels
+from shrinkcli.experiments.sweep import axis_keys, cell, describe
 from shrinkcli.report.style import COLOURS, Plot, grid_of_names, label, legend, log_x, look, panels
 from shrinkcli.report.table import Table, metric_label
 from shrinkcli.text import one_line
@@ -35,10 +35,13 @@ def tables(stored: Stored) -> Iterator[Table]:
     table = stored.table("sweep")
     metric, series = _metrics(stored, table)[0], _series(table)
     values = pd.DataFrame({name: own.set_index("point")[metric] for name, own in series.items()})
-    labels = point_labels(stored.config["sweep"])
-    rows = [[labels[point - 1], *own] for point, own in values.head(_MOST_TABLE_ROWS).iterrows()]
+    keys, points = _leading_keys(stored), stored.summary["points"]
+    rows = [
+        [*(cell(points[point - 1][key]) for key in keys), *own]
+        for point, own in values.head(_MOST_TABLE_ROWS).iterrows()
+    ]
     cut = f"The first {_MOST_TABLE_ROWS} points." if len(values) > _MOST_TABLE_ROWS else ""
-    yield Table(metric_label(metric), ["Point", *series], rows, cut)
+    yield Table(metric_label(metric), [*keys, *series], rows, cut)
 
 
 def plots(stored: Stored) -> Iterator[Plot]:
@@ -60,6 +63,10 @@ def plots(stored: Stored) -> Iterator[Plot]:
         yield Plot(f"metrics{suffix}", f"Each metric against {x_key}{where}. Bars are 95 % intervals.", figure)
     if stored.summary["claims"]:
         yield Plot("verdicts", "The verdict on each claim at each point.", _verdicts_figure(stored))
+
+
+def _leading_keys(stored: Stored) -> list[str]:
+    return [axis_keys(axis)[0] for axis in stored.config["sweep"]]
 
 
 def _metrics(stored: Stored, table: pd.DataFrame) -> list[str]:
@@ -110,18 +117,16 @@ def _draw_series(axes: Axes, index: int, name: str, own: pd.DataFrame, x: str, m
 
 
 def _verdicts_figure(stored: Stored) -> Figure:
-    claims, labels = stored.summary["claims"], point_labels(stored.config["sweep"])
+    claims, points, keys = stored.summary["claims"], stored.summary["points"], _leading_keys(stored)
     figure, (axes,) = panels(height=1.2 + 0.42 * len(claims))
     verdicts = np.array([[point["verdict"] for point in claim["points"]] for claim in claims])
-    few = len(labels) <= _MOST_NAMED_POINTS
+    few = len(points) <= _MOST_NAMED_POINTS
     for verdict, (marker, colour) in _VERDICT_MARKS.items():
         rows, columns = np.nonzero(verdicts == verdict)
         axes.plot(columns, rows, marker, color=colour, markersize=8 if few else 3, gid=verdict)
     says = [textwrap.fill(one_line(claim["says"]), 44, max_lines=3, placeholder="…") for claim in claims]
-    # The keys go in the axis label, which leaves the values for the ticks.
-    keys = [axis_keys(axis)[0] for axis in stored.config["sweep"]]
-    ticks = [", ".join(str(cell(point[key])) for key in keys) for point in stored.summary["points"]]
-    grid_of_names(axes, ticks, says, every=-(-len(labels) // _MOST_NAMED_POINTS))
+    ticks = [", ".join(str(cell(point[key])) for key in keys) for point in points]
+    grid_of_names(axes, ticks, says, every=-(-len(points) // _MOST_NAMED_POINTS))
     axes.set_xlabel(",\n".join(label(key, 50) for key in keys))
     legend(figure, axes)
     return figure
