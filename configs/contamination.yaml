@@ -3,7 +3,7 @@ kind: regression_ensemble
 title: Robust regression, by share of outliers
 about: >-
   Three of twenty correlated columns matter. An outlier's response is shifted by 20; with leverage 5 its predictors
-  are moved too, by five standard deviations each. Errors are measured on fresh rows without outliers.
+  are scattered too, by five standard deviations. Errors are measured on fresh rows without outliers.
 paper:
   title: Muthukrishnan and Mahalakshmi, "L1 penalized regression procedures for feature selection" (2018)
 seed: 1
@@ -33,7 +33,7 @@ claims:
     metric: median_squared_error
     method: [lad, adaptive_lad, huber, lts, mte]
     than: lasso
-  - says: MTE and Huber have the lowest errors when there are outliers.
+  - says: MTE and Huber have the lowest errors.
     type: below
     metric: median_squared_error
     method: [mte, huber]

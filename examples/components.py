@@ -1,4 +1,4 @@
-"""Partial least squares and principal components, for: shrink select TABLE --target Y --plugin examples/components.py"""
+"""Partial least squares and principal components: shrink select TABLE --target Y --plugin examples/components.py"""
 
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.cross_decomposition import PLSRegression

@@ -21,6 +21,10 @@ def require_at_most(key: str, count: int, limit: int, bytes_needed: float, unit:
         )
 
 
+def require_few_taps(key: str, taps: int) -> None:
+    require_at_most(key, taps, MAX_TAPS, 8.0 * taps**2)
+
+
 def require_memory(key: str, bytes_needed: float) -> None:
     available = _memory_limit()
     if bytes_needed > available:

@@ -1,5 +1,7 @@
 """Names by which configs refer to classes."""
 
+import dataclasses
+import inspect
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
@@ -30,3 +32,13 @@ class Registry(dict[str, type[Item]], Generic[Item]):
             return cls
 
         return add
+
+
+def make_keyword_dataclass(cls: type) -> None:
+    """Turn a subclass's annotated fields into its settings, whether or not it has a `@dataclass` of its own."""
+    if inspect.get_annotations(cls):
+        fields = {name: value for name, value in vars(cls).items() if isinstance(value, dataclasses.Field)}
+        dataclasses.dataclass(cls, kw_only=True, eq=False)  # type: ignore[call-overload]
+        for name, field in fields.items():
+            if field.default is dataclasses.MISSING:  # removed by now, and its own decorator will look for it
+                setattr(cls, name, field)

@@ -4,6 +4,7 @@ import functools
 import inspect
 import os
 import typing
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,9 @@ from shrinkcli.errors import SettingError, suggest
 from shrinkcli.registry import Registry
 
 Item = TypeVar("Item")
+
+# A user's class may call a parameter `copy` or `json`, which does no harm here.
+warnings.filterwarnings("ignore", 'Field name .* shadows an attribute in parent "Settings"')
 
 
 class Settings(BaseModel):

@@ -21,7 +21,7 @@ def session(plugin_paths: list[Path] | None) -> Iterator[list[Plugin]]:
         plugins = read_plugins(plugin_paths or [])
         with using_plugins(plugins):
             yield plugins
-    except InputError as error:
+    except (InputError, NotImplementedError) as error:  # the second: a plug-in lacks a method
         _fail(2, str(error))
     except BrokenPipeError:
         raise

@@ -24,9 +24,9 @@ from shrinkcli.experiments.residuals import signal_writer
 from shrinkcli.experiments.result import Result
 from shrinkcli.experiments.runner import Runner
 from shrinkcli.filters import Filter, Trace
+from shrinkcli.limits import require_few_taps
 from shrinkcli.settings import InputFile
 from shrinkcli.sources.recording import Recording, open_recording
-from shrinkcli.sources.scenarios.base import require_few_taps
 from shrinkcli.text import file_stem
 
 DEFAULT_METHODS: dict[str, dict[str, Any]] = {name: {"type": name} for name in ("rls", "lasso", "nlms")}

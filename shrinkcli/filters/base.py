@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import inspect
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, dataclass_transform
 
@@ -14,8 +13,8 @@ from shrinkcli.core.lanes import aligned_zeros, padded
 from shrinkcli.core.vectors import Array
 from shrinkcli.filters.block import Block, as_numbers
 from shrinkcli.filters.settings import check_ranges
-
-MAX_TAPS = 8192
+from shrinkcli.limits import MAX_TAPS
+from shrinkcli.registry import make_keyword_dataclass
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -66,15 +65,7 @@ class Filter:
         super().__init_subclass__(**options)
         if "update" in vars(cls):  # it must not be passed over for a parent's kernel
             cls._process = Filter._process  # type: ignore[method-assign]
-        if inspect.get_annotations(cls):
-            factories = {
-                name: value
-                for name, value in vars(cls).items()
-                if isinstance(value, dataclasses.Field) and value.default is dataclasses.MISSING
-            }
-            dataclasses.dataclass(cls, kw_only=True, eq=False)
-            for name, value in factories.items():  # the subclass's own decorator will look for them
-                setattr(cls, name, value)
+        make_keyword_dataclass(cls)
 
     def __post_init__(self) -> None:
         check_ranges(self)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from shrinkcli.report.style import COLOURS, label, legend, look, panels, stems
 from shrinkcli.report.table import metric_label
 
-_MOST_POINTS = 1000
+_MOST_POINTS, _THINNED_POINTS = 1000, 250
 
 
 def curves_figure(
@@ -43,7 +43,7 @@ def curves_figure(
 def weights_figure(
     taps: np.ndarray, weights: Mapping[str, np.ndarray], x_label: str, plant: np.ndarray | None = None
 ) -> Figure:
-    figure, all_axes = panels(len(weights), 1 if len(weights) <= 5 else 2, 1.2, sharex=True, sharey=True)
+    figure, all_axes = panels(len(weights), 1 if len(weights) <= 5 else 2, 1.15, sharex=True, sharey=True)
     for axes, (method, values) in zip(all_axes, weights.items(), strict=True):
         zero = values == 0
         if plant is not None:
@@ -65,14 +65,24 @@ def weights_figure(
     return figure
 
 
+def span_of(samples: int) -> int:
+    """How many samples make one point, so that a long curve stays legible."""
+    return 1 if samples <= _MOST_POINTS else -(-samples // _THINNED_POINTS)
+
+
 def _thinned(curve: pd.DataFrame, metric: str) -> tuple[np.ndarray, np.ndarray]:
-    """Means over equal spans, where there are more samples than a page can show."""
     x, y = curve["sample"].to_numpy(float), curve[metric].to_numpy(float)
-    if len(x) <= _MOST_POINTS:
-        return x, y
-    starts = np.arange(0, len(x), -(-len(x) // _MOST_POINTS))
+    starts = np.arange(0, len(x), span_of(len(x)))
     counts = np.diff(starts, append=len(x))
-    return np.add.reduceat(x, starts) / counts, np.add.reduceat(y, starts) / counts
+
+    def means(values: np.ndarray) -> np.ndarray:
+        return np.asarray(np.add.reduceat(values, starts) / counts)
+
+    if not metric.endswith("_db"):
+        return means(x), means(y)
+    # A mean of decibels would read too low, so average the error's power.
+    sign = -1 if metric == "erle_db" else 1
+    return means(x), sign * 10 * np.log10(means(10 ** (sign * y / 10)))
 
 
 def _limits(curves: np.ndarray, least_room: float) -> tuple[float, float] | None:

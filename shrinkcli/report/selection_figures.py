@@ -1,6 +1,7 @@
 """The figures of a selection."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd

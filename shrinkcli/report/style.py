@@ -35,7 +35,7 @@ _STYLE = {
     "lines.markersize": 4.5,
     "legend.frameon": False,
     "legend.handlelength": 2.8,
-    "figure.dpi": 150,
+    "figure.dpi": 130,
     "pdf.fonttype": 42,  # publishers refuse Type 3
     "text.parse_math": False,  # a user's $ is a dollar
 }

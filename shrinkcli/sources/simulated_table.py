@@ -36,8 +36,8 @@ class SimulatedTable(Settings):
     """The share of rows that are outliers."""
     shift: float = 20.0
     """Added to an outlier's response."""
-    leverage: float = 0.0
-    """Added to each of an outlier's predictors once its response is fixed, which makes it a bad leverage point."""
+    leverage: float = Field(0.0, ge=0)
+    """The standard deviation of errors in an outlier's predictors, which make it a bad leverage point."""
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
@@ -62,9 +62,9 @@ class SimulatedTable(Settings):
         return Sample(X, signal + self.noise * errors, signal)
 
     def contaminated(self, rng: np.random.Generator) -> Sample:
-        order_rng, sample_rng = rng.spawn(2)
+        outlier_rng, sample_rng = rng.spawn(2)
         sample = self.clean(sample_rng, self.rows)
-        outliers = order_rng.permutation(self.rows)[: round(self.outlier_share * self.rows)]
+        outliers = outlier_rng.permutation(self.rows)[: round(self.outlier_share * self.rows)]
         sample.y[outliers] += self.shift
-        sample.X[outliers] += self.leverage
+        sample.X[outliers] += self.leverage * outlier_rng.standard_normal((len(outliers), self.columns))
         return sample

@@ -52,9 +52,7 @@ def test_which_numbers_prove_the_decimal_mark(text, mark):
     assert proven_mark([text]) == mark
 
 
-@pytest.mark.parametrize(
-    "cell", ["", " ", "true", "null", '"1"', "[1]", "NaN", "Infinity", "1e999", "9" * 400, "1 2"]
-)
+@pytest.mark.parametrize("cell", ["", " ", "true", "null", '"1"', "[1]", "NaN", "Infinity", "1e999", "9" * 400, "1 2"])
 def test_the_fast_path_takes_only_finite_numbers(cell):
     np.testing.assert_array_equal(plain_floats(cell), np.array([np.nan]), strict=True)
     np.testing.assert_array_equal(plain_floats(f"1,5\n{cell}"), np.array([1.5, np.nan]), strict=True)

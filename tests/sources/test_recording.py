@@ -140,9 +140,7 @@ def test_limit_on_a_whole_signal(text_file, monkeypatch):
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)
-@given(
-    st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=40), st.integers(1, 9), st.booleans()
-)
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=40), st.integers(1, 9), st.booleans())
 def test_text_round_trip(tmp_path_factory, samples, size, commas):
     samples = [*samples, 0.5]
     path = tmp_path_factory.getbasetemp() / "round_trip.txt"

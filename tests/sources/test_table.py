@@ -304,9 +304,7 @@ def test_a_csv_needs_no_heavy_import(tmp_path):
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)
 @given(
-    rows=st.lists(
-        st.tuples(st.floats(-1e9, 1e9), st.sampled_from(["a;b", 'c,"d"', "é f"])), min_size=3, max_size=12
-    ),
+    rows=st.lists(st.tuples(st.floats(-1e9, 1e9), st.sampled_from(["a;b", 'c,"d"', "é f"])), min_size=3, max_size=12),
     name=st.text("aé价я=;,|\"'", min_size=1, max_size=6),
     delimiter=st.sampled_from(",;\t|"),
     mark=st.sampled_from(".,"),

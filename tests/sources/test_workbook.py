@@ -36,9 +36,7 @@ def rewrite_sheets(path, pattern, replacement):
 
 def test_a_table_away_from_the_corner_with_a_wrong_extent(path):
     extra = [["new", "sold", "took"]] + [[n % 2 == 0, date(2024, 1, n), timedelta(n)] for n in range(1, 5)]
-    book = book_of(
-        Data=[["Title"], [], *([None, *row, *more] for row, more in zip(ROWS, extra, strict=True))]
-    )
+    book = book_of(Data=[["Title"], [], *([None, *row, *more] for row, more in zip(ROWS, extra, strict=True))])
     book["Data"]["H5"].number_format = "0.00"
     book["Data"]["J6"] = "a remark"
     book.save(path)

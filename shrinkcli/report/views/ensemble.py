@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from shrinkcli.experiments.result import Stored
-from shrinkcli.report.curves import curves_figure, weights_figure
+from shrinkcli.report.curves import curves_figure, span_of, weights_figure
 from shrinkcli.report.style import COLOURS, Plot, legend, look, panels, stems
 from shrinkcli.report.table import Table, methods_table
 
@@ -38,10 +38,12 @@ def tables(stored: Stored) -> Iterator[Table]:
 
 def plots(stored: Stored) -> Iterator[Plot]:
     curves = stored.by_method("curves")
+    span = span_of(stored.config["samples"])
+    over = f"{stored.config['runs']:,} runs" + (f" and spans of {span:,} samples" if span > 1 else "")
     for metric, (name, caption) in _CURVES.items():
         if metric in next(iter(curves.values())):
             theory = stored.table("theory") if metric == "mse_db" and stored.has("theory") else None
-            caption = f"{caption}, over {stored.config['runs']:,} runs. The start-up may leave the frame."
+            caption = f"{caption}, over {over}. The start-up may leave the frame."
             yield Plot(name, caption, curves_figure(curves, metric, theory=theory))
     plant, taps = stored.table("plant"), stored.by_method("taps")
     position = "Tap (delay in samples)" if stored.summary["delay_line"] else "Sensor (number)"

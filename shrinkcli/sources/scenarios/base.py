@@ -1,13 +1,12 @@
 """What a scenario is, and the measurement noise that the built-in ones share."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from shrinkcli.limits import MAX_TAPS, require_at_most
+from shrinkcli.registry import make_keyword_dataclass
 
 Variance = Annotated[float, Ge(0), Le(1e30)]
 Count = Annotated[int, Ge(1)]
@@ -27,12 +26,11 @@ class Scenario:
     """Draws the signals of one run. Annotated fields of a subclass are its keys in a config."""
 
     def __init_subclass__(cls) -> None:
-        if "__init__" not in vars(cls):
-            dataclass(cls, kw_only=True)
+        make_keyword_dataclass(cls)
 
     def draw(self, rng: np.random.Generator, samples: int) -> Iterable[Any]:
         """Yield `(x, d, plant)`, at once or in blocks, until there are that many samples."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} needs a method draw(self, rng, samples) of its own")
 
     def check(self, samples: int) -> None:
         """Raise a ValueError if the settings do not fit a run of this length."""
@@ -66,7 +64,3 @@ class NoisyScenario(Scenario):
         )
         impulses *= np.sqrt(self.impulse_variance) * (chance < self.impulse_probability)
         return np.sqrt(self.noise_variance) * background + impulses
-
-
-def require_few_taps(key: str, taps: int) -> None:
-    require_at_most(key, taps, MAX_TAPS, 8.0 * taps**2)

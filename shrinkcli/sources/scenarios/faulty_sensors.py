@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 
 from shrinkcli.errors import SettingError
+from shrinkcli.limits import require_few_taps
 from shrinkcli.sources.scenarios.base import (
     BLOCK_SAMPLES,
     Block,
     Count,
     NoisyScenario,
     Variance,
-    require_few_taps,
 )
 
 

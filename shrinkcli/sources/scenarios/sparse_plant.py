@@ -3,7 +3,8 @@
 import numpy as np
 
 from shrinkcli.errors import SettingError
-from shrinkcli.sources.scenarios.base import Count, require_few_taps
+from shrinkcli.limits import require_few_taps
+from shrinkcli.sources.scenarios.base import Count
 from shrinkcli.sources.scenarios.channel import Channel
 
 

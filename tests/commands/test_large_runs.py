@@ -1,0 +1,133 @@
+"""Interruption, resuming and clusters, with real processes."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+# While the file `hold` exists, the runs take long, and after a while never end.
+PLUGIN = """
+import os, time
+from pathlib import Path
+from shrinkcli.sources.scenarios import FaultySensors, register
+
+draws = []
+
+@register("held")
+class Held(FaultySensors):
+    def draw(self, rng, samples):
+        draws.append(1)
+        hold = Path({folder!r}, "hold")
+        time.sleep(0.15 * hold.exists())
+        while hold.exists() and len(draws) > 12:
+            Path({folder!r}, f"stuck-{{os.getpid()}}").touch()
+            time.sleep(0.05)
+        yield from super().draw(rng, samples)
+"""
+COMMAND = ["run", "small.yaml", "--plugin", "held.py", "--out"]
+
+
+@pytest.fixture
+def held(shrink):
+    Path("held.py").write_text(PLUGIN.format(folder=str(Path.cwd())))
+    shrink.config(runs=40, scenario={"type": "held", "sensors": 8, "faulty": [2]})
+    shrink(*COMMAND, "whole", "--jobs", 1)
+    Path("hold").touch()
+
+
+@pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_an_interrupted_run_goes_on(shrink, held, stop, code):
+    shrink("run", "geometry", "--out", "out")
+    earlier = shrink.files()
+    process = shrink.start(*COMMAND, "out", "--jobs", 2)
+    shrink.wait_for("stuck-*")
+    shrink.wait_for(".out.shrink-work/checkpoints/*/Runs.npz")
+    workers = psutil.Process(process.pid).children()
+    process.send_signal(stop)
+    _, errors = process.communicate(timeout=30)
+    assert process.returncode == code and "Traceback" not in errors
+    assert ("interrupted" in errors) == (stop == signal.SIGINT)
+    assert shrink.files() == earlier
+    _, alive = psutil.wait_procs(workers, timeout=1)
+    assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)
+    Path("hold").unlink()
+    assert "Resuming" in shrink(*COMMAND, "out", "--jobs", 1).stderr
+    assert shrink.files() == shrink.files("whole")
+
+
+@pytest.mark.parametrize("changed", [None, "small.yaml", "plant.csv", "plugin.py", "version"])
+def test_only_the_same_job_resumes(shrink, no_figures, monkeypatch, changed):
+    Path("plant.csv").write_text("1\n")
+    Path("plugin.py").write_text("1\n")
+    shrink.config(
+        scenario={"type": "plant_file", "path": "plant.csv"}, methods={"a": {"type": "rls"}}, sweep={"seed": [1]}
+    )
+    command = ["run", "small.yaml", "--plugin", "plugin.py", "--jobs", 1]
+    with monkeypatch.context() as patch:
+        patch.setattr("shrinkcli.cli.running.write_report", lambda *_: signal.raise_signal(signal.SIGINT))
+        shrink(*command, code=130)
+    if changed == "version":
+        monkeypatch.setattr("shrinkcli.experiments.checkpoints.code_digest", lambda: "another")
+    elif changed:
+        with Path(changed).open("a") as file:
+            file.write("near_zero: 2" if changed == "small.yaml" else "2")
+    assert ("Resuming" in shrink(*command).stderr) == (changed is None)
+
+
+@pytest.fixture
+def address():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return f"tcp://127.0.0.1:{server.getsockname()[1]}"
+
+
+@pytest.fixture
+def cluster(address, tmp_path_factory):
+    dask, elsewhere = [sys.executable, "-m", "dask"], tmp_path_factory.mktemp("cluster")
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    commands = [
+        ["scheduler", "--port", address.rpartition(":")[2]],
+        *[["worker", address, "--no-nanny", "--nthreads=1"]] * 2,
+    ]
+    processes = [subprocess.Popen(dask + command + local, cwd=elsewhere) for command in commands]
+    from distributed import Client
+
+    try:
+        with Client(address, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_the_same_digits_though_a_worker_dies(shrink, held, cluster):
+    process = shrink.start(*COMMAND, "out", "--scheduler", cluster)
+    shrink.wait_for("stuck-*")
+    os.kill(int(next(Path().glob("stuck-*")).name.removeprefix("stuck-")), signal.SIGKILL)
+    Path("hold").unlink()
+    _, errors = process.communicate(timeout=120)
+    assert process.returncode == 0, errors
+    assert shrink.files() == shrink.files("whole")
+    shrink.run(base={"kind": "selection", "data": {"type": "boston"}, "methods": {"a": {"type": "lasso"}}}, out="table")
+    shrink("check", "table", "--scheduler", cluster)
+
+
+def test_an_unreachable_scheduler(shrink, address):
+    assert "cannot connect" in shrink.refuses("run", shrink.config(), "--scheduler", address)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
+def test_a_job_past_the_memory_cap_is_refused(shrink):
+    import resource
+
+    config = shrink.config(samples=30_000_000)
+    printed = shrink.finish(
+        "run", config, code=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (3 << 30,) * 2)
+    )
+    assert "GB of memory, and this process may use" in printed

@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+
+PLUGIN = """\
+from shrinkcli.filters import Filter, register
+
+@register("mine")
+class Mine(Filter):
+    step: float = 0.01
+
+    def update(self, x, d):
+        self.weights += self.step * (d - x @ self.weights) * x
+"""
+
+
+def test_the_example_gives_the_same_digits_on_processes(shrink, root):
+    command = ["run", root / "examples/sign_nlms.yaml", "--plugin", root / "examples/sign_nlms.py", "--set", "runs=6"]
+    shrink(*command, "--out", "one", "--jobs", 1)
+    shrink(*command, "--out", "two", "--jobs", 2)
+    assert shrink.files("one") == shrink.files("two")
+    assert shrink.summary("one")["claims"][0]["verdict"] == "reproduced"
+
+
+def test_a_plugin_filter_equals_its_built_in_twin_in_a_sweep(shrink):
+    Path("mine.py").write_text(PLUGIN)
+    methods = {"mine": {"type": "mine"}, "lms": {"type": "za_lms", "attraction": 0}}
+    claim = {"says": "same", "type": "near", "metric": "mse_db", "method": "mine", "to": "lms", "tolerance": 1e-9}
+    sweep = {"methods.mine.step, methods.lms.step": [[0.01, 0.01], [0.02, 0.02], [0.02, 0.01]]}
+    summary = shrink.run("--plugin", "mine.py", "--jobs", 1, methods=methods, claims=[claim], sweep=sweep)
+    assert [point["verdict"] for point in summary["claims"][0]["points"]] == ["reproduced"] * 2 + ["not reproduced"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "jobs", "words"),
+    [
+        ("self.step *", "1 // 0 *", 2, "mine.py, line 8: ZeroDivisionError"),
+        ("x @ self", "x[1:] @ self", 1, "mine.py, line 8: ValueError"),
+        ("= 0.01", "= 0.01)", 1, "mine.py, line 5: SyntaxError"),
+        ('"mine"', '"rls"', 1, "mine.py, line 3: ValueError: 'rls' is a built-in"),
+        ("def update", "def updat", 1, "update(self, x, d)"),
+    ],
+)
+def test_a_fault_is_reported_at_its_line(shrink, old, new, jobs, words):
+    Path("mine.py").write_text(PLUGIN.replace(old, new))
+    config = shrink.config(methods={"mine": {"type": "mine"}})
+    assert words in shrink.refuses("run", config, "--plugin", "mine.py", "--jobs", jobs)

@@ -1,0 +1,100 @@
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+# Set before NumPy loads, as the command does.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+from shrinkcli.cli.app import app
+
+SMALL_ENSEMBLE = {
+    "kind": "ensemble",
+    "runs": 8,
+    "samples": 200,
+    "scenario": {"type": "faulty_sensors", "sensors": 8, "faulty": [2]},
+    "methods": {
+        "rls": {"type": "rls"},
+        "sss": {"type": "subset", "zeros": 3},
+        "lasso": {"type": "lasso", "fraction": 0.8},
+    },
+}
+
+
+class Shrink:
+    """The command, in a folder of its own."""
+
+    def __call__(self, *arguments, code=0):
+        result = CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    def refuses(self, *arguments):
+        (line,) = self(*arguments, code=2).stderr.splitlines()
+        return line
+
+    def config(self, name="small", base=SMALL_ENSEMBLE, **changes):
+        path = Path(f"{name}.yaml")
+        path.write_text(yaml.safe_dump(base | changes, sort_keys=False, allow_unicode=True), encoding="utf-8")
+        return path
+
+    def run(self, *arguments, out="out", **changes):
+        self("run", self.config(**changes), "--out", out, *arguments)
+        return self.summary(out)
+
+    def start(self, *arguments, **options):
+        command = [sys.executable, "-m", "shrinkcli", *map(str, arguments)]
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+
+    def finish(self, *arguments, code=0, **options):
+        process = self.start(*arguments, **options)
+        output, errors = process.communicate(timeout=240)
+        assert process.returncode == code, output + errors
+        return output + errors
+
+    @staticmethod
+    def summary(folder="out"):
+        return json.loads(Path(folder, "summary.json").read_bytes(), parse_constant=pytest.fail)
+
+    @staticmethod
+    def files(folder="out"):
+        return {path.name: path.read_bytes() for path in Path(folder).iterdir() if path.name != "run.json"}
+
+    @staticmethod
+    def wait_for(pattern):
+        deadline = time.monotonic() + 120
+        while not any(Path().glob(pattern)):
+            assert time.monotonic() < deadline, f"{pattern} never appeared"
+            time.sleep(0.02)
+
+
+@pytest.fixture
+def shrink(tmp_path, monkeypatch):
+    from shrinkcli.filters import FILTERS
+    from shrinkcli.regression import ESTIMATORS
+    from shrinkcli.sources.scenarios import SCENARIOS
+
+    monkeypatch.chdir(tmp_path)
+    yield Shrink()
+    for registry in FILTERS, ESTIMATORS, SCENARIOS:
+        for name in registry.added():
+            del registry[name]
+    for name in [name for name in sys.modules if name.startswith("shrink_plugin_")]:
+        del sys.modules[name]
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Drawing takes longer than a small run, so tests of numbers leave it out."""
+    monkeypatch.setattr("shrinkcli.report.build.write_figures", lambda *_, **__: {})
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parents[1]

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from shrinkcli.experiments.claims import Below, Correlated, Near, NotBothSelected, Selected, SetEquals
+from shrinkcli.experiments.evidence import Evidence, Measure
+
+
+def evidence_of(**runs):
+    measures = {name: Measure.mean_of(np.array(values, dtype=float)) for name, values in runs.items()}
+    return Evidence({(name, "all"): {"m": measure, "zeros": measure} for name, measure in measures.items()})
+
+
+def test_the_interval_is_that_of_the_paired_t_test():
+    rng = np.random.default_rng(0)
+    a = rng.normal(0, 10, 30)
+    b = a + rng.normal(1, 1, 30)
+    judged = Below(says="", metric="m", method=["a"], than=["b"]).judge(evidence_of(a=a, b=b))
+    assert judged["ci"] == pytest.approx(tuple(stats.ttest_rel(a, b).confidence_interval()))
+    assert judged["verdict"] == "reproduced"
+
+
+def test_intervals_in_decibels_cover_95_percent():
+    samples = np.random.default_rng(0).chisquare(5, (2000, 200)) / 5
+    intervals = np.array([Measure.decibels_of(sample).interval for sample in samples])
+    assert np.mean((intervals[:, 0] < 0) & (intervals[:, 1] > 0)) == pytest.approx(0.95, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "options", "verdict"),
+    [
+        ([1, 2, 3], [2, 3, 4.1], {}, "reproduced"),
+        ([2, 3, 4.1], [1, 2, 3], {}, "not reproduced"),
+        ([1, 2, 3], [1, 2, 3], {}, "not reproduced"),
+        ([1, 2, 3], [2, 1, 4], {}, "undecided"),
+        ([1], [5], {}, "undecided"),
+        ([1, 2, 3], [2, 3, 4.1], {"if_zeros_within": 0.5}, "undecided"),
+    ],
+)
+def test_below(a, b, options, verdict):
+    claim = Below(says="", metric="m", method=["a"], than=["b"], **options)
+    assert claim.judge(evidence_of(a=a, b=b))["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("value", "verdict"), [(10, "reproduced"), (11, "undecided"), (12, "not reproduced")])
+def test_near(value, verdict):
+    claim = Near(says="", metric="m", method=["a"], value=value, tolerance=1)
+    assert claim.judge(evidence_of(a=[9.9, 10, 10.1]))["verdict"] == verdict
+
+
+def test_divergence_leaves_a_claim_open_and_one_failed_part_fails_it():
+    evidence = evidence_of(a=[1, 2, 3], b=[2, 3, 4.1], c=[0, 1, 2.1])
+    evidence.diverged["b"] = 2
+    assert Below(says="", metric="m", method=["a"], than=["b"]).judge(evidence)["verdict"] == "undecided"
+    assert Below(says="", metric="m", method=["a"], than=["b", "c"]).judge(evidence)["verdict"] == "not reproduced"
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"),
+    [
+        (Selected(says="", method=["a", "b"], variable=["x"]), True),
+        (Selected(says="", method=["a", "b"], variable=["y"]), False),
+        (Selected(says="", method=["a", "b"], variable=["y"], share=0.5), True),
+        (SetEquals(says="", method=["a"]), True),
+        (SetEquals(says="", method=["a"], variables=["x"]), False),
+        (NotBothSelected(says="", method=["b"], pairs=[["x", "y"]]), True),
+        (NotBothSelected(says="", method=["a"], pairs=[["x", "y"]]), False),
+        (Correlated(says="", pairs=[["x", "y"]]), True),
+        (Correlated(says="", pairs=[["x", "y"]], at_least=0.9), False),
+    ],
+)
+def test_claims_about_sets(claim, holds):
+    evidence = Evidence(
+        selected={("a", "all"): ["x", "y"], ("b", "all"): ["x"]},
+        published={("a", "all"): ["y", "x"]},
+        correlation=lambda *_: -0.8,
+    )
+    assert claim.judge(evidence)["verdict"] == ("reproduced" if holds else "not reproduced")

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from scipy import signal, stats
+
+from shrinkcli.sources.scenarios import G168, FaultySensors, PlantFile, SparsePlant
+from shrinkcli.sources.simulated_table import SimulatedTable
+
+
+def drawn(scenario, samples, seed=0):
+    x, d, plants = zip(*scenario.draw(np.random.default_rng(seed), samples), strict=True)
+    return np.concatenate(x), np.concatenate(d), plants
+
+
+@pytest.mark.parametrize(("model", "length"), list(enumerate([64, 96, 96, 128, 96, 120, 96, 99], 1)))
+def test_echo_paths(model, length):
+    x, d, (plant, *_) = drawn(G168(model=model, delay=5, echo_return_loss=20, noise_variance=0), 5000)
+    assert np.array_equal(plant[:5], np.zeros(5)) and len(plant) == 5 + length
+    assert 10 * plant[5:] == pytest.approx(drawn(G168(model=model), 1)[2][0])
+    assert d == pytest.approx(signal.lfilter(plant, 1, x), abs=1e-12)
+
+
+def test_input_colour_and_noise():
+    scenario = G168(pole=0.9, noise_variance=0.01, impulse_probability=0.01, impulse_variance=4)
+    x, d, plants = drawn(scenario, 400_000)
+    noise = d - signal.lfilter(plants[0], 1, x)
+    assert [x.var(), np.mean(x[1:] * x[:-1])] == pytest.approx([1, 0.9], abs=0.03)
+    assert noise.var() == pytest.approx(scenario.noise_power(), rel=0.1) and stats.kurtosis(noise) > 50
+
+
+@pytest.mark.parametrize("change_at", [2, 2049, 3000])
+def test_the_plant_changes_at_the_given_sample(change_at):
+    x, d, plants = drawn(SparsePlant(change_at=change_at, noise_variance=0), 4500)
+    before, after = (signal.lfilter(plant, 1, x) for plant in (plants[0], plants[-1]))
+    assert d == pytest.approx(np.r_[before[: change_at - 1], after[change_at - 1 :]], abs=1e-12)
+    assert np.count_nonzero(plants[0]) == 8 and not np.array_equal(plants[0], plants[-1])
+
+
+def test_plant_and_input_from_files(tmp_path):
+    (tmp_path / "plant.csv").write_text("weight\n1\n0.5\n")
+    (tmp_path / "input.csv").write_text("3\n-3\n")
+    x, d, _ = drawn(PlantFile(path=tmp_path / "plant.csv", input=tmp_path / "input.csv", noise_variance=0), 5)
+    assert np.array_equal(x * x[0], [1, -1, 1, -1, 1]) and np.array_equal(d * x[0], [1, -0.5, 0.5, -0.5, 0.5])
+
+
+@pytest.mark.parametrize("model", ["driving", "ignored", "masking"])
+def test_fault_models(model):
+    scenario = FaultySensors(sensors=4, faulty=(2,), fault_variance=0.25, noise_variance=0, fault_model=model)
+    X, d, (plant, *_) = drawn(scenario, 50_000)
+    true_plant = drawn(FaultySensors(sensors=4, faulty=()), 1)[2][0]
+    assert X.var(axis=0) == pytest.approx([1, 0.25, 1, 1], rel=0.03)
+    assert np.linalg.lstsq(X, d)[0] == pytest.approx(plant, abs=0.02)
+    assert plant[1] == (true_plant[1] if model == "driving" else 0)
+    assert np.var(d - X @ plant) == pytest.approx(true_plant[1] ** 2 * (model == "masking"), rel=0.03)
+
+
+def test_simulated_table():
+    table = SimulatedTable(rows=20_000, columns=5, noise=0, outlier_share=0.1, shift=7, leverage=3)
+    X, y, clean = table.contaminated(np.random.default_rng(0))
+    outliers = y != clean
+    assert outliers.sum() == 2000 and y[outliers] - clean[outliers] == pytest.approx(7)
+    assert X[~outliers] @ [3, 1.5, 0, 0, 2] == pytest.approx(clean[~outliers])
+    assert X[outliers].var() == pytest.approx(1 + 3**2, rel=0.05)
+    assert np.cov(X[~outliers].T)[0] == pytest.approx(0.5 ** np.arange(5), abs=0.04)
+    _, y, clean = SimulatedTable(degrees_of_freedom=2).clean(np.random.default_rng(0), 5000)
+    assert stats.kstest(y - clean, stats.t(2).cdf).pvalue > 0.01
