@@ -4,4 +4,5 @@ title: G.168, by input colour
 about: The paper does not say what the input is. A pole of 0 is white noise.
 runs: 100  # our choice, as are the swept values
 sweep:
-  scenario.pole: [0, 0.5, 0.7, 0.9, 0.95]
+  # sss_matched follows the count of zeros that table1 has at each pole.
+  scenario.pole, methods.sss_matched.zeros: [[0, 19], [0.5, 20], [0.7, 20], [0.9, 21], [0.95, 22]]

@@ -16,7 +16,7 @@ methods:
   lasso_loosest: {type: lasso, fraction: 0.99}
 sweep:
   methods.lasso.fraction, methods.relaxed.fraction, methods.sss.zeros:
-    [[0.98, 0.98, 4], [0.95, 0.95, 8], [0.9, 0.9, 12], [0.85, 0.85, 15], [0.75, 0.75, 22], [0.6, 0.6, 34], [0.45, 0.45, 42]]
+    [[0.98, 0.98, 4], [0.95, 0.95, 8], [0.9, 0.9, 12], [0.85, 0.85, 15], [0.75, 0.75, 22], [0.6, 0.6, 34], [0.45, 0.45, 43]]
 claims:
   - says: The fraction controls the number of zeros, so a smaller one than 0.99 gives more.
     type: below

@@ -5,4 +5,4 @@ about: The paper fixes the fraction at 0.8. Here sss_matched follows the count o
 runs: 100  # our choice, as are the swept values
 sweep:
   methods.table1.fraction, methods.lasso.fraction, methods.sss_matched.zeros:
-    [[0.5, 0.5, 17], [0.6, 0.6, 13], [0.7, 0.7, 11], [0.8, 0.8, 8], [0.9, 0.9, 4]]
+    [[0.5, 0.5, 17], [0.6, 0.6, 13], [0.7, 0.7, 10], [0.8, 0.8, 8], [0.9, 0.9, 4]]

@@ -4,4 +4,5 @@ title: Faulty sensors, by noise level
 about: The paper gives no level for the measurement noise.
 runs: 100  # our choice, as are the swept values
 sweep:
-  scenario.noise_variance: [1e-4, 1e-2, 1, 10]
+  # sss_matched follows the count of zeros that table1 has at each level.
+  scenario.noise_variance, methods.sss_matched.zeros: [[1e-4, 7], [1e-2, 7], [1, 5], [10, 2]]

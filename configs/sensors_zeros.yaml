@@ -16,7 +16,7 @@ methods:
   lasso_loosest: {type: lasso, fraction: 0.99}
 sweep:
   methods.lasso.fraction, methods.relaxed.fraction, methods.sss.zeros:
-    [[0.98, 0.98, 1], [0.9, 0.9, 4], [0.8, 0.8, 7], [0.7, 0.7, 10], [0.6, 0.6, 13], [0.5, 0.5, 16], [0.4, 0.4, 19]]
+    [[0.98, 0.98, 1], [0.9, 0.9, 4], [0.8, 0.8, 7], [0.7, 0.7, 10], [0.6, 0.6, 13], [0.5, 0.5, 16], [0.4, 0.4, 20]]
 claims:
   - says: The fraction controls the number of zeros, so a smaller one than 0.99 gives more.
     type: below

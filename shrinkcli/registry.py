@@ -38,7 +38,7 @@ def make_keyword_dataclass(cls: type) -> None:
     """Turn a subclass's annotated fields into its settings, whether or not it has a `@dataclass` of its own."""
     if inspect.get_annotations(cls):
         fields = {name: value for name, value in vars(cls).items() if isinstance(value, dataclasses.Field)}
-        dataclasses.dataclass(cls, kw_only=True, eq=False)  # type: ignore[call-overload]
+        dataclasses.dataclass(cls, kw_only=True, eq=False)
         for name, field in fields.items():
             if field.default is dataclasses.MISSING:  # removed by now, and its own decorator will look for it
                 setattr(cls, name, field)

@@ -1,5 +1,6 @@
 """The `shrink` command. Each command imports what it needs when it is called, so that `--help` is quick."""
 
+import gc
 import os
 import signal
 import sys
@@ -10,12 +11,15 @@ def main() -> None:
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
     # A batch system's SIGTERM gets the same tidy end as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # The libraries make a million lasting objects as they load; scanning those again and again costs half a second.
+    gc.set_threshold(100_000)
     from shrinkcli.cli.app import app
 
     try:
         app(prog_name="shrink")
     except SystemExit as end:
         if end.code not in (1, 2, 130):
+            gc.freeze()
             raise
         # A thread inside a kernel cannot be stopped, and Python would wait for it.
         sys.stdout.flush()

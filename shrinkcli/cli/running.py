@@ -51,7 +51,7 @@ def _run(experiment: Experiment, folder: Path, workers: Workers, tables: bool) -
         with record.timing("drawing"):
             stored = Stored.read(workspace.draft)
             write_report(stored, workspace.draft)
-        record.write(workspace.draft, workers)
+        record.write(workspace.draft, workers, terminal.compiled)
         workspace.publish()
         workspace.forget_checkpoints()
     stored = replace(stored, folder=folder)

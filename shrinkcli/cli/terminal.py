@@ -21,6 +21,7 @@ from shrinkcli.report.views import view_of
 from shrinkcli.text import one_line
 
 _VERDICT_STYLES = {"reproduced": "blue", "not reproduced": "dark_orange3"}
+_COMPILING = "Compiling for this machine, which takes some seconds. Later runs skip this."
 _MOST_ROWS = 60
 _LOG_SECONDS = 5
 
@@ -61,6 +62,10 @@ class Terminal(Watcher):
     def watching(self) -> Iterator[None]:
         with self._bars, event.install_listener("numba:compile", _CompileNotice(self)):
             yield
+
+    @property
+    def compiled(self) -> bool:
+        return _COMPILING in self._shown
 
     def progress(self, stage: str, done: int, total: int) -> None:
         if stage not in self._stages:
@@ -103,6 +108,6 @@ class _CompileNotice(event.Listener):
         self.watcher = watcher
 
     def on_start(self, started: event.Event) -> None:
-        self.watcher.note("Compiling for this machine, which takes some seconds. Later runs skip this.")
+        self.watcher.note(_COMPILING)
 
     def on_end(self, ended: event.Event) -> None: ...

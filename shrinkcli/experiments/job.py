@@ -42,7 +42,7 @@ class RunRecord:
         yield
         self.seconds[stage] = round(time.perf_counter() - start, 3)
 
-    def write(self, folder: Path, workers: Workers) -> None:
+    def write(self, folder: Path, workers: Workers, compiled: bool) -> None:
         versions = {"shrinkcli": __version__, "python": platform.python_version()}
         record: dict[str, Any] = {
             "versions": versions | {name: version(name) for name in _LIBRARIES},
@@ -52,5 +52,6 @@ class RunRecord:
                 "workers": workers.count(),
             },
             "seconds": self.seconds,
+            "compiled": compiled,
         }
         write_json(record, folder / RUN_RECORD)
