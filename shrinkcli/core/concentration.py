@@ -1,136 +1,127 @@
 """The search for sparse least trimmed squares: minimise (1/2h) Σ of the h smallest r² + alpha·Σ vⱼ|βⱼ|.
 
-A concentration step fits the lasso to the h rows with the smallest residuals, which never raises the objective.
+A concentration step fits the lasso to the h rows with the smallest residuals. It never raises the objective.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices, subtract_columns
-from shrinkcli.core.jit import kernel
-from shrinkcli.core.lean import lean
+from shrinkcli.core.columns import Flag, Floats, Indices, subtract_columns
+from shrinkcli.core.lean import inlined, lean, lean_kernel
 from shrinkcli.core.smallest import mark_smallest
-from shrinkcli.core.working_set import WorkingSet, set_problem, solve
+from shrinkcli.core.working_set import WorkingSet, forget, new_working_set, set_problem, solve
 
+SEED_ROWS = 3
 _FIRST_STEPS = 2
 _TIE = 1e-10
 
 
-@kernel
-def search(
-    work: WorkingSet,
-    seed_work: WorkingSet,
-    y: Floats,
-    tilt: Floats,
-    kept: int,
-    alpha: float,
-    seeds: Indices,
-    pool: Floats,
-    fresh: int,
-    objectives: Floats,
-) -> bool:
-    """Replace the first `fresh` rows of `pool` by the most promising starts, then take each row to a local minimum.
+class Trimming(NamedTuple):
+    work: WorkingSet
+    y: Floats
+    kept: int  # h
+    tilt: Floats  # added to |r|: a little breaks ties, and infinity bars a row
+    marks: Floats  # this and the rest are scratch
+    residual: Floats
+    keys: Floats
+    coef: Floats
+    chosen: Indices
 
-    A start is the lasso on one row of `seeds`, a few row numbers, followed by two steps. `tilt` is added to |r| to
-    break ties. Return False if the lasso solver failed.
+
+def new_trimming(columns: Floats, weights: Floats, y: Floats, kept: int, tilt: Floats) -> Trimming:
+    p, n = columns.shape
+    work = new_working_set(columns, weights, complete=p < min(24, kept))
+    scratch = np.empty(n), np.empty(n), np.empty(max(n, p, SEED_ROWS)), np.empty(p), np.empty(p, np.intp)
+    return Trimming(work, y, kept, tilt, *scratch)
+
+
+def new_seeding(weights: Floats) -> WorkingSet:
+    """The working set into which `search` copies each seed's rows."""
+    # Many columns are alike on so few rows; unequal penalties keep rounding from choosing among them.
+    uneven = weights * np.linspace(1, 1.001, len(weights))
+    return new_working_set(np.zeros((len(weights), SEED_ROWS)), uneven)
+
+
+@lean_kernel
+def search(task: Trimming, seeding: WorkingSet, alpha: float, seeds: Indices, pool: Floats, objectives: Floats) -> bool:
+    """Take each row of `pool` to a local minimum. Return False if the lasso solver failed.
+
+    Leading rows whose objective is infinite are first filled with the most promising starts. A start is the
+    lasso on the few rows of the data that one row of `seeds` names, followed by two steps.
     """
-    n, p = len(y), pool.shape[1]
-    marks, scratch, chosen, coef = np.empty(n), np.empty(max(n, p) * 2), np.empty(p, np.intp), np.empty(p)
-    for slot in range(fresh):
-        objectives[slot] = np.inf
+    fresh = 0
+    while fresh < len(pool) and objectives[fresh] == np.inf:
+        fresh += 1
     for start in range(len(seeds)):
-        for i in range(n):
-            marks[i] = 0.0
-        for i in seeds[start]:
-            marks[i] = 1.0
-        if not _fit_marked(seed_work, y, marks, seeds.shape[1] * alpha, scratch, coef):
+        if not _fit_seed(task, seeding, seeds[start], alpha):
             return False
-        objective = _concentrate(
-            work, y, tilt, kept, alpha, np.int64(_FIRST_STEPS), coef, marks, scratch, chosen
-        )
+        objective = _concentrate(task, alpha, Flag(False), task.coef)
         if np.isnan(objective):
             return False
-        _keep_if_good(coef, objective, pool, objectives, fresh)
+        _keep_if_good(task.coef, objective, pool, objectives, fresh)
     for slot in range(len(pool)):
         if objectives[slot] < np.inf:
-            objectives[slot] = _concentrate(
-                work, y, tilt, kept, alpha, 1000 + n, pool[slot], marks, scratch, chosen
-            )
+            objectives[slot] = _concentrate(task, alpha, Flag(True), pool[slot])
             if np.isnan(objectives[slot]):
                 return False
     return True
 
 
+@inlined
+def _fit_seed(task: Trimming, seeding: WorkingSet, rows: Indices, alpha: float) -> bool:
+    columns, targets = task.work.gram.columns, task.keys[: len(rows)]
+    for c in range(len(rows)):
+        targets[c] = task.y[rows[c]]
+        for j in range(len(columns)):
+            seeding.gram.columns[j, c] = columns[j, rows[c]]
+    forget(seeding)
+    return solve(seeding, targets, len(rows) * alpha, Flag(False), task.coef)
+
+
 @lean
-def _concentrate(
-    work: WorkingSet,
-    y: Floats,
-    tilt: Floats,
-    kept: int,
-    alpha: float,
-    steps: int,
-    coef: Floats,
-    marks: Floats,
-    scratch: Floats,
-    chosen: Indices,
-) -> float:
-    """Take steps from `coef` until they stop helping. Return the objective, or NaN if the lasso solver failed."""
+def _concentrate(task: Trimming, alpha: float, finish: Flag, coef: Floats) -> float:
+    """Take two rough steps, or to `finish` exact ones while they help. Return the objective, or NaN."""
+    work, marks, targets = task.work, task.marks, task.residual
     objective = np.inf
-    for step in range(steps + 1):
-        previous, objective = objective, _trim(work, y, tilt, kept, alpha, coef, marks, scratch, chosen)
+    for step in range(1000 + len(marks)):
+        previous, objective = objective, _trim(task, alpha, coef)
         changed = 0
-        for i in range(len(y)):
+        for i in range(len(marks)):
             changed += marks[i] != work.gram.row_weights[i]
-        if step == steps or (step > 0 and changed == 0) or (step > 1 and objective >= previous * (1 - _TIE)):
+            targets[i] = marks[i] * task.y[i]
+        stalled = step > 1 and objective >= previous * (1 - _TIE)
+        if stalled or (step > 0 and changed == 0) or (step == _FIRST_STEPS and not finish):
+            return objective
+        set_problem(work, marks, targets)
+        if not solve(work, targets, task.kept * alpha, finish, coef):
             break
-        if not _fit_marked(work, y, marks, kept * alpha, scratch, coef):
-            return np.nan
-    return objective
+    return np.nan
 
 
-@lean
-def _trim(
-    work: WorkingSet,
-    y: Floats,
-    tilt: Floats,
-    kept: int,
-    alpha: float,
-    coef: Floats,
-    marks: Floats,
-    scratch: Floats,
-    chosen: Indices,
-) -> float:
+@inlined
+def _trim(task: Trimming, alpha: float, coef: Floats) -> float:
     """Mark the rows with the smallest residuals. Return the objective."""
-    n, count, norm = len(y), 0, 0.0
-    residual, keys = scratch[:n], scratch[n:]
+    residual, keys, marks = task.residual, task.keys, task.marks
+    n, count, norm = len(residual), 0, 0.0
     for j in range(len(coef)):
         if coef[j] != 0:
-            chosen[count], keys[count] = j, coef[j]
-            norm += work.weights[j] * abs(coef[j])
+            task.chosen[count], keys[count] = j, coef[j]
+            norm += task.work.weights[j] * abs(coef[j])
             count += 1
     for i in range(n):
-        residual[i] = y[i]
-    subtract_columns(work.gram.columns, chosen, keys, count, residual)
+        residual[i] = task.y[i]
+    subtract_columns(task.work.gram.columns, task.chosen, keys, count, residual)
     for i in range(n):
-        keys[i] = abs(residual[i]) + tilt[i]
-    mark_smallest(keys, n, kept, marks)
+        keys[i] = abs(residual[i]) + task.tilt[i]
+    mark_smallest(keys, n, task.kept, marks)
     squares = 0.0
     for i in range(n):
         squares += (marks[i] * residual[i]) ** 2
-    return squares / (2 * kept) + alpha * norm
+    return squares / (2 * task.kept) + alpha * norm
 
 
-@lean
-def _fit_marked(
-    work: WorkingSet, y: Floats, marks: Floats, penalty: float, scratch: Floats, coef: Floats
-) -> bool:
-    targets = scratch[: len(y)]
-    for i in range(len(y)):
-        targets[i] = marks[i] * y[i]
-    set_problem(work, marks, targets)
-    return solve(work, targets, penalty, coef)
-
-
-@lean
+@inlined
 def _keep_if_good(coef: Floats, objective: float, pool: Floats, objectives: Floats, fresh: int) -> None:
     """Put a start in the place of the worst, unless it is no better or is already there."""
     worst = 0

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices, inner
-from shrinkcli.core.lanes import WIDTH, fma, load, padded, total, zero_lanes
+from shrinkcli.core.columns import Floats, Indices, add_products
+from shrinkcli.core.lanes import WIDTH, aligned_zeros, fma, load, padded, total, zero_lanes
 from shrinkcli.core.lean import lean
 
 _CHUNK = 256  # rows at a time, so that they stay in the cache
@@ -27,9 +27,16 @@ class Gram(NamedTuple):
 def new_gram(columns: Floats, capacity: int) -> Gram:
     n, width = columns.shape[1], padded(capacity)
     return Gram(
-        columns, np.zeros(capacity, np.intp), np.empty((width, width)), np.ones(n), np.empty(capacity),
-        np.empty(n + 1, np.intp), np.empty(_CHUNK), np.zeros((width, min(_CHUNK, padded(n)))), np.empty((2, _CHUNK)),
-    )  # fmt: skip
+        columns,
+        members=np.zeros(capacity, np.intp),
+        matrix=aligned_zeros(width, width),
+        row_weights=np.ones(n),
+        peaks=np.empty(capacity),
+        rows=np.empty(n + 1, np.intp),
+        changes=np.empty(_CHUNK),
+        block=aligned_zeros(width, min(_CHUNK, padded(n))),
+        weighted=aligned_zeros(2, _CHUNK),
+    )
 
 
 @lean
@@ -45,8 +52,7 @@ def extend(gram: Gram, old: int, size: int) -> None:
             column = columns[members[a], first:]
             for i in range(len(weights)):
                 weighted[i] = weights[i] * column[i]
-            for b in range(a + 1):
-                matrix[a, b] += inner(weighted, columns[members[b], first:], len(weights))
+            add_products(columns, members, a + 1, first, weighted[: len(weights)], matrix[a])
     for a in range(old, size):
         gram.peaks[a] = 0.0
     _mirror(gram, old, size)

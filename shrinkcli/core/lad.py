@@ -11,14 +11,15 @@ from shrinkcli.core.simplex import OPTIMAL, UNBOUNDED, pivot
 # Only the basis comes from there: the coefficients are computed from the true y.
 _SHAKE = 1e-9
 _ROUNDING = 1e-13
-_ROWS_WORTH_SCREENING = 1500
+_WORTH_SCREENING = 1500
 
 
 class LADSolver:
     """Minimises Σ|y − Xβ| + Σ penaltyⱼ·|βⱼ|, where `columns` is Xᵀ.
 
-    On tall data most residuals keep their sign, so the pivots see only a band of rows near the fit. An answer
-    counts once a freshly factorised basis needs no pivot on all the rows.
+    On tall data most residuals keep their sign, so the pivots see only a band of rows near the fit; on wide
+    data, only the likeliest columns. An answer counts once a freshly factorised basis needs no pivot on the
+    whole problem.
     """
 
     def __init__(self, columns: Floats, y: Floats, start: Floats | None = None) -> None:
@@ -37,17 +38,19 @@ class LADSolver:
     def solve(self, penalty: Floats) -> Floats:
         """Return a minimiser, whose zeros are exact."""
         p, n = self._columns.shape
-        tall = n >= max(_ROWS_WORTH_SCREENING, 10 * p)
+        tall, wide = n >= max(_WORTH_SCREENING, 10 * p), p >= max(_WORTH_SCREENING, 10 * n)
         first, reach = self._residual.copy(), self._reach
         for _ in range(200 + p):
-            if self._pivot(penalty, 1 if tall else 1000) == (OPTIMAL, 0):
+            if self._pivot(penalty, 1 if tall or wide else 1000) == (OPTIMAL, 0):
                 if tall:
                     self._reach = _movement(first, self._residual)
                 return self._unshaken()
             if tall:
                 reach = self._pivot_near_fit(penalty, reach)
-            else:
-                self._refresh()
+                continue
+            if wide:
+                self._pivot_on_best_columns(penalty)
+            self._refresh()
         raise ConvergenceError("the LAD solver did not reach an optimum; are some columns nearly identical?")
 
     def dual(self, penalty: Floats) -> Floats:
@@ -77,6 +80,20 @@ class LADSolver:
             self._refresh()
             return np.inf
         return np.inf if status == UNBOUNDED else _movement(before, self._residual) / 4
+
+    def _pivot_on_best_columns(self, penalty: Floats) -> None:
+        """Pivot on the columns in use and on those whose correlation is highest against their penalty."""
+        size, count = self._size, 50 + 4 * self._size
+        slack = penalty - np.abs(self._columns @ self.dual(penalty))
+        slack[self._coef != 0] = slack[self._active[:size]] = -np.inf
+        chosen = np.flatnonzero(slack <= np.sort(slack)[: count + np.count_nonzero(self._coef)][-1])
+        coef, side, active = self._coef[chosen], self._side[chosen], chosen.searchsorted(self._active)
+        _, self._size, _ = pivot(
+            self._columns[chosen], self._norms[chosen], penalty[chosen], self._residual, self._sign,
+            self._gradient[chosen], coef, side, active, self._tight, self._edges, size, 1000,
+        )  # fmt: skip
+        self._coef[chosen], self._side[chosen] = coef, side
+        self._active[: self._size] = chosen[active[: self._size]]
 
     def _band(self, reach: float) -> Indices:
         distance = np.abs(self._residual)
@@ -111,9 +128,7 @@ class LADSolver:
                 self._edges[:size, :size] = np.linalg.inv(basis)
             except np.linalg.LinAlgError:
                 raise ConvergenceError("the LAD solver met a singular basis") from None
-            _interpolate(
-                self._columns, self._shaken, self._active, self._tight[:size], self._edges, self._coef
-            )
+            _interpolate(self._columns, self._shaken, self._active, self._tight[:size], self._edges, self._coef)
         self._residual = residuals(self._columns, self._shaken, self._coef)
         _update_signs(self._residual, self._coef, self._magnitude, self._tight[:size], self._sign, self._side)
         self._gradient = self._columns @ self._sign
@@ -158,9 +173,7 @@ def _prepare(columns: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 @kernel
-def _interpolate(
-    columns: Floats, y: Floats, active: Indices, tight: Indices, edges: Floats, coef: Floats
-) -> None:
+def _interpolate(columns: Floats, y: Floats, active: Indices, tight: Indices, edges: Floats, coef: Floats) -> None:
     """Correct the active coefficients so that the fit passes through the tight rows."""
     missing = np.empty(len(tight))
     for _ in range(2):  # the second pass is iterative refinement

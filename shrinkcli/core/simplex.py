@@ -8,7 +8,8 @@ can be a start.
 import numpy as np
 
 from shrinkcli.core.columns import Floats, Indices, inner, subtract_columns
-from shrinkcli.core.jit import kernel, subroutine
+from shrinkcli.core.jit import kernel
+from shrinkcli.core.lean import lean
 
 OPTIMAL, PAUSED, UNBOUNDED = range(3)
 
@@ -49,9 +50,7 @@ def pivot(
     for pivots in range(limit):
         for a in range(size):
             cost[a] = penalty[active[a]] * side[active[a]] - gradient[active[a]]
-        _price(
-            norms, penalty, gradient, coef, side, active, tight_rows, edges, size, cost, correlation, scores
-        )
+        _price(norms, penalty, gradient, coef, side, active, tight_rows, edges, size, cost, correlation, scores)
         while True:
             best = _first_largest(scores, p + size)
             if best < 0:
@@ -102,7 +101,7 @@ def pivot(
             coef[active[a]] += step * edge[a]
         if best >= p:
             _set_sign(columns, tight[freed], -way, sign, gradient)
-        _cross(columns, owners, stop, active, side, sign, gradient)
+        _cross(columns, owners, stop, active, side, sign, gradient, change)
 
         for a in range(moving):
             normal[a] = columns[active[a], hit] if hit < n else 1.0 * (a == hit - n)
@@ -117,7 +116,7 @@ def pivot(
     return PAUSED, size, limit
 
 
-@subroutine
+@lean
 def _price(
     norms: Floats,
     penalty: Floats,
@@ -144,7 +143,7 @@ def _price(
         row = tight_rows[z]
         for j in range(p):
             correlation[j] += dual * row[j]
-    per_length = 1 / np.sqrt(typical_length)
+    per_length = 2 / np.sqrt(typical_length)  # favouring columns saves pivots when they are correlated
     for j in range(p):
         at_zero, elsewhere = abs(correlation[j]) - penalty[j], abs(correlation[j] - penalty[j] * side[j])
         excess = at_zero if coef[j] == 0 else elsewhere
@@ -153,7 +152,7 @@ def _price(
         scores[active[a]] = 0.0
 
 
-@subroutine
+@lean
 def _first_largest(scores: Floats, count: int) -> int:
     best, bar = -1, 0.0
     for i in range(count):
@@ -162,7 +161,7 @@ def _first_largest(scores: Floats, count: int) -> int:
     return best
 
 
-@subroutine
+@lean
 def _add_column(j: int, active: Indices, tight_rows: Floats, edges: Floats, size: int) -> None:
     """Append the edge on which βⱼ grows at unit rate and the tight rows stay tight."""
     edge = edges[size]
@@ -176,7 +175,7 @@ def _add_column(j: int, active: Indices, tight_rows: Floats, edges: Floats, size
     edge[size], active[size] = 1.0, j
 
 
-@subroutine
+@lean
 def _row_breakpoints(
     residual: Floats,
     sign: Floats,
@@ -209,7 +208,7 @@ def _row_breakpoints(
     return count
 
 
-@subroutine
+@lean
 def _weighted_select(steps: Floats, jumps: Floats, owners: Indices, count: int, descent: float) -> int:
     """Partition the breakpoints about the first at which the jumps add up to `descent`; `count` if none does."""
     low, high = 0, count
@@ -232,14 +231,14 @@ def _weighted_select(steps: Floats, jumps: Floats, owners: Indices, count: int, 
     return count
 
 
-@subroutine
+@lean
 def _swap(steps: Floats, jumps: Floats, owners: Indices, a: int, b: int) -> None:
     steps[a], steps[b] = steps[b], steps[a]
     jumps[a], jumps[b] = jumps[b], jumps[a]
     owners[a], owners[b] = owners[b], owners[a]
 
 
-@subroutine
+@lean
 def _cross(
     columns: Floats,
     owners: Indices,
@@ -248,11 +247,13 @@ def _cross(
     side: Floats,
     sign: Floats,
     gradient: Floats,
+    flips: Floats,
 ) -> None:
     """Flip the signs of the residuals and coefficients that the step has carried through zero."""
     p, n = columns.shape
     many = count > n // 16  # then whole columns are faster to read than scattered rows
-    flips = np.zeros(n if many else 0)
+    for i in range(n if many else 0):
+        flips[i] = 0.0
     for c in range(count):
         i = owners[c]
         if i >= n:
@@ -266,20 +267,20 @@ def _cross(
         gradient[j] += inner(columns[j], flips, n)
 
 
-@subroutine
+@lean
 def _set_sign(columns: Floats, i: int, value: float, sign: Floats, gradient: Floats) -> None:
     difference, sign[i] = value - sign[i], value
     for j in range(len(gradient)):
         gradient[j] += difference * columns[j, i]
 
 
-@subroutine
+@lean
 def _copy_row(columns: Floats, i: int, out: Floats) -> None:
     for j in range(len(out)):
         out[j] = columns[j, i]
 
 
-@subroutine
+@lean
 def _exchange(edges: Floats, size: int, freed: int, normal: Floats) -> None:
     """Update the inverse when the constraint `freed` gives way to one with this normal (Sherman–Morrison)."""
     edge = edges[freed]
@@ -294,10 +295,8 @@ def _exchange(edges: Floats, size: int, freed: int, normal: Floats) -> None:
                 other[a] -= overlap * edge[a]
 
 
-@subroutine
-def _drop(
-    a: int, z: int, active: Indices, tight: Indices, tight_rows: Floats, edges: Floats, last: int
-) -> None:
+@lean
+def _drop(a: int, z: int, active: Indices, tight: Indices, tight_rows: Floats, edges: Floats, last: int) -> None:
     """Remove active column a and constraint z, by moving the last of each into its place."""
     active[a], tight[z] = active[last], tight[last]
     for j in range(tight_rows.shape[1]):

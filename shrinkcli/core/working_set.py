@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices, inner, subtract_columns
+from shrinkcli.core.columns import Flag, Floats, Indices, add_products, inner, subtract_columns
 from shrinkcli.core.gram import Gram, extend, move_member, new_gram, reweight
 from shrinkcli.core.jit import kernel
 from shrinkcli.core.lasso import LassoState, new_state, restart, solve_penalised
@@ -68,7 +68,7 @@ def solve_path(
     """
     set_problem(work, row_weights, targets)
     for k in range(len(penalties)):
-        if not solve(work, targets, penalties[k], coefs[k]):
+        if not solve(work, targets, penalties[k], Flag(True), coefs[k]):
             return -1
         state, size = work.state, work.size[0]
         explained[k] = inner(state.coef, work.rhs, size) + inner(state.coef, state.gradient, size)
@@ -86,13 +86,26 @@ def set_problem(work: WorkingSet, row_weights: Floats, targets: Floats) -> None:
         size = _prune(work)
     if reweight(gram, size, row_weights) or crowded:
         restart(work.state, gram.matrix, size)
-    for a in range(size):
-        work.rhs[a] = inner(gram.columns[gram.members[a]], targets, len(targets))
+    _project(gram.columns, gram.members, size, targets, work.rhs)
 
 
 @lean
-def solve(work: WorkingSet, targets: Floats, penalty: float, coef: Floats) -> bool:
-    """Put the minimiser for the last `set_problem` in `coef`. Return whether the solver converged."""
+def forget(work: WorkingSet) -> None:
+    """Dismiss every member, after the contents of the columns have changed."""
+    for a in range(work.size[0]):
+        work.state.coef[a] = 0.0
+    restart(work.state, work.gram.matrix, _prune(work))
+    for j in range(len(work.norms)):
+        column = work.gram.columns[j]
+        work.norms[j], work.bounds[j] = np.sqrt(inner(column, column, len(column))), np.inf
+
+
+@lean
+def solve(work: WorkingSet, targets: Floats, penalty: float, exact: Flag, coef: Floats) -> bool:
+    """Put the minimiser for the last `set_problem` in `coef`. Return whether the solver converged.
+
+    Unless `exact`, the working set grows only once, which saves most passes over wide data.
+    """
     state, matrix = work.state, work.gram.matrix
     old, size = -1, work.size[0]
     for _ in range(100 + len(coef)):
@@ -102,10 +115,8 @@ def solve(work: WorkingSet, targets: Floats, penalty: float, coef: Floats) -> bo
             restart(state, matrix, size)
             return False
         # If the worst violators all stayed at zero, their violations were rounding errors.
-        settled = size == len(coef) or (
-            old >= 0 and inner(state.coef[old:], state.coef[old:], size - old) == 0
-        )
-        found = 0 if settled else _list_violators(work, targets, penalty)
+        settled = old >= 0 and not (exact and inner(state.coef[old:], state.coef[old:], size - old) > 0)
+        found = 0 if settled or size == len(coef) else _list_violators(work, targets, penalty)
         if found == 0:
             for j in range(len(coef)):
                 coef[j] = 0.0
@@ -137,17 +148,19 @@ def _list_violators(work: WorkingSet, targets: Floats, penalty: float) -> int:
     for i in range(n):
         rest += (score[i] - ratio * last[i]) ** 2
         last[i] = score[i]
-    ratio, rest, found = abs(ratio), np.sqrt(rest), 0
-    for j in range(len(work.bounds)):
-        if work.bounds[j] < 0:
-            continue
-        bound, limit = ratio * work.bounds[j] + rest * work.norms[j], penalty * work.weights[j]
-        if not bound <= limit:
-            bound = abs(inner(gram.columns[j], score, n))
-            if bound > limit:
-                work.candidates[found], work.keys[found] = j, work.weights[j] / bound
-                found += 1
-        work.bounds[j] = bound
+    ratio, rest, doubtful, found = abs(ratio), np.sqrt(rest), 0, 0
+    bounds, candidates, keys = work.bounds, work.candidates, work.keys
+    for j in range(len(bounds)):
+        bounds[j] = -1.0 if bounds[j] < 0 else ratio * bounds[j] + rest * work.norms[j]
+        candidates[doubtful] = j
+        doubtful += not bounds[j] <= penalty * work.weights[j]
+    _project(gram.columns, candidates, doubtful, score, keys)
+    for c in range(doubtful):
+        j = candidates[c]
+        bounds[j] = abs(keys[c])
+        if bounds[j] > penalty * work.weights[j]:
+            candidates[found], keys[found] = j, work.weights[j] / bounds[j]
+            found += 1
     return found
 
 
@@ -163,11 +176,18 @@ def _admit(work: WorkingSet, targets: Floats, found: int) -> int:
             j = work.candidates[c]
             gram.members[size], work.bounds[j] = j, -1.0
             work.state.coef[size], work.state.weights[size] = 0.0, work.weights[j]
-            work.rhs[size] = inner(gram.columns[j], targets, len(targets))
             size += 1
     extend(gram, old, size)
+    _project(gram.columns, gram.members[old:], size - old, targets, work.rhs[old:])
     work.size[0] = size
     return size
+
+
+@lean
+def _project(columns: Floats, chosen: Indices, count: int, vector: Floats, out: Floats) -> None:
+    for a in range(count):
+        out[a] = 0.0
+    add_products(columns, chosen, count, np.intp(0), vector, out)
 
 
 @lean

@@ -82,8 +82,8 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         table, target = self._arrays(X, y)
         if hasattr(X, "columns") or table.shape[1] != self.n_features_in_:
             validate_data(self, X, reset=False, skip_check_array=True)
-        check_range("X", np.array([table.sum()]))
-        check_range("y", target)
+        check_range("X", np.sqrt(np.vdot(table, table)))
+        check_range("y", np.abs(target).max())
         design = self._scaling.apply(table, target)
         other = copy.copy(self)
         other._store(design, self._problem(design, self._fit).solve(self.alpha_))

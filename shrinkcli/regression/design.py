@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices, residuals
+from shrinkcli.core.columns import Floats, Indices, residuals, weighted_l1
 from shrinkcli.core.jit import kernel
 from shrinkcli.core.lean import lean
 
 MAD_TO_SIGMA = 1.4826
 _EPSILON = float(np.finfo(float).eps)
-_LARGEST = 1e100  # so that squares, and their sums, stay finite
+_LARGEST = 1e50
 _COPY = 1e-6  # columns that agree this closely are copies, as after rounding to single precision
 
 
@@ -72,14 +72,18 @@ class Design:
         return len(self.columns) - 1
 
     @property
+    def is_wide(self) -> bool:
+        """Whether a fit could use up half the rows' degrees of freedom."""
+        return self.n <= 2 * self.p
+
+    @property
     def weights(self) -> Floats:
         return self.scaling.weights
 
     @cached_property
     def unit(self) -> float:
         """A typical size of the centred y, which neither outliers nor ties distort."""
-        nonzero = np.abs(self.y[self.y != 0])
-        return _lower_median(nonzero) if len(nonzero) else 1.0
+        return typical_size(np.abs(self.y[self.y != 0]), 1.0)
 
     @property
     def resolution(self) -> float:
@@ -90,7 +94,7 @@ class Design:
         return residuals(self.columns, self.y, coef)
 
     def penalty(self, coef: Floats) -> float:
-        return float(self.weights @ np.abs(coef))
+        return weighted_l1(self.scaling.weights, coef)
 
     def entry_alpha(self, score: Floats) -> float:
         """The alpha below which a variable enters a fit with none, whose loss has the gradient −Xᵀ·score."""
@@ -125,13 +129,13 @@ def make_design(
 
     The solvers always get columns of about unit size; `standardize=False` is a weight on the penalty.
     """
-    n, p = X.shape
+    p = X.shape[1]
     columns = _transposed(X, slice(None))
     columns[0] = intercept
     body, centres, spreads = columns[1:], np.empty(p), np.empty(p)
     _moments(body, intercept, centres, spreads)
     check_range("X", spreads + np.abs(centres))
-    check_range("y", y)
+    check_range("y", np.abs(y).max())
     useful = spreads > 4 * _EPSILON * np.abs(centres)
     if intercept and (median_centres or standardize == "robust"):
         centres = np.median(body, axis=1)
@@ -153,9 +157,14 @@ def make_design(
     return design if useful.all() else design.on_features(np.flatnonzero(useful))
 
 
-def check_range(name: str, values: Floats) -> None:
-    if not np.abs(values).max(initial=0.0) < _LARGEST:
-        raise ValueError(f"{name} contains NaN, infinity or a value beyond ±{_LARGEST:g}")
+def check_range(name: str, sizes: Floats | float) -> None:
+    """Refuse NaN, and columns of a size whose squares would overflow or vanish."""
+    if not np.all((sizes == 0) | ((sizes > 1 / _LARGEST) & (sizes < _LARGEST))):
+        raise ValueError(f"{name} contains NaN or infinity, or has a size outside {1 / _LARGEST:g} to {_LARGEST:g}")
+
+
+def typical_size(sizes: Floats, default: float) -> float:
+    return _lower_median(sizes) if len(sizes) else default
 
 
 def _lower_median(values: Floats) -> float:
@@ -165,7 +174,9 @@ def _lower_median(values: Floats) -> float:
 
 def _transposed(X: Floats, features: Indices | slice) -> Floats:
     """Copy some columns of X to the rows after the first, in blocks that fit the cache."""
-    columns = np.empty((X[:1, features].size + 1, len(X)))
+    size = (X[:1, features].size + 1) * len(X)
+    spare = np.empty(size + 8)  # to start on a cache line, where vector loads are fastest
+    columns = spare[-spare.ctypes.data % 64 // 8 :][:size].reshape(-1, len(X))
     for first in range(0, len(X), 256):
         columns[1:, first : first + 256] = X[first : first + 256, features].T
     return columns

@@ -21,6 +21,8 @@ _FLAT = 1e-10  # stands for an outlier's curvature, 0, so that every model has a
 _SCALE_TOLERANCE = 1e-9
 _PATIENCE = 60
 
+History = list[tuple[float, Floats]]  # the last values of a parameter, each with its β
+
 
 class FixedScaleHuber(Problem):
     """Newton's method, damped towards reweighted least squares when a step fails."""
@@ -30,7 +32,7 @@ class FixedScaleHuber(Problem):
         self.threshold, self.scale = threshold, scale
         self._start = np.zeros(design.p + 1) if start is None else start
         self._model = QuadraticModel(design)
-        self._history: list[tuple[float, Floats]] = []
+        self._history: History = []
 
     def solve(self, alpha: float) -> Fit:
         point = self.minimise(alpha, _extrapolate(self._history, alpha, self._start))
@@ -44,13 +46,16 @@ class FixedScaleHuber(Problem):
 
     def as_fit(self, alpha: float, point: Point) -> Fit:
         objective = self.scale + point.objective * 2 / (self.design.n * self.scale)
-        loss = objective - alpha * self.design.penalty(point.coef)
-        return Fit(alpha, point.coef, objective, self.log_deviance(loss), self.scale)
+        return Fit(alpha, point.coef, objective, self.scale)
+
+    def deviances(self, fits: list[Fit]) -> Floats:
+        return self.log_deviances(self.ordinary_losses(fits, 2 * self.threshold))
 
     def minimise(self, alpha: float, start: Floats) -> Point:
         """Minimise n·s/2 times the objective, in which an inlier's term is r²/2."""
         penalty, corner = alpha * self.design.n * self.scale / 2, self.threshold * self.scale
-        point, damping = self._point(start, penalty), 0.0
+        point = self._point(start, penalty)
+        damping = 0.0 if start is not self._start or 2 * point.weights.sum() > self.design.n else 1.0
         for step in range(2000):
             if step == _PATIENCE:  # the scale is tiny beside the way to go, so LAD's answer is nearly the optimum
                 lad = LADProblem(self.design, point.coef).solve(alpha / (2 * self.threshold))
@@ -65,7 +70,7 @@ class FixedScaleHuber(Problem):
                 if self._model.is_exact(point, new, weights, min(corner, self.design.unit)):
                     return new
                 if damping == 1 or no_worse(new, point):
-                    point, damping = new, damping / 5 if damping > 1e-6 else 0.0
+                    point, damping = new, damping**2 / 3 if damping > 1e-3 else 0.0
                     continue
             damping = min(10 * damping or 0.1, 1.0)
         raise ConvergenceError(f"the Huber solver did not reach an optimum at the scale {self.scale:g}")
@@ -88,7 +93,7 @@ class JointScaleHuber(Problem):
         self._start = np.zeros(design.p + 1) if start is None else start.coef
         self._fixed = FixedScaleHuber(design, threshold, (start and start.scale) or design.unit)
         self._collapsed = threshold <= 1 or (start is not None and start.scale == 0)
-        self._history: list[tuple[float, Floats]] = []
+        self._history: History = []
         self.score = np.zeros(design.n)  # of the last solve: the loss's gradient is −Xᵀ·score
 
     def solve(self, alpha: float) -> Fit:
@@ -108,10 +113,14 @@ class JointScaleHuber(Problem):
         empty.solve(0.0)
         return self.design.entry_alpha(empty.score)
 
+    def deviances(self, fits: list[Fit]) -> Floats:
+        return self._fixed.deviances(fits)
+
     def _search_scale(self, alpha: float) -> Fit:
         fixed, n = self._fixed, self.design.n
         start, first_scale = _extrapolate(self._history, alpha, self._start), fixed.scale
-        low, high, tried, last = 0.0, math.inf, [], None
+        low, high, last = 0.0, math.inf, None
+        tried: History = []
         for _ in range(200):
             scale = fixed.scale
             point = fixed.minimise(alpha, _extrapolate(tried, scale, start))
@@ -145,15 +154,14 @@ class JointScaleHuber(Problem):
         factor = 2 * self._fixed.threshold
         fit = self._lad.solve(alpha / factor)
         self.score = self._lad.dual(alpha / factor) * factor / self.design.n
-        loss = factor * float(np.abs(self.design.residuals(fit.coef)).mean())
-        return Fit(alpha, fit.coef, factor * fit.objective, self.log_deviance(loss), 0.0)
+        return Fit(alpha, fit.coef, factor * fit.objective, 0.0)
 
     @cached_property
     def _lad(self) -> LADProblem:
         return LADProblem(self.design, self._history[-1][1] if self._history else self._start)
 
 
-def _extrapolate(history: list[tuple[float, Floats]], at: float, default: Floats) -> Floats:
+def _extrapolate(history: History, at: float, default: Floats) -> Floats:
     """Guess β from the last two (parameter, β) pairs, if they are near enough for a line to help."""
     if len(history) < 2:
         return history[0][1] if history else default

@@ -20,7 +20,13 @@ class LADProblem(Problem):
         design = self.design
         coef = self._solver.solve(design.n * alpha * design.weights)
         loss = float(np.abs(design.residuals(coef)).sum()) / design.n
-        return Fit(alpha, coef, loss + alpha * design.penalty(coef), self.log_deviance(loss))
+        return Fit(alpha, coef, loss + alpha * design.penalty(coef))
+
+    def deviances(self, fits: list[Fit]) -> Floats:
+        losses = self.ordinary_losses(fits, 1.0)
+        if self.design.is_wide:  # each variable buys one zero residual, and among many some buy too much
+            losses /= np.sqrt(1 - np.array([fit.size for fit in fits]) / self.design.n)
+        return self.log_deviances(losses)
 
     def dual(self, alpha: float) -> Floats:
         """The subgradient of Σ|r| that proves the last solve optimal."""

@@ -16,6 +16,8 @@ from shrinkcli.regression.tuning import by_cross_validation
 class LassoProblem(Problem):
     """(1/2m) Σ r² over the m rows that `used` marks with 1."""
 
+    entry_is_exact = True
+
     def __init__(self, design: Design, sparse: bool = False) -> None:
         """`sparse` says that few columns will be needed, so the whole Gram matrix is not worth computing."""
         super().__init__(design)
@@ -41,8 +43,10 @@ class LassoProblem(Problem):
         for k in np.flatnonzero(squares < 1e-7 * total):  # the subtraction has lost too many digits
             squares[k] = self.used @ design.residuals(coefs[k]) ** 2
         objectives = squares / (2 * count) + alphas * (np.abs(coefs) @ design.weights)
-        deviances = count * np.log(np.maximum(squares / count, design.resolution**2))
-        return list(map(Fit, alphas.tolist(), coefs, objectives.tolist(), deviances.tolist()))
+        return list(map(Fit, alphas.tolist(), coefs, objectives.tolist()))
+
+    def deviances(self, fits: list[Fit]) -> Floats:
+        return self.log_deviances(np.sqrt(2 * self.losses(fits).clip(0)))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -59,7 +63,7 @@ class Lasso(ShrinkageRegressor):
         return np.vecdot(residuals, residuals) / residuals.shape[1]
 
     def _cross_validate(self, design: Design, problem: Problem) -> Fit:
-        if self.adaptive or not isinstance(problem, LassoProblem):
+        if self.adaptive or design.p >= design.n or not isinstance(problem, LassoProblem):
             return super()._cross_validate(design, problem)
 
         def fold_path(rows: Indices, alphas: Floats) -> tuple[Design, list[Fit]]:

@@ -35,10 +35,11 @@ class MTEProblem(Problem):
         self._start = self._point(start, 0.0)
 
     def solve(self, alpha: float) -> Fit:
-        design, penalty = self.design, alpha * self.design.n
-        point = self._descend(penalty)
-        loss = point.objective - penalty * design.penalty(point.coef)
-        return Fit(alpha, point.coef, point.objective / design.n, 2 * loss / self._scale**2, self._scale)
+        point = self._descend(alpha * self.design.n)
+        return Fit(alpha, point.coef, point.objective / self.design.n, self._scale)
+
+    def deviances(self, fits: list[Fit]) -> Floats:
+        return 2 * self.design.n * self.losses(fits) / self._scale**2
 
     def entry_alpha(self) -> float:
         # A score is at most about one bandwidth, so a larger pull on any coefficient cannot be resisted.
@@ -77,11 +78,14 @@ class UntrimmedMTE(LassoProblem):
     def __init__(self, design: Design, scale: float, used: Floats) -> None:
         super().__init__(design)
         self._scale, self.used = scale, used
+        self._constant = -(scale**2) * math.log(PEAK_DENSITY)
 
     def path(self, alphas: Floats, most: int) -> list[Fit]:
-        constant = -(self._scale**2) * math.log(PEAK_DENSITY)
         fits = super().path(alphas, most)
-        return [fit._replace(objective=fit.objective + constant, scale=self._scale) for fit in fits]
+        return [fit._replace(objective=fit.objective + self._constant, scale=self._scale) for fit in fits]
+
+    def losses(self, fits: list[Fit]) -> Floats:
+        return super().losses(fits) - self._constant
 
 
 @kernel

@@ -6,7 +6,9 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from shrinkcli.core.columns import Floats
-from shrinkcli.regression.design import Design
+from shrinkcli.regression.design import Design, typical_size
+
+_GROSS = 40  # median absolute residuals, or 27 standard deviations of normal errors
 
 
 class Fit(NamedTuple):
@@ -15,7 +17,6 @@ class Fit(NamedTuple):
     alpha: float
     coef: Floats  # the intercept first
     objective: float
-    deviance: float  # BIC is deviance + size·ln n
     scale: float | None = None
     raw_coef: Floats | None = None  # the minimiser of the objective, if `coef` is a later refinement
 
@@ -28,6 +29,7 @@ class Problem(ABC):
     """One loss on one design. It keeps its solver's state, so a solve near the last one is cheap."""
 
     path_length: ClassVar[int] = 100
+    entry_is_exact: ClassVar[bool] = False
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -38,7 +40,15 @@ class Problem(ABC):
 
     @abstractmethod
     def entry_alpha(self) -> float:
-        """The smallest alpha that selects nothing, or a guess from which to search for it."""
+        """The smallest alpha that selects nothing, or unless `entry_is_exact` a guess at it."""
+
+    @abstractmethod
+    def deviances(self, fits: list[Fit]) -> Floats:
+        """BIC without its size·ln n. Only the values from one call need be comparable."""
+
+    def path_top(self, empty_alpha: float) -> float:
+        """The alpha from which the path falls, given the first that selects nothing."""
+        return empty_alpha
 
     def path(self, alphas: Floats, most: int) -> list[Fit]:
         """Solve for falling alphas. It may stop after a fit with more than `most` variables."""
@@ -49,6 +59,19 @@ class Problem(ABC):
                 break
         return fits
 
-    def log_deviance(self, spread: float) -> float:
+    def losses(self, fits: list[Fit]) -> Floats:
+        return np.array([fit.objective - fit.alpha * self.design.penalty(fit.coef) for fit in fits])
+
+    def log_deviances(self, spreads: Floats) -> Floats:
         """2n·ln(spread), with a floor at which all exact fits tie."""
-        return 2 * self.design.n * float(np.log(max(spread, self.design.resolution)))
+        return 2 * self.design.n * np.log(np.maximum(spreads, self.design.resolution))
+
+    def ordinary_losses(self, fits: list[Fit], tail_slope: float) -> Floats:
+        """For a loss that grows as tail_slope·|r|: the losses, with the best fit's gross outliers cut down.
+
+        Such rows do not move the fits, but one of them would swamp a logarithm, and BIC would select nothing.
+        """
+        design, losses = self.design, self.losses(fits)
+        distance = np.abs(design.residuals(fits[losses.argmin()].coef))
+        cap = _GROSS * min(typical_size(distance[distance > design.resolution], design.unit), design.unit)
+        return losses - tail_slope * (distance[distance > cap] - cap / 4).sum() / design.n

@@ -9,13 +9,14 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 
 def check_settings(estimator: Any) -> None:
-    for name, adapter in _adapters(type(estimator)).items():
+    cls: type = type(estimator)
+    for name, adapter in _adapters(cls).items():
         value = getattr(estimator, name)
         try:
             adapter.validate_python(value.item() if isinstance(value, np.generic) else value)
         except ValidationError as error:
             allowed = ", or ".join(problem["msg"].removeprefix("Input should ") for problem in error.errors())
-            raise ValueError(f"{type(estimator).__name__}: {name} should {allowed}; got {value!r}") from None
+            raise ValueError(f"{cls.__name__}: {name} should {allowed}; got {value!r}") from None
 
 
 @functools.cache

@@ -1,16 +1,16 @@
 """Sparse least trimmed squares (Alfons, Croux and Gelper, 2013)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from shrinkcli.core.columns import Floats
-from shrinkcli.core.concentration import search
+from shrinkcli.core.columns import Floats, Indices
+from shrinkcli.core.concentration import SEED_ROWS, new_seeding, new_trimming, search
 from shrinkcli.core.errors import ConvergenceError
-from shrinkcli.core.working_set import new_working_set
 from shrinkcli.regression.base import ShrinkageRegressor
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.influence import leverage_rows
@@ -19,8 +19,6 @@ from shrinkcli.regression.problem import Fit, Problem
 from shrinkcli.regression.scales import consistent_scale, m_scale, trimmed_mean_square
 
 CUTOFF = 2.24  # in scales; 2.5 % of normal errors lie beyond it
-_SEED_ROWS = 3
-_FINALISTS = 10
 _SAMPLE_ROWS = 1500
 
 
@@ -30,28 +28,16 @@ class Search:
     def __init__(self, design: Design, settings: "SparseLTS") -> None:
         self.design, self.kept = design, settings._kept(design.n)
         self.eligible = settings._eligible_rows(design)
-        complete = design.p < min(128, self.kept)
-        self._work = new_working_set(design.columns, design.weights, complete)
-        self._seed_work = new_working_set(design.columns, design.weights, complete)
-        self._tilt = np.where(self.eligible, np.arange(design.n) * (1e-9 * design.unit / design.n), np.inf)
+        tilt = np.where(self.eligible, np.arange(design.n) * (1e-9 * design.unit / design.n), np.inf)
+        self._task = new_trimming(design.columns, design.weights, design.y, self.kept, tilt)
+        self._seeding = new_seeding(design.weights)
 
-    def run(self, alpha: float, starts: Floats, seeds: np.ndarray) -> tuple[Floats, Floats]:
-        """Return the distinct local minima reached from `starts` and the best `seeds`, best first, and their objectives."""
-        fresh = min(len(seeds), _FINALISTS)
+    def run(self, alpha: float, starts: Floats, seeds: Indices, finalists: int) -> tuple[Floats, Floats]:
+        """Return the distinct minima from `starts` and the best `seeds`, best first, and their objectives."""
+        fresh = min(len(seeds), finalists)
         pool = np.vstack([np.zeros((fresh, self.design.p + 1)), starts])
-        objectives = np.zeros(len(pool))
-        if not search(
-            self._work,
-            self._seed_work,
-            self.design.y,
-            self._tilt,
-            self.kept,
-            alpha,
-            seeds,
-            pool,
-            fresh,
-            objectives,
-        ):
+        objectives = np.append(np.full(fresh, np.inf), np.zeros(len(starts)))
+        if not search(self._task, self._seeding, alpha, seeds, pool, objectives):
             raise ConvergenceError("the lasso solver failed in a concentration step of sparse LTS")
         order: list[int] = []
         left = np.isfinite(objectives)
@@ -70,6 +56,7 @@ class LTSProblem(Problem):
         self._settings, self._random = settings, np.random.default_rng(settings.random_state)
         self._search = self._scout = Search(design, settings)
         self._starts = settings.starts if start is None else 0
+        self._finalists = 10
         sample = max(_SAMPLE_ROWS, 10 * design.p)
         if self._starts and design.n > 2 * sample:
             rows = np.sort(self._random.choice(design.n, sample, replace=False))
@@ -79,10 +66,11 @@ class LTSProblem(Problem):
 
     def solve(self, alpha: float) -> Fit:
         seeds = self._draw_seeds(self._starts)
+        finalists = self._finalists
         if self._scout is not self._search:
-            self._scouted = self._scout.run(alpha, self._scouted[:3], seeds)[0]
-            self._pool, seeds = np.vstack([self._pool[:1], self._scouted[:1]]), seeds[:0]
-        self._pool, objectives = self._search.run(alpha, self._pool[:_FINALISTS], seeds)
+            self._scouted = self._scout.run(alpha, self._scouted[:finalists], seeds, finalists)[0]
+            self._pool, seeds = np.vstack([self._pool[:1], self._scouted[: finalists // 3]]), seeds[:0]
+        self._pool, objectives = self._search.run(alpha, self._pool[:finalists], seeds, finalists)
         raw, kept = self._pool[0], self._search.kept
 
         distance = np.abs(self.design.residuals(raw))
@@ -92,26 +80,46 @@ class LTSProblem(Problem):
             self._lasso.used = 1.0 * inliers
             coef = self._lasso.solve(alpha).coef
             scale = consistent_scale(self.design.residuals(coef)[inliers], self.design)
-        return Fit(alpha, coef, float(objectives[0]), self._deviance(coef), scale, raw)
+        return Fit(alpha, coef, float(objectives[0]), scale, raw)
 
-    def _deviance(self, coef: Floats) -> float:
-        """From a scale of all the residuals: one of the kept rows alone rewards picking rows that fit noise."""
-        kept, freedom = self._search.kept, self._search.kept - np.count_nonzero(coef[1:])
-        if freedom <= 1 and coef[1:].any():
+    def deviances(self, fits: list[Fit]) -> Floats:
+        return self.log_deviances(np.array([self._spread(fit) for fit in fits]))
+
+    def _spread(self, fit: Fit) -> float:
+        """A scale of all the residuals: one of the kept rows alone rewards picking rows that fit noise."""
+        kept = self._search.kept
+        if fit.size >= max(kept - 1, 1):
             return math.inf
-        residual = self.design.residuals(coef)[self._search.eligible]
+        residual = self.design.residuals(fit.coef)[self._search.eligible]
         scale = m_scale(residual, len(residual) - kept + 1.0, self.design.resolution)
-        return self.log_deviance(scale * math.sqrt(kept / freedom) if scale else 0.0)
+        return scale * math.sqrt(kept / (kept - fit.size))
+
+    def path(self, alphas: Floats, most: int) -> list[Fit]:
+        self._share_starts()
+        return super().path(alphas, most)
+
+    def _share_starts(self) -> None:
+        """Many solves follow, which build on each other and so need fewer starts each."""
+        self._starts, self._finalists = math.ceil(self._settings.starts / 10), 3
 
     def entry_alpha(self) -> float:
-        # From here on there are many solves, which build on each other and so can share the starts.
-        self._starts = math.ceil(self._settings.starts / 10)
-        y, kept = self.design.y, self._search.kept
-        central = np.abs(y) <= np.partition(np.abs(y), kept - 1)[kept - 1] * (1 + 1e-9)
-        return self.design.entry_alpha(central * y / kept)
+        self._share_starts()
+        return self._ordinary_entry_alpha
+
+    def path_top(self, empty_alpha: float) -> float:
+        # Tiny coefficients that chase an absurd value in a column enter far above any alpha of interest.
+        return min(empty_alpha, 20 * self._ordinary_entry_alpha or math.inf)
+
+    @cached_property
+    def _ordinary_entry_alpha(self) -> float:
+        """Where a variable would enter on the rows with central y, if no column had values far out."""
+        design, kept = self.design, self._search.kept
+        central = np.abs(design.y) <= np.sort(np.abs(design.y))[kept - 1] + design.resolution
+        entry = replace(design, columns=design.columns.clip(-20, 20)).entry_alpha(central * design.y / kept)
+        return max(entry, design.unit / 4 / design.weights[1:].min(initial=np.inf))  # other rows may pull harder
 
     def _draw_seeds(self, count: int) -> np.ndarray:
-        return self._random.choice(np.flatnonzero(self._scout.eligible), (count, _SEED_ROWS))
+        return self._random.choice(np.flatnonzero(self._scout.eligible), (count, SEED_ROWS))
 
 
 def _beyond_cutoff(residual: Floats, scale: float, design: Design) -> np.ndarray:

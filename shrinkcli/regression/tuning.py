@@ -1,7 +1,7 @@
 """The path of a problem, and the rules that choose one fit on it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -12,15 +12,19 @@ from shrinkcli.regression.problem import Fit, Problem
 
 FOLDS = 10
 _BOUNDARY_WIDTH = 1e-4
+_HALF_DECADES_BEYOND = 20
 _TIE = 1e-8
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 2048
+
+FoldPath = Callable[[Indices, Floats], tuple[Design, list[Fit]]]
 
 
 def fit_path(problem: Problem, most: int | None = None) -> list[Fit]:
     """Fit log-spaced alphas, from the first that selects nothing. With `most`, stop well past that size."""
     design, first = problem.design, _first_empty(problem)
     decades = 2 if design.p >= design.n else 4
-    alphas = first.alpha * 10.0 ** (np.arange(1, problem.path_length) * (-decades / (problem.path_length - 1)))
+    steps = np.arange(1, problem.path_length) / (problem.path_length - 1)
+    alphas = problem.path_top(first.alpha) * 10.0 ** (-decades * steps)
     # The size can fall again as alpha falls, though not by much.
     return [first, *problem.path(alphas, design.p if most is None else most + most // 4 + 5)]
 
@@ -28,11 +32,24 @@ def fit_path(problem: Problem, most: int | None = None) -> list[Fit]:
 def by_bic(problem: Problem) -> Fit:
     n, p = problem.design.n, problem.design.p
     # Without this limit, the fit that interpolates would win on wide data.
-    most = int(n / math.log(max(n, 3))) if n <= 2 * p else p
-    most = min(most, max(n - 2, 0))
-    fits = [fit for fit in fit_path(problem, most) if fit.size <= most]
-    scores = np.array([fit.deviance + fit.size * math.log(n) for fit in fits])
-    return fits[_first_best(scores, _TIE * n)]
+    most = int(n / math.log(max(n, 3))) if problem.design.is_wide else p
+    most, price = min(most, max(n - 2, 0)), math.log(n)
+
+    def bic(fits: list[Fit]) -> Floats:
+        return problem.deviances(fits) + price * np.array([fit.size for fit in fits])
+
+    fits = fit_path(problem, most)
+    allowed, last = [fit for fit in fits if fit.size <= most], fits[-1]
+    best = allowed[_first_best(bic(allowed), _TIE * n)]
+    # With little noise, or effects of very different sizes, the best alpha lies beyond the path's end.
+    for beyond in range(_HALF_DECADES_BEYOND if p else 0):
+        gain = -np.diff(bic([best, last]))[0] if last.size <= most else -math.inf
+        if gain > price:
+            best = last
+        elif gain < -price * (1 + _TIE) or (beyond and last.size == p):
+            break
+        last = problem.solve(last.alpha / math.sqrt(10))
+    return best
 
 
 def by_size(problem: Problem, most: int) -> Fit:
@@ -46,7 +63,7 @@ def by_size(problem: Problem, most: int) -> Fit:
 
 def by_cross_validation(
     problem: Problem,
-    fold_path: Callable[[Indices, Floats], tuple[Design, list[Fit]]],
+    fold_path: FoldPath,
     error: Callable[[Floats], Floats],
     seed: int,
 ) -> Fit:
@@ -56,16 +73,26 @@ def by_cross_validation(
         raise ValueError("cross-validation needs at least 2 rows, but there is 1 sample")
     fits = fit_path(problem)
     alphas = np.array([fit.alpha for fit in fits])
-    fold_of_row = np.random.default_rng(seed).permutation(n) % FOLDS
-    scores = np.zeros(len(fits))
-    for fold in range(min(FOLDS, n)):
-        held_out, fold_fits = fold_path(np.flatnonzero(fold_of_row != fold), alphas)
-        coefs = np.array([fit.coef for fit in fold_fits])
-        step = max(1, _ROWS_AT_ONCE * len(coefs) // held_out.n)
-        for first in range(0, len(coefs), step):
-            residuals = held_out.y - coefs[first : first + step] @ held_out.columns
-            scores[first : first + step] += held_out.n * error(residuals)
-    return fits[_first_best(scores, _TIE * scores.min())]
+    scores, pooled = np.zeros(len(fits)), np.empty((len(fits), 0))
+    for residuals in _held_out_residuals(fold_path, alphas, np.random.default_rng(seed).permutation(n) % FOLDS):
+        # A trimmed error needs many rows at once: a small fold can hold more than its share of outliers.
+        if pooled.shape[1] >= _ROWS_AT_ONCE // 2:
+            scores += pooled.shape[1] * error(pooled)
+            pooled = residuals
+        else:
+            pooled = np.hstack([pooled, residuals])
+    scores += pooled.shape[1] * error(pooled)
+    return fits[_first_best(scores, 1e-10 * np.ptp(scores) + 1e-14 * scores.min())]
+
+
+def _held_out_residuals(fold_path: FoldPath, alphas: Floats, fold_of_row: Indices) -> Iterator[Floats]:
+    """Yield blocks of alphas × rows, each small enough for the cache."""
+    for fold in range(min(FOLDS, len(fold_of_row))):
+        held_out, fits = fold_path(np.flatnonzero(fold_of_row != fold), alphas)
+        coefs, blocks = np.array([fit.coef for fit in fits]), math.ceil(held_out.n / _ROWS_AT_ONCE)
+        for first in range(blocks):
+            residuals = coefs @ np.ascontiguousarray(held_out.columns[:, first::blocks])
+            yield np.subtract(held_out.y[first::blocks], residuals, out=residuals)
 
 
 def _first_best(scores: Floats, tolerance: float) -> int:
@@ -84,8 +111,10 @@ def _first_empty(problem: Problem) -> Fit:
         raise ConvergenceError("found no alpha that selects nothing")
     if doublings:
         return _bisect(problem, empty, empty.alpha / 2, 0, 0.1)
+    if problem.entry_is_exact or problem.design.p == 0:
+        return empty
     first = empty
-    for alpha in (guess * 0.92 / 2.0**halvings for halvings in range(14 if problem.design.p else 0)):
+    for alpha in (guess * 0.92 / 2.0**halvings for halvings in range(14)):
         fit = problem.solve(alpha)
         if fit.size:
             return _bisect(problem, empty, alpha, 0, 0.1)
