@@ -119,7 +119,7 @@ class ChosenFrom:
         for model in models:
             model.model_rebuild()
         return {
-            "title": self.registry.noun,
+            "$comment": self.registry.noun,
             "oneOf": [handler(model.__pydantic_core_schema__) for model in models],
         }
 

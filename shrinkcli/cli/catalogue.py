@@ -18,7 +18,7 @@ def print_catalogue() -> None:
     for heading, registry in [("Filters", FILTERS), ("Estimators", ESTIMATORS), ("Scenarios", SCENARIOS)]:
         sections[heading] = {name: summary_line(cls) for name, cls in registry.items()}
     for heading, lines in sections.items():
-        print(heading, *(f"  {name:<22}{text}" for name, text in lines.items()), "", sep="\n")
+        print(heading, *(f"  {name:<24} {text}" for name, text in lines.items()), "", sep="\n")
     print("Run an experiment with `shrink run NAME`, or copy it to edit with `shrink init NAME`.")
 
 

@@ -26,7 +26,7 @@ class Paper(Settings):
 class Experiment(Settings):
     kind: str
     """Which kind of experiment this is."""
-    name: Name = "experiment"
+    name: Name = Field(default_factory=lambda: "experiment")
     """Names the result folder. Defaults to the config's file name."""
     title: str = ""
     """The report's heading. Defaults to the name."""

@@ -23,9 +23,11 @@ def reference_page() -> str:
     schema = config_schema()
     sections = {"Kinds of experiment": [_resolved(kind, schema) for kind in schema["anyOf"] if "$ref" in kind]}
     for choice in _choices(schema):
-        sections[choice["title"].capitalize() + "s"] = [_resolved(member, schema) for member in choice["oneOf"]]
+        sections[choice["$comment"].capitalize() + "s"] = [_resolved(member, schema) for member in choice["oneOf"]]
     listed = [model for models in sections.values() for model in models]
-    sections["Nested settings"] = [model for model in schema["$defs"].values() if model not in listed]
+    sections["Nested settings"] = [
+        model | {"title": name} for name, model in schema["$defs"].items() if model not in listed
+    ]
     return _INTRODUCTION + "".join(_section(title, models) for title, models in sections.items()).rstrip()
 
 
@@ -63,7 +65,7 @@ def _value(field: dict[str, Any]) -> str:
         name = field["$ref"].rpartition("/")[2]
         return f"[{name}](#{name.lower()})"
     if "oneOf" in field:
-        return f"[{field['title']}](#{field['title'].replace(' ', '-')}s)"
+        return f"[{field['$comment']}](#{field['$comment'].replace(' ', '-')}s)"
     if "anyOf" in field:
         return " or ".join(_value(member) for member in field["anyOf"] if member.get("type") != "null")
     if "enum" in field or "const" in field:

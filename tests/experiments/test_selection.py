@@ -91,7 +91,9 @@ def test_scikit_learn_regressors_join_the_table(shrink, table, root):
     shrink("select", "data.csv", "--target", "price", "--methods", "pls,pcr,l2_distance", *plugin)
     fits = {fit["method"]: fit for fit in shrink.summary("results/data")["fits"]}
     assert len(fits["pls"]["selected"]) == len(fits["pcr"]["selected"]) == 6
-    predicted = fits["pls"]["intercept"] + pd.get_dummies(table, prefix_sep="=").mul(pd.Series(fits["pls"]["coef"])).sum(axis=1)
+    predicted = fits["pls"]["intercept"] + pd.get_dummies(table, prefix_sep="=").mul(
+        pd.Series(fits["pls"]["coef"])
+    ).sum(axis=1)
     assert np.median((table["price"] - predicted) ** 2) == pytest.approx(fits["pls"]["median_squared_error"])
 
 
