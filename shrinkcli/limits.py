@@ -16,8 +16,7 @@ def require_at_most(key: str, count: int, limit: int, bytes_needed: float, unit:
     if count > limit:
         amount = f"{count:,} {unit}".strip()
         raise SettingError(
-            key,
-            f"{amount} is past the limit of {limit:,}; it would need about {size(bytes_needed)} of memory",
+            key, f"{amount} is past the limit of {limit:,}; it would need about {size(bytes_needed)} of memory"
         )
 
 

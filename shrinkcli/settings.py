@@ -118,10 +118,7 @@ class ChosenFrom:
         models = [_model_of(name, cls) for name, cls in classes.items()]
         for model in models:
             model.model_rebuild()
-        return {
-            "$comment": self.registry.noun,
-            "oneOf": [handler(model.__pydantic_core_schema__) for model in models],
-        }
+        return {"$comment": self.registry.noun, "oneOf": [handler(model.__pydantic_core_schema__) for model in models]}
 
     def _read(self, given: Any, info: ValidationInfo) -> Choice[Any]:
         noun = self.registry.noun

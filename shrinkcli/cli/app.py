@@ -19,8 +19,7 @@ Sets = Annotated[
 Jobs = Annotated[int | None, Option(min=1, max=4096, metavar="N", help="Workers to use. [default: all cores]")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 Plugins = Annotated[
-    list[Path] | None,
-    Option("--plugin", metavar="FILE.py", help="Load your own methods or scenarios. Repeatable."),
+    list[Path] | None, Option("--plugin", metavar="FILE.py", help="Load your own methods or scenarios. Repeatable.")
 ]
 Methods = Annotated[list[str] | None, Option("--methods", "--method", metavar="A,B", help="The methods to run.")]
 

@@ -26,10 +26,7 @@ def session(plugin_paths: list[Path] | None) -> Iterator[list[Plugin]]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        _fail(
-            2,
-            f"{error.filename}: {error.strerror}" if error.filename else f"{error.strerror or error}. {_RESUME}",
-        )
+        _fail(2, f"{error.filename}: {error.strerror}" if error.filename else f"{error.strerror or error}. {_RESUME}")
     except ArithmeticError as error:
         _fail(1, ": ".join([*getattr(error, "__notes__", []), str(error)]))
     except MemoryError as error:

@@ -130,15 +130,7 @@ def restart(state: LassoState, gram: Array, size: int) -> None:
     count = state.active_count[0]
     for i in range(count):
         clear(state.rows[i], count)
-    for vector in (
-        state.values,
-        state.signs,
-        state.step,
-        state.slope,
-        state.scales,
-        state.column,
-        state.gradient,
-    ):
+    for vector in (state.values, state.signs, state.step, state.slope, state.scales, state.column, state.gradient):
         clear(vector, len(vector))
     for i in range(len(state.active)):
         state.active[i] = 0
@@ -236,11 +228,7 @@ def _drop(state: LassoState, position: int) -> None:
     last = count - 1
     for i in range(position, last):
         state.active[i], state.values[i] = state.active[i + 1], state.values[i + 1]
-        state.signs[i], state.step[i], state.slope[i] = (
-            state.signs[i + 1],
-            state.step[i + 1],
-            state.slope[i + 1],
-        )
+        state.signs[i], state.step[i], state.slope[i] = (state.signs[i + 1], state.step[i + 1], state.slope[i + 1])
     state.active[last] = 0
     state.values[last] = state.signs[last] = state.step[last] = state.slope[last] = 0.0
     state.active_count[0] = last
@@ -303,10 +291,7 @@ def _admit_worst(state: LassoState, gram: Array, rhs: Array, waiting: int, energ
         if state.violations[i] > state.violations[worst]:
             worst = i
     j, listed = state.violators[worst], state.violations[worst]
-    state.violators[worst], state.violations[worst] = (
-        state.violators[waiting - 1],
-        state.violations[waiting - 1],
-    )
+    state.violators[worst], state.violations[worst] = (state.violators[waiting - 1], state.violations[waiting - 1])
 
     count = state.active_count[0]
     _gather(state, gram[j])

@@ -49,10 +49,7 @@ class Claim:
         verdict = NOT_REPRODUCED if failed else UNDECIDED if unsure else REPRODUCED
         judged: dict[str, Any] = {"says": self.says, "verdict": verdict, "measured": measured}
         if len(findings) == 1 and (measure := findings[0].measure):
-            judged |= {
-                "value": measure.value,
-                "ci": None if measure.deviations is None else list(measure.interval),
-            }
+            judged |= {"value": measure.value, "ci": None if measure.deviations is None else list(measure.interval)}
         return judged
 
 
@@ -244,10 +241,7 @@ CLAIMS = Registry[Claim](
 
 
 def set_difference(ours: Sequence[str], theirs: Sequence[str]) -> str:
-    extra, lacking = (
-        [name for name in ours if name not in theirs],
-        [name for name in theirs if name not in ours],
-    )
+    extra, lacking = ([name for name in ours if name not in theirs], [name for name in theirs if name not in ours])
     return " and ".join(f"{verb} {', '.join(names)}" for verb, names in [("adds", extra), ("lacks", lacking)] if names)
 
 

@@ -91,10 +91,7 @@ class Ensemble(MonteCarlo):
         total.sums["curves"] /= survivors
         # Sensors count from 1, as in the paper, and the taps of a delay line from 0.
         first_tap = self._first_block.x.ndim - 1
-        taps = {
-            "first_run_weight": total.sums["first_weights"],
-            "zeroed_share": total.sums["zeroed"] / survivors,
-        }
+        taps = {"first_run_weight": total.sums["first_weights"], "zeroed_share": total.sums["zeroed"] / survivors}
         tables = {
             "curves": long_table(methods, "sample", self._mean_curves(total.sums.pop("curves"))),
             "runs": self.runs_table(figures, FIGURES).drop(columns=[] if len(self._gauge.faulty) else "faulty_zeroed"),

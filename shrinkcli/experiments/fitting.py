@@ -14,12 +14,7 @@ from shrinkcli.regression import ShrinkageRegressor
 from shrinkcli.settings import Choice
 from shrinkcli.sources.table import Table
 
-HELD_OUT = [
-    "held_out_median_squared_error",
-    "held_out_mean_absolute_error",
-    "held_out_mean_squared_error",
-    "fold_size",
-]
+HELD_OUT = ["held_out_median_squared_error", "held_out_mean_absolute_error", "held_out_mean_squared_error", "fold_size"]
 
 
 class Fit(NamedTuple):
@@ -63,18 +58,7 @@ class Fitter:
         X, y = self.part(test)
         errors = np.abs(y - predictions(regressor, X))
         return Tally(
-            rows=[
-                np.array(
-                    [
-                        [
-                            np.median(errors**2),
-                            errors.mean(),
-                            np.mean(errors**2),
-                            self.selected(regressor).sum(),
-                        ]
-                    ]
-                )
-            ]
+            rows=[np.array([[np.median(errors**2), errors.mean(), np.mean(errors**2), self.selected(regressor).sum()]])]
         )
 
     def count_selections(self, task: tuple[int, Fit, Any, range]) -> Tally:

@@ -44,14 +44,15 @@ class Workspace:
         # From this rename on the result counts as written: whoever opens the folder next completes the move.
         self.draft.rename(self._ready)
         try:
-            self._move_in()
+            self.move_in()
         except KeyboardInterrupt:
-            self._move_in()
+            self.move_in()
 
     def forget_checkpoints(self) -> None:
         shutil.rmtree(self.checkpoints, ignore_errors=True)
 
-    def _move_in(self) -> None:
+    def move_in(self) -> None:
+        """Move a complete draft into the target. It can be repeated from any point."""
         if (self._ready / SUMMARY).exists():
             self.target.mkdir(exist_ok=True)
             for name in set(_own_files(self.target)) - set(_own_files(self._ready)):
@@ -74,7 +75,7 @@ def claim_folder(target: Path, inputs: Sequence[Path] = ()) -> Iterator[Workspac
     except Timeout:
         raise InputError(f"{target}: another run is writing here; wait for it, or choose another --out") from None
     try:
-        workspace._move_in()
+        workspace.move_in()
         _require_replaceable(target, inputs)
         shutil.rmtree(workspace.draft, ignore_errors=True)
         workspace.draft.mkdir()

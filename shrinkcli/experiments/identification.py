@@ -19,10 +19,11 @@ from shrinkcli.experiments.filter_methods import (
     check_filters,
     state_bytes,
 )
-from shrinkcli.experiments.monte_carlo import long_table, stream
+from shrinkcli.experiments.monte_carlo import stream
 from shrinkcli.experiments.residuals import signal_writer
 from shrinkcli.experiments.result import Result
 from shrinkcli.experiments.runner import Runner
+from shrinkcli.experiments.windows import Windows
 from shrinkcli.filters import Filter, Trace
 from shrinkcli.limits import require_few_taps
 from shrinkcli.settings import InputFile
@@ -32,7 +33,6 @@ from shrinkcli.text import file_stem
 DEFAULT_METHODS: dict[str, dict[str, Any]] = {name: {"type": name} for name in ("rls", "lasso", "nlms")}
 
 _BLOCK = 32_768
-_MOST_WINDOWS, _SHORTEST_WINDOW = 500, 64
 
 
 class _Levels(NamedTuple):
@@ -80,7 +80,7 @@ class Identification(Experiment):
     def run(self, runner: Runner) -> Result:
         levels, notes = self._measure_levels()
         rate = self._recordings[0].rate or self._recordings[1].rate
-        windows = _Windows(levels.samples, len(self.methods))
+        windows = Windows(levels.samples, len(self.methods))
         with ExitStack() as files:
             writers = [
                 files.enter_context(signal_writer(runner.folder, f"residual_{file_stem(name)}", rate))
@@ -95,10 +95,7 @@ class Identification(Experiment):
             sound = np.nan if evidence.diverged[name] else 1.0
             weights[name] = sound * adaptive.weights * (levels.output / levels.input)
             zeros = np.sum(adaptive.weights == 0)
-            evidence.measures[name, "all"] = {
-                "erle_db": Measure(sound * erle),
-                "zeros": Measure(sound * zeros),
-            }
+            evidence.measures[name, "all"] = {"erle_db": Measure(sound * erle), "zeros": Measure(sound * zeros)}
         summary = {
             "samples": levels.samples,
             "rate": rate,
@@ -140,11 +137,7 @@ class Identification(Experiment):
         return _Levels(min(lengths), *levels), [note] if lengths[0] != lengths[1] else []
 
     def _adapt(
-        self,
-        runner: Runner,
-        levels: _Levels,
-        windows: "_Windows",
-        writers: list[Callable[[np.ndarray], object]],
+        self, runner: Runner, levels: _Levels, windows: Windows, writers: list[Callable[[np.ndarray], object]]
     ) -> dict[str, Filter]:
         filters = {
             name: build_filter(method, self.taps, stream(self.seed, 0, name)) for name, method in self.methods.items()
@@ -167,33 +160,3 @@ def _advance(task: tuple[str, Filter, np.ndarray, np.ndarray]) -> tuple[Filter, 
     name, adaptive, x, d = task
     with blaming(f"methods.{name}"):
         return adaptive, adaptive.run(x, d)
-
-
-class _Windows:
-    """Sums over a fixed number of windows, however long the recording is."""
-
-    def __init__(self, samples: int, methods: int) -> None:
-        self.length = max(_SHORTEST_WINDOW, -(-samples // _MOST_WINDOWS))
-        self.sums = np.zeros((3 + 2 * methods, -(-samples // self.length)))
-        self.done = 0
-
-    def add(self, x: np.ndarray, d: np.ndarray, traces: tuple[Trace, ...]) -> None:
-        window = (self.done + np.arange(len(d))) // self.length
-        signals = [np.ones(len(d)), x**2, d**2, *(t.error**2 for t in traces), *(t.zeros for t in traces)]
-        self.sums += [np.bincount(window, signal, self.sums.shape[1]) for signal in signals]
-        self.done += len(d)
-
-    def final_erle(self) -> np.ndarray:
-        """Over the last fifth of the windows in which the input is within 30 dB of its level."""
-        _, input_energy, output_energy = self.sums[:3]
-        active = np.flatnonzero(input_energy >= 1e-3 * input_energy.mean())
-        last = active[len(active) * 4 // 5 :]
-        errors, _ = np.split(self.sums[3:], 2)
-        return np.asarray(decibels(output_energy[last].sum()) - decibels(errors[:, last].sum(axis=1)))
-
-    def table(self, methods: list[str]) -> pd.DataFrame:
-        counts, _, output_energy = self.sums[:3]
-        errors, zeros = np.split(self.sums[3:], 2)
-        erle = np.where(output_energy > 0, decibels(output_energy) - decibels(errors), np.nan)
-        ends = np.tile(np.cumsum(counts).astype(int), (len(methods), 1))
-        return long_table(methods, "window", {"sample": ends, "erle_db": erle, "zeros": zeros / counts})

@@ -46,11 +46,7 @@ class RunRecord:
         versions = {"shrinkcli": __version__, "python": platform.python_version()}
         record: dict[str, Any] = {
             "versions": versions | {name: version(name) for name in _LIBRARIES},
-            "machine": {
-                "system": platform.system(),
-                "processor": platform.machine(),
-                "workers": workers.count(),
-            },
+            "machine": {"system": platform.system(), "processor": platform.machine(), "workers": workers.count()},
             "seconds": self.seconds,
             "compiled": compiled,
         }

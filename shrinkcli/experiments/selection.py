@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import product
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -14,14 +13,9 @@ from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.correlation import correlated_groups, correlation
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope, Subject
 from shrinkcli.experiments.fitting import HELD_OUT, Fit, Fitter
-from shrinkcli.experiments.monte_carlo import stream
 from shrinkcli.experiments.outliers import OutlierRule
-from shrinkcli.experiments.regression_methods import (
-    PAPER_METHODS,
-    RegressionMethods,
-    coefficients,
-    predictions,
-)
+from shrinkcli.experiments.refits import Refits
+from shrinkcli.experiments.regression_methods import PAPER_METHODS, RegressionMethods, coefficients, predictions
 from shrinkcli.experiments.result import Result
 from shrinkcli.experiments.runner import Runner
 from shrinkcli.regression import ShrinkageRegressor
@@ -32,8 +26,6 @@ from shrinkcli.sources.table import Table
 RowSet = Literal["all", "clean"]
 
 _LEAST_ROWS = 8
-_SUBSAMPLES_PER_CHUNK = 10
-_MOST_PATHS = 16
 
 
 class PublishedFit(Settings):
@@ -123,12 +115,16 @@ class Selection(Experiment):
         )
         runner.watcher.preview(self.to_data(), summary)
 
-        if self.paths and runner.folder and (paths := self._paths(runner, fitter, fits, regressors)):
+        refits = Refits(runner, fitter, fits, regressors)
+        if self.paths and runner.folder and (paths := refits.paths(self.rows[0])):
             result.tables["paths"] = pd.concat(paths)
         if self.repeats:
-            result.tables["folds"] = self._cross_validate(runner, fitter, evidence)
+            result.tables["folds"] = folds = refits.cross_validate(self.folds, self.repeats, self.outliers)
+            for subject, errors in zip(fits, np.split(folds[HELD_OUT].to_numpy(), len(fits)), strict=True):
+                for metric, values in zip(HELD_OUT, errors.T.copy(), strict=True):
+                    evidence.measures[subject][metric] = Measure.mean_of(values, overlap=1 / (self.folds - 1))
         if self.subsamples and runner.folder:
-            result.tables["stability"] = self._stability(runner, fitter, fits, regressors)
+            result.tables["stability"] = refits.stability(self.subsamples)
         for subject, record in records.items():
             record |= evidence.summary_of(*subject)
         return result
@@ -151,75 +147,6 @@ class Selection(Experiment):
 
     def _fits(self, rows: str, mask: np.ndarray) -> dict[Subject, Fit]:
         return {(name, rows): Fit(name, self._method(name, rows), mask) for name in self.methods if rows in self.rows}
-
-    def _paths(
-        self, runner: Runner, fitter: Fitter, fits: dict[Subject, Fit], regressors: dict[Subject, Any]
-    ) -> list[pd.DataFrame]:
-        """Coefficients per standard deviation, of the columns that matter most along the paths."""
-        subjects = [s for s in fits if s[1] == self.rows[0] and isinstance(regressors[s], ShrinkageRegressor)]
-        paths = list(runner.map("Paths", fitter.path, [fits[subject] for subject in subjects]))
-        spread = self._table.X.std(axis=0)
-        weight = sum((np.abs(path.coefs).mean(axis=0) * spread for path in paths), np.zeros(len(spread)))
-        shown = np.sort(np.argsort(-weight, kind="stable")[:_MOST_PATHS])
-        return [
-            pd.DataFrame(
-                {
-                    "method": name,
-                    "variable": self._table.columns[column],
-                    "alpha": path.alphas,
-                    "effect": path.coefs[:, column] * spread[column],
-                }
-            )
-            for ((name, _), path), column in product(zip(subjects, paths, strict=True), shown)
-        ]
-
-    def _cross_validate(self, runner: Runner, fitter: Fitter, evidence: Evidence) -> pd.DataFrame:
-        """Outliers are found in the training rows alone, and all methods meet the same untouched test rows."""
-        tests = []
-        for repeat in range(self.repeats):
-            order = np.random.default_rng(stream(self.seed, repeat, "folds")).permutation(len(self._table.y))
-            tests += [order % self.folds == fold for fold in range(self.folds)]
-        training = {"all": [~test for test in tests]}
-        if "clean" in self.rows:
-            rules = [(self.outliers, rows) for rows in training["all"]]
-            training["clean"] = list(runner.map("Outliers in folds", fitter.without_outliers, rules))
-        subjects = list(evidence.measures)
-        tasks = [
-            (Fit(name, self._method(name, rows), train), test)
-            for name, rows in subjects
-            for train, test in zip(training[rows], tests, strict=True)
-        ]
-        scores = runner.tally("Held-out error", fitter.score, tasks).joined_rows()
-        for subject, own in zip(subjects, np.split(scores, len(subjects)), strict=True):
-            for metric, values in zip(HELD_OUT, own.T.copy(), strict=True):
-                evidence.measures[subject][metric] = Measure.mean_of(values, overlap=1 / (self.folds - 1))
-        places = product(subjects, range(1, self.repeats + 1), range(1, self.folds + 1))
-        labels = pd.DataFrame(
-            [(*subject, *fold) for subject, *fold in places], columns=["method", "rows", "repeat", "fold"]
-        )
-        return labels.join(pd.DataFrame(scores, columns=HELD_OUT))
-
-    def _stability(
-        self, runner: Runner, fitter: Fitter, fits: dict[Subject, Fit], regressors: dict[Subject, Any]
-    ) -> pd.DataFrame:
-        numbers = range(self.subsamples)
-        tasks = [
-            (slot, fits[subject], regressors[subject], numbers[first : first + _SUBSAMPLES_PER_CHUNK])
-            for slot, subject in enumerate(fits)
-            for first in numbers[::_SUBSAMPLES_PER_CHUNK]
-        ]
-        counts = runner.tally("Subsamples", fitter.count_selections, tasks).sums
-        return pd.concat(
-            pd.DataFrame(
-                {
-                    "method": name,
-                    "rows": rows,
-                    "variable": self._table.variables,
-                    "share": counts[str(slot)] / self.subsamples,
-                }
-            )
-            for slot, (name, rows) in enumerate(fits)
-        )
 
 
 def _record(fitter: Fitter, subject: Subject, fit: Fit, regressor: Any, evidence: Evidence) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,7 +62,8 @@ def open_workers(jobs: int | None, scheduler: str | None, plugins: Sequence[Plug
 
 def _cluster(address: str, plugins: Sequence[Plugin]) -> Iterator[Workers]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
     except ImportError:
         raise InputError("--scheduler needs Dask: install shrinkcli with its extra `cluster`") from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
@@ -71,8 +72,13 @@ def _cluster(address: str, plugins: Sequence[Plugin]) -> Iterator[Workers]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler {address}: cannot connect ({error}); is `dask scheduler` running?") from None
-    with client:
-        yield Workers(client.get_executor(pure=False), lambda: sum(client.nthreads().values()), plugins)
+    try:
+        with client:
+            yield Workers(client.get_executor(pure=False), lambda: sum(client.nthreads().values()), plugins)
+    except KilledWorker:
+        raise BrokenExecutor("one chunk ended several of them; do they have enough memory?") from None
+    except (CancelledError, CommClosedError):
+        raise BrokenExecutor("the scheduler stopped answering.") from None
 
 
 def _cores() -> int:
@@ -96,6 +102,7 @@ def _work_elsewhere(digest: str, plugins: Sequence[Plugin], job: bytes) -> Any:
     # The job can be unpickled only once the plug-ins' classes exist.
     with using_plugins(plugins):
         work, task = pickle.loads(job)
+        threadpool_limits(1)
         return work(task)
 
 

@@ -13,11 +13,7 @@ _MOST_POINTS, _THINNED_POINTS = 1000, 250
 
 
 def curves_figure(
-    curves: Mapping[str, pd.DataFrame],
-    metric: str,
-    *,
-    rate: int | None = None,
-    theory: pd.DataFrame | None = None,
+    curves: Mapping[str, pd.DataFrame], metric: str, *, rate: int | None = None, theory: pd.DataFrame | None = None
 ) -> Figure:
     figure, (axes,) = panels()
     drawn = []
@@ -50,12 +46,7 @@ def weights_figure(
             axes.plot(taps, plant, color="#999999", linewidth=0.9, drawstyle="steps-mid", gid="Plant")
         stems(axes, taps[~zero], values[~zero], COLOURS[2], "Weight")
         axes.plot(
-            taps[zero],
-            values[zero],
-            "x",
-            color=COLOURS[3],
-            markersize=4 if len(taps) <= 128 else 2,
-            gid="Exactly 0",
+            taps[zero], values[zero], "x", color=COLOURS[3], markersize=4 if len(taps) <= 128 else 2, gid="Exactly 0"
         )
         outcome = "diverged" if np.isnan(values).all() else f"{zero.sum()} zeros"
         axes.set_title(f"{label(method)}: {outcome}", loc="left", pad=2)

@@ -26,21 +26,13 @@ def describe(figure: Figure) -> dict[str, Any]:
 
 
 def _panel(axes: Axes) -> dict[str, Any]:
-    panel: dict[str, Any] = {
-        "title": axes.get_title("left"),
-        "texts": [text.get_text() for text in axes.texts],
-    }
+    panel: dict[str, Any] = {"title": axes.get_title("left"), "texts": [text.get_text() for text in axes.texts]}
     for name, axis, limits in [("x", axes.xaxis, axes.get_xlim()), ("y", axes.yaxis, axes.get_ylim())]:
         panel[name] = {"label": axis.get_label_text(), "scale": axis.get_scale(), "limits": _rounded(limits)}
         if isinstance(axis.get_major_locator(), FixedLocator):
             panel[name]["ticks"] = [text.get_text() for text in axis.get_ticklabels()]
     panel["series"] = [
-        {
-            "label": line.get_gid(),
-            "look": _look(line),
-            "x": _means(line.get_xdata()),
-            "y": _means(line.get_ydata()),
-        }
+        {"label": line.get_gid(), "look": _look(line), "x": _means(line.get_xdata()), "y": _means(line.get_ydata())}
         for line in axes.lines
     ]
     return panel

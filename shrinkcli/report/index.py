@@ -41,12 +41,7 @@ def verdicts_table(results: Sequence[Stored]) -> Table:
     """Each claim once: a sweep's verdicts on inherited claims show as flips of the original."""
     stated = {(stored.config["name"], claim["says"]) for stored in results for claim in stored.summary["claims"]}
     rows = [
-        [
-            stored.config["name"],
-            claim["says"],
-            claim["verdict"],
-            f"{claim['measured']}  {claim['elsewhere']}".strip(),
-        ]
+        [stored.config["name"], claim["says"], claim["verdict"], f"{claim['measured']}  {claim['elsewhere']}".strip()]
         for stored in results
         for claim in claims_with_flips(stored, results)
         if stored.config["based_on"] == stored.config["name"]

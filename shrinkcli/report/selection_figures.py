@@ -52,11 +52,7 @@ def paths_figure(paths: Mapping[str, pd.DataFrame], alphas: Mapping[str, float],
     figure, all_axes = panels(len(paths), 2, 1.9, sharey=True)
     for axes, (method, own) in zip(all_axes, paths.items(), strict=True):
         for index, (variable, path) in enumerate(own[own["alpha"] > 0].groupby("variable", sort=False, observed=True)):
-            marks = {
-                "markevery": (index * 2 % len(path), max(1, len(path) // 3)),
-                "markersize": 3.5,
-                "linewidth": 0.9,
-            }
+            marks = {"markevery": (index * 2 % len(path), max(1, len(path) // 3)), "markersize": 3.5, "linewidth": 0.9}
             axes.plot(path["alpha"], path["effect"], gid=variable, **look(index, **marks))
         if axes.lines:
             axes.axvline(alphas[method] or np.nan, color="#bbbbbb", linewidth=3, zorder=1, gid="Fitted alpha")
@@ -70,10 +66,7 @@ def paths_figure(paths: Mapping[str, pd.DataFrame], alphas: Mapping[str, float],
 
 def outliers_figure(scores: pd.DataFrame, cutoff: float, y_label: str, signed: bool, place: str) -> Figure:
     figure, (axes,) = panels(height=2.6)
-    for flagged, name, marker, colour in [
-        (0, "Other rows", ".", "#888888"),
-        (1, "Outliers", "x", COLOURS[3]),
-    ]:
+    for flagged, name, marker, colour in [(0, "Other rows", ".", "#888888"), (1, "Outliers", "x", COLOURS[3])]:
         own = scores[scores["outlier"] == flagged]
         dots: dict[str, Any] = {
             "markersize": 4 if len(scores) <= _MOST_DOTS else 1.5,
@@ -82,11 +75,7 @@ def outliers_figure(scores: pd.DataFrame, cutoff: float, y_label: str, signed: b
         axes.plot(own[place], own["score"], marker, color=colour, gid=name, **dots)
     for level in (cutoff, -cutoff)[: 1 + signed]:
         axes.axhline(
-            level,
-            color="black",
-            linestyle="--",
-            linewidth=0.8,
-            gid=f"Cut-off, {cutoff:.3g}" if level > 0 else None,
+            level, color="black", linestyle="--", linewidth=0.8, gid=f"Cut-off, {cutoff:.3g}" if level > 0 else None
         )
     axes.set(xlabel="Line in the file" if place == "line" else "Row", ylabel=y_label)
     legend(figure, axes)

@@ -78,9 +78,8 @@ def open_text(
     """Open a CSV-like file, and give its rows that are not empty."""
     if encoding is None:
         with path.open("rb") as raw:
-            encoding = chardet.detect(raw.read(sniff_bytes), include_encodings=_ENCODINGS, max_bytes=sniff_bytes)[
-                "encoding"
-            ]
+            start = raw.read(sniff_bytes)
+        encoding = chardet.detect(start, include_encodings=_ENCODINGS, max_bytes=sniff_bytes)["encoding"]
     if encoding is None:
         raise Origin(path).error(f"this is not a plain text file, nor another known format. {encoding_fix}")
     try:
@@ -134,6 +133,5 @@ def _rows(origin: Origin, lines: Iterable[str], delimiter: str) -> Iterator[Row]
             line = reader.line_num + 1
     except csv.Error as error:
         raise origin.error(
-            f'a quotation mark is out of place or never closed ({error}). Inside a quoted cell, write "".',
-            line,
+            f'a quotation mark is out of place or never closed ({error}). Inside a quoted cell, write "".', line
         ) from None

@@ -50,9 +50,7 @@ def plots(stored: Stored) -> Iterator[Plot]:
     if stored.summary["delay_line"]:
         name = "echo_path" if stored.config["scenario"]["type"] == "g168" else "plant"
         yield Plot(
-            name,
-            "The impulse response to identify, at the end of the first run.",
-            _plant_figure(plant, position),
+            name, "The impulse response to identify, at the end of the first run.", _plant_figure(plant, position)
         )
     else:
         caption = "How often each sensor's weight is exactly 0 at the end of a run."
@@ -72,12 +70,7 @@ def _plant_figure(plant: pd.DataFrame, position: str) -> Figure:
 def _zeroed_figure(taps: dict[str, pd.DataFrame], faulty: list[int], position: str) -> Figure:
     figure, (axes,) = panels(height=2.8)
     for index, (method, own) in enumerate(taps.items()):
-        axes.plot(
-            own["tap"],
-            100 * own["zeroed_share"],
-            gid=method,
-            **look(index, linewidth=0.6, markersize=3.5),
-        )
+        axes.plot(own["tap"], 100 * own["zeroed_share"], gid=method, **look(index, linewidth=0.6, markersize=3.5))
     for sensor in faulty:
         name = "Faulty sensor" if sensor == faulty[0] else None
         axes.axvline(sensor, color="#d5d5d5", linewidth=6, zorder=1, solid_capstyle="butt", gid=name)

@@ -51,13 +51,7 @@ def _solution_figure(stored: Stored, method: str, constraint: str, boundary: np.
     axes.plot(*boundary, color=COLOURS[2], gid=constraint)
     for share in (1 / 3, 2 / 3, 1):
         x, y = share * ellipse
-        axes.plot(
-            centre["w1"] + x,
-            centre["w2"] + y,
-            "--",
-            color="#666666",
-            gid="Equal error" if share == 1 else None,
-        )
+        axes.plot(centre["w1"] + x, centre["w2"] + y, "--", color="#666666", gid="Equal error" if share == 1 else None)
     for point, name, marker, colour in [
         (centre, "Least squares", "o", COLOURS[0]),
         (solution, method, "D", COLOURS[3]),

@@ -44,12 +44,7 @@ def tables(stored: Stored) -> Iterator[Table]:
     rows.append(["(intercept)", *(fit["intercept"] for fit in fits.values())])
     how = "In the data's units. Columns that no method selects are left out."
     yield Table(
-        "Coefficients",
-        ["Variable", *fits],
-        rows,
-        how,
-        file="coefficients",
-        in_terminal=not stored.config["published"],
+        "Coefficients", ["Variable", *fits], rows, how, file="coefficients", in_terminal=not stored.config["published"]
     )
     if _HELD_OUT[0] in stored.summary["fits"][0]:
         how = (
@@ -132,8 +127,7 @@ def _published(stored: Stored, fit: dict[str, Any]) -> Any:
 def _stability(stored: Stored) -> pd.DataFrame:
     groups = stored.table("stability").groupby(["method", "rows"], sort=False, observed=True)
     shares = pd.DataFrame(
-        {_fit_name(stored, *subject): own["share"].to_numpy() for subject, own in groups},
-        stored.summary["variables"],
+        {_fit_name(stored, *subject): own["share"].to_numpy() for subject, own in groups}, stored.summary["variables"]
     )
     return shares.iloc[(-shares.sum(axis=1).round(6)).argsort(kind="stable")[:_MOST_SHOWN]]
 

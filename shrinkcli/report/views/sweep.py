@@ -16,11 +16,7 @@ from shrinkcli.report.table import Table, metric_label
 from shrinkcli.text import one_line
 
 _MOST_FIGURES, _MOST_TABLE_ROWS, _MOST_NAMED_POINTS = 12, 60, 24
-_VERDICT_MARKS = {
-    REPRODUCED: ("o", COLOURS[2]),
-    NOT_REPRODUCED: ("X", COLOURS[3]),
-    UNDECIDED: ("_", "#555555"),
-}
+_VERDICT_MARKS = {REPRODUCED: ("o", COLOURS[2]), NOT_REPRODUCED: ("X", COLOURS[3]), UNDECIDED: ("_", "#555555")}
 
 
 def notes(stored: Stored) -> Iterator[str]:

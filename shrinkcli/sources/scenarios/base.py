@@ -57,10 +57,6 @@ class NoisyScenario(Scenario):
 
     def noise(self, rng: np.random.Generator, samples: int) -> np.ndarray:
         # All three are always drawn, so that a sweep over any setting sees the same numbers.
-        background, impulses, chance = (
-            rng.standard_normal(samples),
-            rng.standard_normal(samples),
-            rng.random(samples),
-        )
+        background, impulses, chance = (rng.standard_normal(samples), rng.standard_normal(samples), rng.random(samples))
         impulses *= np.sqrt(self.impulse_variance) * (chance < self.impulse_probability)
         return np.sqrt(self.noise_variance) * background + impulses

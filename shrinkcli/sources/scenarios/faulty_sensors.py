@@ -7,13 +7,7 @@ import numpy as np
 
 from shrinkcli.errors import SettingError
 from shrinkcli.limits import require_few_taps
-from shrinkcli.sources.scenarios.base import (
-    BLOCK_SAMPLES,
-    Block,
-    Count,
-    NoisyScenario,
-    Variance,
-)
+from shrinkcli.sources.scenarios.base import BLOCK_SAMPLES, Block, Count, NoisyScenario, Variance
 
 
 class FaultySensors(NoisyScenario):

@@ -24,9 +24,6 @@ class SparsePlant(Channel):
         before, after = np.zeros((2, length))
         for response in (before, after):
             # Whole-length draws keep the earlier taps when a sweep raises `nonzero`.
-            places, values = (
-                rng.permutation(length)[: self.nonzero],
-                rng.standard_normal(length)[: self.nonzero],
-            )
+            places, values = (rng.permutation(length)[: self.nonzero], rng.standard_normal(length)[: self.nonzero])
             response[places] = values / np.linalg.norm(values)
         return before, after
