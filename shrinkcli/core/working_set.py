@@ -10,9 +10,8 @@ import numpy as np
 
 from shrinkcli.core.columns import Flag, Floats, Indices, add_products, inner, subtract_columns
 from shrinkcli.core.gram import Gram, extend, move_member, new_gram, reweight
-from shrinkcli.core.jit import kernel
 from shrinkcli.core.lasso import LassoState, new_state, restart, solve_penalised
-from shrinkcli.core.lean import lean
+from shrinkcli.core.lean import lean, lean_kernel
 from shrinkcli.core.smallest import mark_smallest
 
 _BATCH = 12  # the most columns that join at once, unless more than that are already nonzero
@@ -52,7 +51,7 @@ def new_working_set(columns: Floats, weights: Floats, complete: bool = False) ->
     )  # fmt: skip
 
 
-@kernel
+@lean_kernel
 def solve_path(
     work: WorkingSet,
     row_weights: Floats,

@@ -17,7 +17,9 @@ from shrinkcli.regression.lad import LADProblem
 from shrinkcli.regression.newton import Point, QuadraticModel, no_worse
 from shrinkcli.regression.problem import Fit, Problem
 
-_FLAT = 1e-10  # stands for an outlier's curvature, 0, so that every model has a minimum
+# Stands for an outlier's curvature, 0. Every model then has a minimum, and where the loss is flat, as for a
+# level whose few rows are all outliers, rounding errors move the fit very little.
+_FLAT = 1e-7
 _SCALE_TOLERANCE = 1e-9
 _PATIENCE = 60
 

@@ -40,7 +40,8 @@ class LassoProblem(Problem):
             raise ConvergenceError("the lasso solver did not reach an optimum; are some columns nearly identical?")
         alphas, coefs, total = alphas[:solved], coefs[:solved], targets @ targets
         squares = total - explained[:solved]
-        for k in np.flatnonzero(squares < 1e-7 * total):  # the subtraction has lost too many digits
+        terms = total + count * np.vecdot(coefs, coefs)
+        for k in np.flatnonzero(squares < 1e-7 * terms):  # the subtraction has lost too many digits
             squares[k] = self.used @ design.residuals(coefs[k]) ** 2
         objectives = squares / (2 * count) + alphas * (np.abs(coefs) @ design.weights)
         return list(map(Fit, alphas.tolist(), coefs, objectives.tolist()))

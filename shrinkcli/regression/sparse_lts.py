@@ -80,6 +80,8 @@ class LTSProblem(Problem):
             self._lasso.used = 1.0 * inliers
             coef = self._lasso.solve(alpha).coef
             scale = consistent_scale(self.design.residuals(coef)[inliers], self.design)
+            # Picking rows and coefficients together overfits small samples. The power is from simulation.
+            scale /= max(1 - (1 + int(np.count_nonzero(coef[1:]))) / kept, 0.2) ** 1.5
         return Fit(alpha, coef, float(objectives[0]), scale, raw)
 
     def deviances(self, fits: list[Fit]) -> Floats:

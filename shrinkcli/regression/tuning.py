@@ -12,7 +12,6 @@ from shrinkcli.regression.problem import Fit, Problem
 
 FOLDS = 10
 _BOUNDARY_WIDTH = 1e-4
-_HALF_DECADES_BEYOND = 20
 _TIE = 1e-8
 _ROWS_AT_ONCE = 2048
 
@@ -42,14 +41,22 @@ def by_bic(problem: Problem) -> Fit:
     allowed, last = [fit for fit in fits if fit.size <= most], fits[-1]
     best = allowed[_first_best(bic(allowed), _TIE * n)]
     # With little noise, or effects of very different sizes, the best alpha lies beyond the path's end.
-    for beyond in range(_HALF_DECADES_BEYOND if p else 0):
+    for beyond in range(_steps_beyond_path(problem.design)):
         gain = -np.diff(bic([best, last]))[0] if last.size <= most else -math.inf
         if gain > price:
             best = last
         elif gain < -price * (1 + _TIE) or (beyond and last.size == p):
             break
-        last = problem.solve(last.alpha / math.sqrt(10))
+        try:
+            last = problem.solve(last.alpha / math.sqrt(10))
+        except ConvergenceError:  # nearly dependent columns have entered; `best` is a converged fit
+            break
     return best
+
+
+def _steps_beyond_path(design: Design) -> int:
+    """Half decades: four decades, and as many more as the penalty's weights span."""
+    return 9 + round(2 * float(np.ptp(np.log10(design.weights[1:])))) if design.p else 0
 
 
 def by_size(problem: Problem, most: int) -> Fit:

@@ -119,6 +119,13 @@ def test_the_scale_is_consistent_at_normal_errors(model):
     assert model.fit(X, 3 * y).scale_ == pytest.approx(3, rel=0.05)
 
 
+@pytest.mark.parametrize("shape", [(30, 8), (50, 20), (100, 40)])
+def test_small_clean_tables_have_few_outliers(shape):
+    fits = [SparseLTS().fit(*simulated(*shape, seed, shifted=0)[:2]) for seed in range(20, 26)]
+    assert np.mean([fit.scale_ for fit in fits]) == pytest.approx(1, abs=0.4)
+    assert np.mean([fit.outliers_ for fit in fits]) < 0.12
+
+
 @pytest.mark.parametrize("shape", [(100, 10), (100, 40), (500, 30), (100, 400)])
 @pytest.mark.parametrize("model", default_methods(), ids=str)
 def test_noise_selects_almost_nothing(model, shape):
