@@ -1,11 +1,13 @@
 """Exact penalised least absolute deviations, warm-started from one solve to the next."""
 
+import copy
+
 import numpy as np
 
 from shrinkcli.core.columns import Floats, Indices, residuals
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.jit import kernel
-from shrinkcli.core.simplex import OPTIMAL, UNBOUNDED, pivot
+from shrinkcli.core.simplex import OPTIMAL, UNBOUNDED, Vertex, pivot
 
 # Ties make the simplex method cycle, so it runs on a y that is shaken by this much, relative to its size.
 # Only the basis comes from there: the coefficients are computed from the true y.
@@ -26,11 +28,17 @@ class LADSolver:
         p, n = columns.shape
         self._columns, self._y = columns, y
         self._shaken, self._magnitude, self._norms = _prepare(columns, y)
-        self._coef = np.zeros(p) if start is None else start.copy()
-        self._side, self._sign = np.ones(p), np.ones(n)
-        capacity = min(n, p) + 1
-        self._active, self._tight = np.zeros(capacity, np.intp), np.zeros(capacity, np.intp)
-        self._edges, self._size = np.empty((capacity, capacity)), 0
+        capacity, self._size = min(n, p) + 1, 0
+        self._at = Vertex(
+            residual=np.empty(n),
+            sign=np.ones(n),
+            gradient=np.empty(p),
+            coef=np.zeros(p) if start is None else start.copy(),
+            side=np.ones(p),
+            active=np.zeros(capacity, np.intp),
+            tight=np.zeros(capacity, np.intp),
+            edges=np.empty((capacity, capacity)),
+        )
         # How far the residuals are expected to move in the next solve.
         self._reach = np.inf if start is None else 0.0
         self._refresh()
@@ -39,11 +47,11 @@ class LADSolver:
         """Return a minimiser, whose zeros are exact."""
         p, n = self._columns.shape
         tall, wide = n >= max(_WORTH_SCREENING, 10 * p), p >= max(_WORTH_SCREENING, 10 * n)
-        first, reach = self._residual.copy(), self._reach
+        first, reach = self._at.residual.copy(), self._reach
         for _ in range(200 + p):
-            if self._pivot(penalty, 1 if tall or wide else 1000) == (OPTIMAL, 0):
+            if self._pivot(penalty, 1 if tall or wide else 1000):
                 if tall:
-                    self._reach = _movement(first, self._residual)
+                    self._reach = _movement(first, self._at.residual)
                 return self._unshaken()
             if tall:
                 reach = self._pivot_near_fit(penalty, reach)
@@ -55,89 +63,74 @@ class LADSolver:
 
     def dual(self, penalty: Floats) -> Floats:
         """The last solve's certificate u: |u| ≤ 1, |Xᵀu| ≤ penalty, and uᵀy is the minimum."""
-        size, dual = self._size, self._sign.copy()
-        cost = (penalty * self._side - self._gradient)[self._active[:size]]
-        dual[self._tight[:size]] = self._edges[:size, :size] @ cost
+        at, size, dual = self._at, self._size, self._at.sign.copy()
+        dual[at.tight[:size]] = at.edges[:size, :size] @ (penalty * at.side - at.gradient)[at.active[:size]]
         return dual
+
+    def _pivot(self, penalty: Floats, limit: int) -> bool:
+        """Pivot on the whole problem. Return whether it was optimal already."""
+        status, self._size, pivots = pivot(self._columns, self._norms, penalty, self._at, self._size, limit)
+        return status == OPTIMAL and pivots == 0
 
     def _pivot_near_fit(self, penalty: Floats, reach: float) -> float:
         """Pivot on the rows within `reach` of the fit, or briefly on all; return the reach for the next round."""
-        n, before = len(self._y), self._residual.copy()
-        band = self._band(reach)
-        if len(band) > n // 2:
-            self._pivot(penalty, 10 + self._size // 2)
+        band, before, size = self._band(reach), copy.deepcopy(self._at), self._size
+        if len(band) > len(self._y) // 2:
+            self._pivot(penalty, 10 + size // 2)
             self._refresh()
-            return _movement(before, self._residual)
+            return _movement(before.residual, self._at.residual)
 
-        objective = self._objective(penalty)
-        state = self._coef, self._side, self._sign, self._active, self._tight
-        saved, size = [array.copy() for array in state], self._size
-        status, _ = self._pivot(penalty, 1000, band)
+        at = self._at
+        near = at._replace(residual=at.residual[band], sign=at.sign[band], tight=band.searchsorted(at.tight))
+        status, self._size, _ = pivot(self._columns.take(band, axis=1), self._norms, penalty, near, size, 1000)
+        at.sign[band], at.tight[: self._size] = near.sign, band[near.tight[: self._size]]
         self._refresh()
-        if self._objective(penalty) > objective * (1 + _ROUNDING):
-            self._coef, self._side, self._sign, self._active, self._tight = saved
-            self._size = size
+        if _objective(self._at, penalty) > _objective(before, penalty) * (1 + _ROUNDING):
+            self._at, self._size = before, size
             self._refresh()
             return np.inf
-        return np.inf if status == UNBOUNDED else _movement(before, self._residual) / 4
-
-    def _pivot_on_best_columns(self, penalty: Floats) -> None:
-        """Pivot on the columns in use and on those whose correlation is highest against their penalty."""
-        size, count = self._size, 50 + 4 * self._size
-        slack = penalty - np.abs(self._columns @ self.dual(penalty))
-        slack[self._coef != 0] = slack[self._active[:size]] = -np.inf
-        chosen = np.flatnonzero(slack <= np.sort(slack)[: count + np.count_nonzero(self._coef)][-1])
-        coef, side, active = self._coef[chosen], self._side[chosen], chosen.searchsorted(self._active)
-        _, self._size, _ = pivot(
-            self._columns[chosen], self._norms[chosen], penalty[chosen], self._residual, self._sign,
-            self._gradient[chosen], coef, side, active, self._tight, self._edges, size, 1000,
-        )  # fmt: skip
-        self._coef[chosen], self._side[chosen] = coef, side
-        self._active[: self._size] = chosen[active[: self._size]]
+        return np.inf if status == UNBOUNDED else _movement(before.residual, self._at.residual) / 4
 
     def _band(self, reach: float) -> Indices:
-        distance = np.abs(self._residual)
-        least = min(int(3 * np.sqrt(len(distance) * (np.count_nonzero(self._coef) + 1))), len(distance) - 1)
+        distance = np.abs(self._at.residual)
+        least = min(int(3 * np.sqrt(len(distance) * (np.count_nonzero(self._at.coef) + 1))), len(distance) - 1)
         if np.count_nonzero(distance <= reach) <= least:
             reach = np.partition(distance, least)[least]
         return np.flatnonzero(distance <= reach)
 
-    def _pivot(self, penalty: Floats, limit: int, band: Indices | None = None) -> tuple[int, int]:
-        columns, residual, sign, tight = self._columns, self._residual, self._sign, self._tight
-        if band is not None:
-            columns, residual, sign = columns.take(band, axis=1), residual[band], sign[band]
-            tight = band.searchsorted(tight)
-        status, self._size, pivots = pivot(
-            columns, self._norms, penalty, residual, sign, self._gradient, self._coef, self._side,
-            self._active, tight, self._edges, self._size, limit,
-        )  # fmt: skip
-        if band is not None:
-            self._sign[band] = sign
-            self._tight[: self._size] = band[tight[: self._size]]
-        return status, pivots
-
-    def _objective(self, penalty: Floats) -> float:
-        return float(self._sign @ self._residual + penalty @ np.abs(self._coef))
+    def _pivot_on_best_columns(self, penalty: Floats) -> None:
+        """Pivot on the columns in use and on those whose correlation is highest against their penalty."""
+        at, size = self._at, self._size
+        slack = penalty - np.abs(self._columns @ self.dual(penalty))
+        slack[at.coef != 0] = slack[at.active[:size]] = -np.inf
+        best = np.flatnonzero(slack <= np.sort(slack)[: 50 + 4 * size + np.count_nonzero(at.coef)][-1])
+        few = at._replace(
+            gradient=at.gradient[best], coef=at.coef[best], side=at.side[best], active=best.searchsorted(at.active)
+        )
+        _, self._size, _ = pivot(self._columns[best], self._norms[best], penalty[best], few, size, 1000)
+        at.coef[best], at.side[best], at.active[: self._size] = few.coef, few.side, best[few.active[: self._size]]
 
     def _refresh(self) -> None:
         """Recompute from the basis all that the pivots update, which clears their rounding errors."""
-        size = self._size
-        if size:
-            try:
-                basis = self._columns[self._active[:size, None], self._tight[:size]]
-                self._edges[:size, :size] = np.linalg.inv(basis)
-            except np.linalg.LinAlgError:
-                raise ConvergenceError("the LAD solver met a singular basis") from None
-            _interpolate(self._columns, self._shaken, self._active, self._tight[:size], self._edges, self._coef)
-        self._residual = residuals(self._columns, self._shaken, self._coef)
-        _update_signs(self._residual, self._coef, self._magnitude, self._tight[:size], self._sign, self._side)
-        self._gradient = self._columns @ self._sign
+        at, size, tight = self._at, self._size, self._at.tight[: self._size]
+        try:
+            at.edges[:size, :size] = np.linalg.inv(self._columns[at.active[:size, None], tight])
+        except np.linalg.LinAlgError:
+            raise ConvergenceError("the LAD solver met a singular basis") from None
+        _interpolate(self._columns, self._shaken, at.active, tight, at.edges, at.coef)
+        at.residual[:] = residuals(self._columns, self._shaken, at.coef)
+        _update_signs(at.residual, at.coef, self._magnitude, tight, at.sign, at.side)
+        np.matmul(self._columns, at.sign, out=at.gradient)
 
     def _unshaken(self) -> Floats:
-        coef, tight = self._coef.copy(), self._tight[: self._size]
-        _interpolate(self._columns, self._y, self._active, tight, self._edges, coef)
-        _clear_rounding(self._magnitude, self._active, tight, self._edges, coef)
+        at, tight, coef = self._at, self._at.tight[: self._size], self._at.coef.copy()
+        _interpolate(self._columns, self._y, at.active, tight, at.edges, coef)
+        _clear_rounding(self._magnitude, at.active, tight, at.edges, coef)
         return coef
+
+
+def _objective(at: Vertex, penalty: Floats) -> float:
+    return float(at.sign @ at.residual + penalty @ np.abs(at.coef))
 
 
 def _movement(before: Floats, after: Floats) -> float:

@@ -5,6 +5,8 @@ the change in β that frees tight row z and keeps the others. A column outside A
 can be a start.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from shrinkcli.core.columns import Floats, Indices, inner, subtract_columns
@@ -18,101 +20,66 @@ _TIE = 1e-9
 _ROUNDING = 1e-13
 
 
-@kernel
-def pivot(
-    columns: Floats,
-    norms: Floats,
-    penalty: Floats,
-    residual: Floats,
-    sign: Floats,
-    gradient: Floats,
-    coef: Floats,
-    side: Floats,
-    active: Indices,
-    tight: Indices,
-    edges: Floats,
-    size: int,
-    limit: int,
-) -> tuple[int, int, int]:
-    """Make at most `limit` pivots in place. Return the status, the new size of the basis and the pivots made.
+class Vertex(NamedTuple):
+    """What the pivots update. `sign` and `side` are the signs of r and β, kept so that rounding cannot flip them."""
 
-    `sign` and `side` are the signs of r and β, which rounding cannot flip; `sign` is 0 on tight rows.
-    `gradient` is Xᵀ·sign, and may include rows that are not in `columns`, whose signs then count as fixed.
-    """
-    p, n = columns.shape
-    tight_rows, scores = np.empty((len(tight), p)), np.empty(p + len(tight))
-    change, correlation = np.empty(n), np.empty(p)
-    steps, jumps, owners = np.empty(n + p), np.empty(n + p), np.empty(n + p, np.intp)
-    cost, normal = np.empty(len(tight)), np.empty(len(tight))
+    residual: Floats
+    sign: Floats  # 0 on tight rows
+    gradient: Floats  # Xᵀ·sign. It may include rows that the pivots do not see, whose signs then count as fixed
+    coef: Floats
+    side: Floats
+    active: Indices
+    tight: Indices
+    edges: Floats
+
+
+class _Breakpoints(NamedTuple):
+    """Where along an edge the objective's slope jumps, by how much, and for which row i or active column n + a."""
+
+    steps: Floats
+    jumps: Floats
+    owners: Indices
+
+
+@kernel
+def pivot(columns: Floats, norms: Floats, penalty: Floats, at: Vertex, size: int, limit: int) -> tuple[int, int, int]:
+    """Make at most `limit` pivots in place. Return the status, the new size of the basis and the pivots made."""
+    (p, n), capacity = columns.shape, len(at.tight)
+    tight_rows, scores, pulls = np.empty((capacity, p)), np.empty(p + capacity), np.empty(p + capacity)
+    change, spare = np.empty(n), np.empty(capacity)
+    breaks = _Breakpoints(np.empty(n + p), np.empty(n + p), np.empty(n + p, np.intp))
     for z in range(size):
-        _copy_row(columns, tight[z], tight_rows[z])
+        _copy_row(columns, at.tight[z], tight_rows[z])
 
     for pivots in range(limit):
-        for a in range(size):
-            cost[a] = penalty[active[a]] * side[active[a]] - gradient[active[a]]
-        _price(norms, penalty, gradient, coef, side, active, tight_rows, edges, size, cost, correlation, scores)
-        while True:
+        _price(norms, penalty, at, size, tight_rows, spare, pulls, scores)
+        descent = 0.0
+        while descent <= 0:
             best = _first_largest(scores, p + size)
             if best < 0:
                 return OPTIMAL, size, pivots
-            scores[best] = 0.0
+            scores[best], way = 0.0, np.sign(pulls[best])
+            freed, moving = (size, size + 1) if best < p else (best - p, size)
             if best < p:
-                freed, moving = size, size + 1
-                _add_column(best, active, tight_rows, edges, size)
-                way = np.sign(correlation[best] - (penalty[best] * side[best] if coef[best] != 0 else 0.0))
-                if coef[best] == 0:
-                    side[best] = way
-            else:
-                freed, moving = best - p, size
-                way = -np.sign(inner(cost, edges[freed], size))
-            edge = edges[freed]
+                _add_column(best, way, at, tight_rows, size)
             for a in range(moving):
-                edge[a] *= way
-            for i in range(n):
-                change[i] = 0.0
-            subtract_columns(columns, active, edge, moving, change)
-            # The prices come from the inverse; trust only a descent that the residuals themselves confirm.
-            descent, noise = (0.0, 0.0) if best < p else (-abs(change[tight[freed]]), 0.0)
-            for a in range(moving):
-                j = active[a]
-                descent += (gradient[j] - penalty[j] * side[j]) * edge[a]
-                noise += _ROUNDING * abs(edge[a]) * (norms[j] + abs(gradient[j]))
-            if descent > noise:
-                break
-            for a in range(moving):
-                edge[a] *= way
+                spare[a] = way * at.edges[freed, a]
+            descent = _descent(columns, norms, penalty, at, spare, moving, change)
+            descent -= 0.0 if best < p else abs(change[at.tight[freed]]) * (1 + _TIE)
 
-        descent = descent * (1 - _TIE) - noise / 2
-        count = _row_breakpoints(residual, sign, change, descent, steps, jumps, owners)
-        for a in range(moving):
-            j = active[a]
-            if penalty[j] > 0 and side[j] * edge[a] < 0:
-                steps[count], jumps[count] = max(-coef[j] / edge[a], 0.0), 2 * penalty[j] * abs(edge[a])
-                owners[count] = n + a
-                count += 1
-        stop = _weighted_select(steps, jumps, owners, count, descent)
+        count = _row_breakpoints(at.residual, at.sign, change, descent, breaks)
+        count = _add_coef_breakpoints(penalty, at, spare, moving, breaks, count)
+        stop = _weighted_select(breaks, count, descent * (1 - _TIE))
         if stop == count:
             return UNBOUNDED, size, pivots
-
-        step, hit = steps[stop], owners[stop]
         for i in range(n):
-            residual[i] += step * change[i]
+            at.residual[i] += breaks.steps[stop] * change[i]
         for a in range(moving):
-            coef[active[a]] += step * edge[a]
+            at.coef[at.active[a]] += breaks.steps[stop] * spare[a]
         if best >= p:
-            _set_sign(columns, tight[freed], -way, sign, gradient)
-        _cross(columns, owners, stop, active, side, sign, gradient, change)
-
-        for a in range(moving):
-            normal[a] = columns[active[a], hit] if hit < n else 1.0 * (a == hit - n)
-        _exchange(edges, moving, freed, normal)
-        if hit < n:
-            _set_sign(columns, hit, 0.0, sign, gradient)
-            _copy_row(columns, hit, tight_rows[freed])
-            residual[hit], tight[freed], size = 0.0, hit, moving
-        else:
-            coef[active[hit - n]], size = 0.0, moving - 1
-            _drop(hit - n, freed, active, tight, tight_rows, edges, size)
+            _set_sign(columns, at.tight[freed], -way, at.sign, at.gradient)
+        _cross(columns, at, breaks.owners, stop, change)
+        size = _tighten(columns, at, moving, freed, breaks.owners[stop], tight_rows, spare)
     return PAUSED, size, limit
 
 
@@ -120,36 +87,50 @@ def pivot(
 def _price(
     norms: Floats,
     penalty: Floats,
-    gradient: Floats,
-    coef: Floats,
-    side: Floats,
-    active: Indices,
-    tight_rows: Floats,
-    edges: Floats,
+    at: Vertex,
     size: int,
+    tight_rows: Floats,
     cost: Floats,
-    correlation: Floats,
+    pulls: Floats,
     scores: Floats,
 ) -> None:
-    """Score each column, then each tight row, by its rate of descent along a unit step in β."""
-    p = len(coef)
+    """Score each column, then each tight row, by its descent per unit step in β. A pull's sign is the way down."""
+    p, coef, side = len(at.coef), at.coef, at.side
+    for a in range(size):
+        cost[a] = penalty[at.active[a]] * side[at.active[a]] - at.gradient[at.active[a]]
     for j in range(p):
-        correlation[j] = gradient[j]
+        pulls[j] = at.gradient[j]
     typical_length = 1.0  # of a new column's edge, whose exact length would cost k² each
     for z in range(size):
-        dual, length = inner(cost, edges[z], size), inner(edges[z], edges[z], size)
-        scores[p + z] = (abs(dual) - 1) / np.sqrt(length) if abs(dual) > 1 + _TIE else 0.0
+        edge, row = at.edges[z], tight_rows[z]
+        dual, length = inner(cost, edge, size), inner(edge, edge, size)
+        pulls[p + z], scores[p + z] = -dual, (abs(dual) - 1) / np.sqrt(length) if abs(dual) > 1 + _TIE else 0.0
         typical_length += length
-        row = tight_rows[z]
         for j in range(p):
-            correlation[j] += dual * row[j]
-    per_length = 2 / np.sqrt(typical_length)  # favouring columns saves pivots when they are correlated
+            pulls[j] += dual * row[j]
+    per_length = 1.5 / np.sqrt(typical_length)  # favouring columns saves pivots when they are correlated
     for j in range(p):
-        at_zero, elsewhere = abs(correlation[j]) - penalty[j], abs(correlation[j] - penalty[j] * side[j])
-        excess = at_zero if coef[j] == 0 else elsewhere
+        pulls[j] -= 0.0 if coef[j] == 0 else penalty[j] * side[j]
+        excess = abs(pulls[j]) - (penalty[j] if coef[j] == 0 else 0.0)
         scores[j] = excess * per_length if excess > _TIE * norms[j] else 0.0
     for a in range(size):
-        scores[active[a]] = 0.0
+        scores[at.active[a]] = 0.0
+
+
+@lean
+def _descent(
+    columns: Floats, norms: Floats, penalty: Floats, at: Vertex, edge: Floats, moving: int, change: Floats
+) -> float:
+    """Put the residuals' rate of change in `change`. Return the rate of descent, less what rounding may explain."""
+    for i in range(len(change)):
+        change[i] = 0.0
+    subtract_columns(columns, at.active, edge, moving, change)
+    descent = 0.0
+    for a in range(moving):
+        j = at.active[a]
+        descent += (at.gradient[j] - penalty[j] * at.side[j]) * edge[a]
+        descent -= _ROUNDING * abs(edge[a]) * (norms[j] + abs(at.gradient[j]))
+    return descent
 
 
 @lean
@@ -162,9 +143,9 @@ def _first_largest(scores: Floats, count: int) -> int:
 
 
 @lean
-def _add_column(j: int, active: Indices, tight_rows: Floats, edges: Floats, size: int) -> None:
+def _add_column(j: int, way: float, at: Vertex, tight_rows: Floats, size: int) -> None:
     """Append the edge on which βⱼ grows at unit rate and the tight rows stay tight."""
-    edge = edges[size]
+    edges, edge = at.edges, at.edges[size]
     for a in range(size):
         edge[a] = 0.0
     for z in range(size):
@@ -172,21 +153,15 @@ def _add_column(j: int, active: Indices, tight_rows: Floats, edges: Floats, size
         for a in range(size):
             edge[a] -= entry * other[a]
         other[size] = 0.0
-    edge[size], active[size] = 1.0, j
+    edge[size], at.active[size] = 1.0, j
+    if at.coef[j] == 0:
+        at.side[j] = way
 
 
 @lean
-def _row_breakpoints(
-    residual: Floats,
-    sign: Floats,
-    change: Floats,
-    descent: float,
-    steps: Floats,
-    jumps: Floats,
-    owners: Indices,
-) -> int:
+def _row_breakpoints(residual: Floats, sign: Floats, change: Floats, descent: float, breaks: _Breakpoints) -> int:
     """List the steps at which residuals cross zero, as far as needed for their jumps in slope to end the descent."""
-    n = len(residual)
+    n, (steps, jumps, owners) = len(residual), breaks
     reach = descent * inner(sign, residual, n) / (n * inner(change, change, n))  # about a Newton step
     for _ in range(6):
         within = 0.0
@@ -209,8 +184,22 @@ def _row_breakpoints(
 
 
 @lean
-def _weighted_select(steps: Floats, jumps: Floats, owners: Indices, count: int, descent: float) -> int:
+def _add_coef_breakpoints(
+    penalty: Floats, at: Vertex, edge: Floats, moving: int, breaks: _Breakpoints, count: int
+) -> int:
+    for a in range(moving):
+        j = at.active[a]
+        if penalty[j] > 0 and at.side[j] * edge[a] < 0:
+            breaks.steps[count], breaks.jumps[count] = max(-at.coef[j] / edge[a], 0.0), 2 * penalty[j] * abs(edge[a])
+            breaks.owners[count] = len(at.residual) + a
+            count += 1
+    return count
+
+
+@lean
+def _weighted_select(breaks: _Breakpoints, count: int, descent: float) -> int:
     """Partition the breakpoints about the first at which the jumps add up to `descent`; `count` if none does."""
+    steps, jumps, owners = breaks
     low, high = 0, count
     while low < high:
         _swap(steps, jumps, owners, (low + high) // 2, high - 1)
@@ -239,25 +228,16 @@ def _swap(steps: Floats, jumps: Floats, owners: Indices, a: int, b: int) -> None
 
 
 @lean
-def _cross(
-    columns: Floats,
-    owners: Indices,
-    count: int,
-    active: Indices,
-    side: Floats,
-    sign: Floats,
-    gradient: Floats,
-    flips: Floats,
-) -> None:
+def _cross(columns: Floats, at: Vertex, owners: Indices, count: int, flips: Floats) -> None:
     """Flip the signs of the residuals and coefficients that the step has carried through zero."""
-    p, n = columns.shape
+    (p, n), sign, gradient = columns.shape, at.sign, at.gradient
     many = count > n // 16  # then whole columns are faster to read than scattered rows
     for i in range(n if many else 0):
         flips[i] = 0.0
     for c in range(count):
         i = owners[c]
         if i >= n:
-            side[active[i - n]] *= -1
+            at.side[at.active[i - n]] *= -1
         elif many:
             sign[i] *= -1
             flips[i] = 2 * sign[i]
@@ -278,6 +258,23 @@ def _set_sign(columns: Floats, i: int, value: float, sign: Floats, gradient: Flo
 def _copy_row(columns: Floats, i: int, out: Floats) -> None:
     for j in range(len(out)):
         out[j] = columns[j, i]
+
+
+@lean
+def _tighten(columns: Floats, at: Vertex, size: int, freed: int, hit: int, tight_rows: Floats, normal: Floats) -> int:
+    """Replace the freed constraint by the row or the zero coefficient that stopped the step. Return the new size."""
+    n = len(at.residual)
+    for a in range(size):
+        normal[a] = columns[at.active[a], hit] if hit < n else 1.0 * (a == hit - n)
+    _exchange(at.edges, size, freed, normal)
+    if hit >= n:
+        at.coef[at.active[hit - n]] = 0.0
+        _drop(hit - n, freed, at.active, at.tight, tight_rows, at.edges, size - 1)
+        return size - 1
+    _set_sign(columns, hit, 0.0, at.sign, at.gradient)
+    _copy_row(columns, hit, tight_rows[freed])
+    at.residual[hit], at.tight[freed] = 0.0, hit
+    return size
 
 
 @lean

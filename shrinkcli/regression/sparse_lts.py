@@ -8,13 +8,11 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from annotated_types import Ge, Le
 
-from shrinkcli.core.columns import Floats, Indices
-from shrinkcli.core.concentration import SEED_ROWS, new_seeding, new_trimming, search
-from shrinkcli.core.errors import ConvergenceError
+from shrinkcli.core.columns import Floats
 from shrinkcli.regression.base import ShrinkageRegressor
 from shrinkcli.regression.design import Design
-from shrinkcli.regression.influence import leverage_rows
 from shrinkcli.regression.lasso import LassoProblem
+from shrinkcli.regression.lts_search import Search, eligible_rows
 from shrinkcli.regression.problem import Fit, Problem
 from shrinkcli.regression.scales import consistent_scale, m_scale, trimmed_mean_square
 
@@ -22,50 +20,26 @@ CUTOFF = 2.24  # in scales; 2.5 % of normal errors lie beyond it
 _SAMPLE_ROWS = 1500
 
 
-class Search:
-    """Local minima of the trimmed objective on one design. It remembers the best, to start from at the next alpha."""
-
-    def __init__(self, design: Design, settings: "SparseLTS") -> None:
-        self.design, self.kept = design, settings._kept(design.n)
-        self.eligible = settings._eligible_rows(design)
-        tilt = np.where(self.eligible, np.arange(design.n) * (1e-9 * design.unit / design.n), np.inf)
-        self._task = new_trimming(design.columns, design.weights, design.y, self.kept, tilt)
-        self._seeding = new_seeding(design.weights)
-
-    def run(self, alpha: float, starts: Floats, seeds: Indices, finalists: int) -> tuple[Floats, Floats]:
-        """Return the distinct minima from `starts` and the best `seeds`, best first, and their objectives."""
-        fresh = min(len(seeds), finalists)
-        pool = np.vstack([np.zeros((fresh, self.design.p + 1)), starts])
-        objectives = np.append(np.full(fresh, np.inf), np.zeros(len(starts)))
-        if not search(self._task, self._seeding, alpha, seeds, pool, objectives):
-            raise ConvergenceError("the lasso solver failed in a concentration step of sparse LTS")
-        order: list[int] = []
-        left = np.isfinite(objectives)
-        while left.any():  # of minima that tie, keep the first, so that rounding does not choose
-            tied = left & (objectives <= objectives[left].min() * (1 + 1e-9) + self.design.resolution**2)
-            order.append(int(tied.argmax()))
-            left &= ~tied
-        return pool[order], objectives[order]
-
-
 class LTSProblem(Problem):
+    """Remembers its best fits, to start from at the next alpha. On tall data a scout tries the starts on a sample."""
+
     path_length = 30
 
     def __init__(self, design: Design, settings: "SparseLTS", start: Floats | None) -> None:
         super().__init__(design)
         self._settings, self._random = settings, np.random.default_rng(settings.random_state)
-        self._search = self._scout = Search(design, settings)
+        self._search = self._scout = Search(design, settings.keep, settings.screen)
         self._starts = settings.starts if start is None else 0
         self._finalists = 10
         sample = max(_SAMPLE_ROWS, 10 * design.p)
         if self._starts and design.n > 2 * sample:
             rows = np.sort(self._random.choice(design.n, sample, replace=False))
-            self._scout = Search(design.on_rows(rows), settings)
+            self._scout = Search(design.on_rows(rows), settings.keep, settings.screen)
         self._pool = self._scouted = np.zeros((1, design.p + 1)) if start is None else start[None]
         self._lasso = LassoProblem(design, sparse=start is not None)
 
     def solve(self, alpha: float) -> Fit:
-        seeds = self._draw_seeds(self._starts)
+        seeds = self._scout.draw_seeds(self._random, self._starts)
         finalists = self._finalists
         if self._scout is not self._search:
             self._scouted = self._scout.run(alpha, self._scouted[:finalists], seeds, finalists)[0]
@@ -120,9 +94,6 @@ class LTSProblem(Problem):
         entry = replace(design, columns=design.columns.clip(-20, 20)).entry_alpha(central * design.y / kept)
         return max(entry, design.unit / 4 / design.weights[1:].min(initial=np.inf))  # other rows may pull harder
 
-    def _draw_seeds(self, count: int) -> np.ndarray:
-        return self._random.choice(np.flatnonzero(self._scout.eligible), (count, SEED_ROWS))
-
 
 def _beyond_cutoff(residual: Floats, scale: float, design: Design) -> np.ndarray:
     return np.abs(residual) > CUTOFF * scale + 10 * design.resolution
@@ -149,18 +120,9 @@ class SparseLTS(ShrinkageRegressor):
 
     _median_centres: ClassVar[bool] = True
 
-    def _kept(self, n: int) -> int:
-        return max(1, min(n, int(self.keep * (n + 1))))
-
-    def _eligible_rows(self, design: Design) -> np.ndarray:
-        """With many columns, a fit can bend to a cluster of leverage points for less than it costs to trim them."""
-        if not self.screen or design.n > 2 * design.scaling.n_features or design.p == 0:
-            return np.ones(design.n, bool)
-        return ~leverage_rows(design, design.n - self._kept(design.n))
-
     def _scaled(self, X: Floats, y: Floats) -> Design:
         design = super()._scaled(X, y)
-        eligible = self._eligible_rows(design)
+        eligible = eligible_rows(design, self.keep, self.screen)
         # Leverage points inflate even the MAD, and with it the penalty on just the columns that they hit.
         return design if eligible.all() else super()._scaled(X[eligible], y[eligible]).scaling.apply(X, y)
 

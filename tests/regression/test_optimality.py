@@ -187,7 +187,7 @@ def test_sparse_lts_is_the_lasso_on_its_own_rows(shape):
         (Lasso(0.1), "regression.lasso.solve_path", -1),
         (HuberLasso(0.1), "regression.newton.solve_path", -1),
         (MTELasso(0.1), "regression.newton.solve_path", -1),
-        (SparseLTS(0.1), "regression.sparse_lts.search", False),
+        (SparseLTS(0.1), "regression.lts_search.search", False),
         (LADLasso(0.1), "core.lad.pivot", (1, 0, 1)),
     ],
 )
