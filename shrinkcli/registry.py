@@ -11,9 +11,9 @@ Item = TypeVar("Item")
 class Registry(dict[str, type[Item]], Generic[Item]):
     """Maps the `type:` of a config to a class whose constructor's parameters are its other keys."""
 
-    def __init__(self, noun: str, classes: dict[str, type[Item]]) -> None:
+    def __init__(self, noun: str, classes: dict[str, type[Item]], base: type | None = None) -> None:
         super().__init__(classes)
-        self.noun = noun
+        self.noun, self._base = noun, base
         self._built_in = frozenset(classes)
 
     def added(self) -> list[str]:
@@ -28,6 +28,10 @@ class Registry(dict[str, type[Item]], Generic[Item]):
             raise ValueError(f"{name!r} is a built-in {self.noun}; choose another name")
 
         def add(cls: type[Item]) -> type[Item]:
+            if self._base and not (isinstance(cls, type) and issubclass(cls, self._base)):
+                raise TypeError(f"a {self.noun} is a subclass of {self._base.__name__}")
+            if not callable(cls):
+                raise TypeError(f"register a class, or a function that makes the {self.noun}, not the object itself")
             self[name] = cls
             return cls
 

@@ -53,6 +53,8 @@ class Settings(BaseModel):
             if str(key).isdigit():
                 raise SettingError(key, "unknown key; if it ends a number, write a decimal point, not a comma")
             if key not in cls.model_fields:
+                if isinstance(getattr(getattr(cls, "__settings_of__", None), key, None), int | float | str):
+                    raise SettingError(key, f"not a setting until the class annotates it, as in `{key}: float = ...`")
                 raise SettingError(key, f"unknown key; {suggest(key, cls.model_fields)}")
         return given
 

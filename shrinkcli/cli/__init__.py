@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 
 
 def main() -> None:
@@ -13,12 +14,14 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The libraries make a million lasting objects as they load; scanning those again and again costs half a second.
     gc.set_threshold(100_000)
+    for stream in sys.stdout, sys.stderr:
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     from shrinkcli.cli.app import app
 
     try:
         app(prog_name="shrink")
     except SystemExit as end:
-        if end.code not in (1, 2, 130):
+        if end.code not in (1, 2, 130) or threading.active_count() == 1:
             gc.freeze()
             raise
         # A thread inside a kernel cannot be stopped, and Python would wait for it.

@@ -64,7 +64,7 @@ def select(
     table: Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV or xlsx file.")],
     target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
     methods: Methods = None,
-    exclude: Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave a column out. Repeatable.")] = None,
+    exclude: Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave a column out; repeat for more.")] = None,
     categorical: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Read it as a category. Repeatable.")
     ] = None,

@@ -10,7 +10,7 @@ from shrinkcli.experiments.config import load_experiment
 from shrinkcli.experiments.folder import Workspace
 from shrinkcli.experiments.job import compute
 from shrinkcli.experiments.plugins import Plugin
-from shrinkcli.experiments.result import CONFIG, Stored, result_folders
+from shrinkcli.experiments.result import CONFIG, DAMAGE, Stored, result_folders
 from shrinkcli.experiments.workers import Workers, open_workers
 from shrinkcli.report.build import write_figures, write_report
 from shrinkcli.report.compare import number_differences
@@ -54,7 +54,7 @@ def _check(stored: Stored, images: Path, workers: Workers) -> bool:
         pictured = stored.folder
         if numbers and not figures:  # the stored figures are sound, so show what the stored numbers would draw
             pictured = workspace.root
-            with suppress(OSError, LookupError, TypeError, ValueError):  # they may be too damaged to draw
+            with suppress(OSError, *DAMAGE):  # they may be too damaged to draw
                 write_figures(stored, pictured, pdf=False)
                 figures = figure_differences(pictured, fresh.folder)
         for file in figures:

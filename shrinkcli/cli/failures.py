@@ -11,7 +11,7 @@ from shrinkcli.errors import InputError
 from shrinkcli.experiments.plugins import Plugin, read_plugins, using_plugins
 from shrinkcli.text import one_line
 
-_RESUME = "Earlier results are untouched, and the same command goes on from the finished work."
+_RESUME = "Earlier results are untouched; repeat a run to go on from its finished work."
 
 
 @contextmanager

@@ -7,6 +7,8 @@ from typing import Any
 from shrinkcli.errors import InputError, suggest
 from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.config import make_experiment
+from shrinkcli.experiments.folder import default_folder
+from shrinkcli.experiments.result import Stored, read_summary
 from shrinkcli.experiments.yaml_text import Document
 from shrinkcli.registry import Registry
 
@@ -17,10 +19,8 @@ def selection(
     from shrinkcli.experiments.regression_methods import PAPER_METHODS
     from shrinkcli.regression import ESTIMATORS
 
-    config = {
+    config = _named(table.stem, target, f"What predicts {target} in {table.name}") | {
         "kind": "selection",
-        "name": table.stem,
-        "title": f"What predicts {target} in {table.name}",
         "data": {"type": "file", "path": str(table), "target": target} | _given(options),
         "methods": _chosen(methods, PAPER_METHODS, ESTIMATORS),
     }
@@ -33,15 +33,20 @@ def identification(
     from shrinkcli.experiments.identification import DEFAULT_METHODS
     from shrinkcli.filters import FILTERS
 
-    config = {
+    config = _named(first.stem, second.stem, f"The response from {first.name} to {second.name}") | {
         "kind": "identification",
-        "name": first.stem,
-        "title": f"The response from {first.name} to {second.name}",
         "input": str(first),
         "output": str(second),
         "methods": _chosen(methods, DEFAULT_METHODS, FILTERS),
     }
     return make_experiment(Document("identify", config | _given(options)), Path(), overrides)
+
+
+def _named(stem: str, detail: str, title: str) -> dict[str, Any]:
+    """The file's stem, unless that folder holds the answer to another question."""
+    folder = default_folder(stem)
+    taken = read_summary(folder) and Stored.read(folder).title.casefold() != title.casefold()
+    return {"name": f"{stem}-{detail}"[:200] if taken else stem[:200], "title": title}
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

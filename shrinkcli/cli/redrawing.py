@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from shrinkcli.cli.terminal import print_table
+from shrinkcli.cli.printing import print_table
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.folder import claim_folder
-from shrinkcli.experiments.result import CONFIG, SUMMARY, Stored, result_folders
+from shrinkcli.experiments.result import CONFIG, DAMAGE, SUMMARY, Stored, result_folders
 from shrinkcli.report.build import write_report
 from shrinkcli.report.index import in_reading_order, verdicts_table, write_index
 
@@ -19,8 +19,8 @@ def redraw(parents: Sequence[Path]) -> None:
             stored = Stored.read(folder)
             try:
                 write_report(stored, workspace.draft)
-            except (KeyError, TypeError) as error:
-                raise InputError(f"{folder}: the stored files lack {error}; run its {CONFIG} again") from error
+            except DAMAGE as error:
+                raise InputError(f"{folder}: its numbers are damaged ({error}); run its {CONFIG} again") from error
             shutil.copyfile(folder / SUMMARY, workspace.draft / SUMMARY)
             workspace.publish(kept=stored.summary["files"])
         print(f"Redrew {folder / 'report.html'} and its figures.", file=sys.stderr)

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from shrinkcli.cli.terminal import Terminal, print_table
+from shrinkcli.cli.printing import print_table
+from shrinkcli.cli.terminal import Terminal
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.bundled import find_config
 from shrinkcli.experiments.config import load_experiment
-from shrinkcli.experiments.folder import claim_folder
+from shrinkcli.experiments.folder import claim_folder, default_folder
 from shrinkcli.experiments.job import RunRecord, compute
 from shrinkcli.experiments.plugins import Plugin
 from shrinkcli.experiments.result import Stored
 from shrinkcli.experiments.workers import Workers, open_workers
 from shrinkcli.report.build import write_report
 from shrinkcli.report.index import verdicts_table
-from shrinkcli.text import file_stem
 
 
 def load_configs(names: Sequence[str], overrides: Sequence[str]) -> list[Experiment]:
@@ -32,7 +32,7 @@ def run_all(
     plugins: Sequence[Plugin],
     quiet: bool = False,
 ) -> None:
-    folders = [out or Path("results", file_stem(experiment.name)) for experiment in experiments]
+    folders = [out or default_folder(experiment.name) for experiment in experiments]
     if len(set(folders)) < len(folders):
         twice = max(folders, key=folders.count)
         raise InputError(f"{twice}: one folder holds one experiment; leave out --out, or give each config its own name")

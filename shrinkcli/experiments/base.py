@@ -13,6 +13,8 @@ from shrinkcli.experiments.result import Result
 from shrinkcli.experiments.runner import Runner
 from shrinkcli.settings import Choice, ChosenFrom, Name, Settings
 
+_PYDANTIC_PADDING = re.compile(r"^\w+ should |, unable to .*| or instance of .*| after validation.*")
+
 
 class Paper(Settings):
     """The paper that an experiment reproduces."""
@@ -109,8 +111,8 @@ def _first_fault(error: ValidationError, data: Any) -> SettingError:
         return SettingError(".".join(keys), str(raised))
     # A union of types has one fault for each of them.
     wishes = [other["msg"] for other in faults if _keys_in(data, other["loc"]) == keys]
-    wish = " or ".join(dict.fromkeys(re.sub(r"^\w+ should |, unable to .*| or instance of .*", "", w) for w in wishes))
-    given = repr(fault["input"])[:60]
+    wish = " or ".join(dict.fromkeys(_PYDANTIC_PADDING.sub("", w) for w in wishes))
+    given = "empty" if fault["input"] is None else repr(fault["input"])[:60]
     hint = "; write a decimal point" if re.fullmatch(r"'-?\d+,\d+'", given) else ""
     return SettingError(".".join(keys), f"should {wish}, not {given}{hint}")
 

@@ -20,4 +20,6 @@ def find_config(name: str, folder: Path = Path()) -> Path:
         return folder / name
     if name in bundled:
         return bundled[name]
+    if (folder / name / "config.yaml").is_file():
+        raise InputError(f"{name}: a folder; to repeat its run, give {Path(name, 'config.yaml')}")
     raise InputError(f"{name}: no such config file or bundled experiment; {suggest(Path(name).stem, bundled)}")

@@ -10,7 +10,7 @@ from shrinkcli.errors import InputError, SettingError, suggest
 from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.bundled import find_config
 from shrinkcli.experiments.dotted import merged, with_values
-from shrinkcli.experiments.sweep import check_sweep
+from shrinkcli.experiments.sweep import axis_keys, check_sweep
 from shrinkcli.experiments.yaml_text import Document, parse_yaml, read_yaml
 
 # Each kind is the class of this name in the module of the kind's name, imported when a config asks for it.
@@ -45,6 +45,8 @@ def make_experiment(document: Document, folder: Path, overrides: Sequence[str] =
         if changes and "name" not in changes:
             data["name"] = "-".join([str(data["name"]), *overrides])[:200]
         experiment = kind.from_data(data, folder)
+        if swept := changes.keys() & {key for axis in experiment.sweep for key in axis_keys(axis)}:
+            raise SettingError(swept.pop(), "the sweep sets this key; change the sweep instead")
         if experiment.sweep:
             check_sweep(experiment)
         else:
@@ -72,6 +74,8 @@ def _parse_override(text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not equals:
         raise InputError(f"--set {text}: write key=value, as in --set scenario.noise_variance=1e-2")
+    if " #" in value:  # YAML would drop the rest as a comment
+        return key.strip(), value
     return key.strip(), parse_yaml(value, f"--set {text}").data
 
 

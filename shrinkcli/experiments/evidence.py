@@ -25,11 +25,13 @@ class Measure:
     deviations: np.ndarray | None = None
     overlap: float = 0.0
     """Test rows over training rows, for folds that share data (Nadeau and Bengio, 2003)."""
+    floor: float = -np.inf
+    """Where an interval is cut off: a mean of errors or counts cannot be negative."""
 
     @classmethod
     def mean_of(cls, values: np.ndarray, overlap: float = 0.0) -> Self:
         mean = float(values.mean()) if len(values) else np.nan
-        return cls(mean, values - mean, overlap)
+        return cls(mean, values - mean, overlap, 0.0 if np.all(values >= 0) else -np.inf)
 
     @classmethod
     def decibels_of(cls, powers: np.ndarray) -> Self:
@@ -51,7 +53,7 @@ class Measure:
         if count < 2:
             return np.nan, np.nan
         half = float(stdtrit(count - 1, 0.975) * self.deviations.std(ddof=1) * np.sqrt(1 / count + self.overlap))
-        return self.value - half, self.value + half
+        return max(self.value - half, self.floor), self.value + half
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.result import SUMMARY, read_summary, write_json
+from shrinkcli.text import file_stem
 
 _SUFFIX = ".shrink-work"
 
@@ -62,6 +63,10 @@ class Workspace:
         shutil.rmtree(self._ready, ignore_errors=True)
 
 
+def default_folder(name: str) -> Path:
+    return Path("results", file_stem(name))
+
+
 @contextlib.contextmanager
 def claim_folder(target: Path, inputs: Sequence[Path] = ()) -> Iterator[Workspace]:
     """Lock a result folder, and refuse one that holds other people's work or the run's own input."""
@@ -101,7 +106,8 @@ def _own_files(folder: Path) -> list[str]:
 def _require_replaceable(target: Path, inputs: Sequence[Path]) -> None:
     own = _own_files(target)
     if not own and any(path.name != _SUFFIX for path in target.glob("*")):
-        raise InputError(f"{target}: not empty, and not a result of shrink; choose another --out")
+        why = f" (or its {SUMMARY} is damaged)" if (target / SUMMARY).exists() else ""
+        raise InputError(f"{target}: not empty, and not a result of shrink{why}; use another folder")
     for path in inputs:
         if path.parent == target.resolve() and path.name in own:
             raise InputError(f"{path}: an input that the result would replace; choose another --out")

@@ -45,7 +45,7 @@ def using_plugins(plugins: Sequence[Plugin]) -> Iterator[None]:
         for plugin in plugins:
             plugin.load()
         yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if message := _place_in(plugins, error):
             raise InputError(message) from None
         raise

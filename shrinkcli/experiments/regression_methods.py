@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from shrinkcli.errors import blaming
+from shrinkcli.errors import SettingError, blaming
 from shrinkcli.experiments.monte_carlo import stream
 from shrinkcli.regression import ESTIMATORS
 from shrinkcli.settings import Choice, ChosenFrom, Name
@@ -24,6 +24,8 @@ PAPER_METHODS: dict[str, dict[str, Any]] = {
 
 def fit_method(name: str, method: Choice[Any], X: np.ndarray, y: np.ndarray, seed: int) -> Any:
     regressor = method.build()
+    if not hasattr(regressor, "get_params"):
+        raise SettingError(f"methods.{name}", "not a scikit-learn regressor; subclass sklearn.base.BaseEstimator")
     # Left at None, a user's regressor would give other digits each time.
     unseeded = [key for key, value in regressor.get_params().items() if key.endswith("random_state") and value is None]
     regressor.set_params(

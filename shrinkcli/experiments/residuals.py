@@ -24,4 +24,4 @@ def signal_writer(folder: Path, stem: str, rate: int | None) -> Iterator[Callabl
             soundfile._snd.sf_command(audio._file, _SET_ADD_PEAK_CHUNK, soundfile._ffi.NULL, 0)
             yield audio.write
     except soundfile.LibsndfileError as error:
-        raise OSError(f"cannot write {stem}.wav: {error.error_string}") from None
+        raise OSError(f"cannot write {stem}.wav: {error.error_string} Is the disk full?") from None

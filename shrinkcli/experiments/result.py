@@ -17,6 +17,10 @@ from shrinkcli.experiments.yaml_text import format_yaml, read_yaml
 
 FORMAT = 1
 SUMMARY, CONFIG, RUN_RECORD = "summary.json", "config.yaml", "run.json"
+FIGURES = "figures.json"
+# What reading a result raises when its files have been cut short or edited.
+DAMAGE = (LookupError, TypeError, ValueError, RuntimeError, AttributeError)
+_COMMON_KEYS = {"kind", "name", "title", "about", "paper", "based_on", "sweep"}
 _TEXT_COLUMNS = {"method": "category", "rows": "category", "variable": "category"}
 # Spreadsheets run a cell that starts like a formula, and show one behind an apostrophe as text.
 _FORMULA = re.compile(r"^(?=\s*[=+\-@']|[\t\r])")
@@ -48,8 +52,11 @@ class Stored:
     def read(cls, folder: Path) -> Self:
         summary = read_summary(folder)
         if summary is None:
-            raise InputError(f"{folder}: not a result folder: it has no {SUMMARY} written by shrink")
-        return cls(folder, read_yaml(folder / CONFIG).data, summary)
+            raise InputError(f"{folder}: not a result folder: its {SUMMARY} is missing, damaged or foreign")
+        config = read_yaml(folder / CONFIG).data
+        if not (isinstance(config, dict) and config.keys() >= _COMMON_KEYS):
+            raise InputError(f"{folder / CONFIG}: changed since the run, and keys are missing; run it again")
+        return cls(folder, config, summary)
 
     @property
     def title(self) -> str:
@@ -84,23 +91,24 @@ def result_folders(parent: Path) -> list[Path]:
     """The folder itself if it holds a result, or else the result folders in it."""
     if (parent / SUMMARY).exists() or (parent / CONFIG).exists():
         return [parent]
-    found = sorted({path.parent for name in (SUMMARY, CONFIG) for path in parent.glob(f"[!.]*/{name}")})
+    # One that has lost its summary still counts, so that a check fails on it.
+    found = sorted(folder for folder in parent.glob("[!.]*/") if read_summary(folder) or (folder / FIGURES).exists())
     if not found:
         raise InputError(f"{parent}: no results here; make some with `shrink run`")
     return found
 
 
 def write_json(data: Any, path: Path, indent: int | None = 1) -> None:
-    text = json.dumps(_plain(data), indent=indent, ensure_ascii=False, allow_nan=False)
+    text = json.dumps(plain(data), indent=indent, ensure_ascii=False, allow_nan=False)
     path.write_text(text + "\n", encoding="utf-8", newline="\n")
 
 
-def _plain(data: Any) -> Any:
+def plain(data: Any) -> Any:
     """Strict JSON: no NumPy types, and null for what is not a finite number."""
     if isinstance(data, Mapping):
-        return {key: _plain(value) for key, value in data.items()}
+        return {key: plain(value) for key, value in data.items()}
     if isinstance(data, list | tuple | np.ndarray):
-        return [_plain(value) for value in data]
+        return [plain(value) for value in data]
     value = data.item() if isinstance(data, np.generic) else data
     return None if isinstance(value, float) and not math.isfinite(value) else value
 

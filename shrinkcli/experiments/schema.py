@@ -33,6 +33,9 @@ class _Described(GenerateJsonSchema):
                 field["description"] = texts[key]
         return described
 
+    def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> dict[str, Any]:
+        return {}  # a plug-in's field of a type that JSON lacks
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 

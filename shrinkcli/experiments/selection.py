@@ -102,7 +102,7 @@ class Selection(Experiment):
             "target": table.target,
             "row_count": len(table.y),
             "variables": table.variables,
-            "notes": table.notes,
+            "notes": table.notes + _target_notes(table),
             "outliers": table.row_numbers[screening.flagged].tolist(),
             "outlier_lines": table.lines[screening.flagged].tolist(),
             "outlier_cutoff": screening.cutoff,
@@ -147,6 +147,16 @@ class Selection(Experiment):
 
     def _fits(self, rows: str, mask: np.ndarray) -> dict[Subject, Fit]:
         return {(name, rows): Fit(name, self._method(name, rows), mask) for name in self.methods if rows in self.rows}
+
+
+def _target_notes(table: Table) -> list[str]:
+    values, counts = np.unique(table.y, return_counts=True)
+    if len(values) == 1 or 2 * counts.max() <= len(table.y):
+        return []
+    return [
+        f"{counts.max() / len(table.y):.0%} of the target is {values[counts.argmax()]:g}. The robust methods take that "
+        "for the rule and the other rows for outliers, so of the six only the lasso suits this target."
+    ]
 
 
 def _record(fitter: Fitter, subject: Subject, fit: Fit, regressor: Any, evidence: Evidence) -> dict[str, Any]:

@@ -55,7 +55,10 @@ def open_workers(jobs: int | None, scheduler: str | None, plugins: Sequence[Plug
         try:
             yield Workers(executor, lambda: count, plugins)
         except BaseException:
-            executor.shutdown(wait=False, cancel_futures=True)
+            # Processes can be ended in mid-chunk; threads cannot, so those are not waited for.
+            for process in multiprocessing.active_children():
+                process.kill()
+            executor.shutdown(wait=isinstance(executor, ProcessPoolExecutor), cancel_futures=True)
             raise
         executor.shutdown()
 

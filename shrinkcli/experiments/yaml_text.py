@@ -12,6 +12,11 @@ from shrinkcli.limits import MAX_YAML_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
 
 _WHOLE = re.compile(r"[-+]?\d{1,30}(_\d{3}){0,9}$")
 _REAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
+_FIXES = {
+    "'\\t'": "indent with spaces, not tabs",
+    "'`'": "remove the ``` lines",
+    "mapping values": "a colon is out of place; check the indent, use plain spaces, and quote text that has a colon",
+}
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 
 
@@ -40,7 +45,7 @@ def parse_yaml(content: str | bytes, source: str) -> Document:
         document.data = None if root is None else reader.convert(root, ())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        cause = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
+        cause = next((fix for sign, fix in _FIXES.items() if sign in str(error.problem)), error.problem)
         raise InputError(f"{source}, line {line}: {' '.join(filter(None, [error.context, cause]))}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{source}: not UTF-8 text at byte {error.position}; save it as UTF-8") from None

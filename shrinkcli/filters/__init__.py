@@ -33,6 +33,7 @@ FILTERS: Registry[Filter] = Registry(
         "l1_rls": L1RLS,
         "oracle_rls": OracleRLS,
     },
+    base=Filter,
 )
 register = FILTERS.register
 

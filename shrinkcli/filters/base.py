@@ -75,7 +75,7 @@ class Filter:
     def start(self, taps: int) -> None:
         """Set up any state besides the zeroed weights. Raise ValueError if a setting does not fit."""
 
-    def update(self, x: Array, d: Any) -> None:
+    def update(self, x: Array, d: Any) -> Any:
         """Change `self.weights`, given one sample's inputs and desired output."""
         raise NotImplementedError(f"{type(self).__name__} needs a method update(self, x, d) of its own")
 
@@ -160,9 +160,13 @@ class Filter:
             start = block.first + k * block.stride
             x = block.inputs[start : start + taps].copy()
             block.output[k] = x @ self.weights
-            self.update(x, desired)
+            returned = self.update(x, desired)
             if np.shape(self.weights) != (taps,):
                 raise ValueError(f"weights must keep the shape ({taps},), but became {np.shape(self.weights)}")
+            if np.iscomplexobj(self.weights) and not np.iscomplexobj(block.output):
+                raise ValueError("weights became complex, but the signals are real; take their real part")
+            if np.shape(returned) == (taps,) and not np.array_equal(returned, self.weights, equal_nan=True):
+                raise ValueError("update must assign self.weights, not return them")
             block.zeros[k] = taps - np.count_nonzero(self.weights)
             if len(block.kept_weights):
                 block.kept_weights[k] = self.weights

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from shrinkcli.experiments.dotted import flattened
-from shrinkcli.experiments.result import CONFIG, Stored, write_csv, write_json
+from shrinkcli.experiments.result import CONFIG, FIGURES, Stored, write_csv, write_json
 from shrinkcli.experiments.sweep import axis_keys
 from shrinkcli.report.drawn import describe
 from shrinkcli.report.pages import write_page
@@ -16,7 +16,6 @@ from shrinkcli.report.style import house_style
 from shrinkcli.report.table import Table
 from shrinkcli.report.views import view_of
 
-FIGURES = "figures.json"
 _NOT_SETTINGS = {"kind", "name", "title", "about", "paper", "based_on", "sweep", "claims", "published"}
 
 

@@ -67,8 +67,8 @@ def _table_differences(stored_path: Path, fresh_path: Path) -> Iterator[str]:
         return
     for name in fresh:
         old, new = stored[name], fresh[name]
-        if pd.api.types.is_numeric_dtype(old) and pd.api.types.is_numeric_dtype(new):
-            rows = _apart(old.to_numpy(float), new.to_numpy(float))
+        if pd.api.types.is_numeric_dtype(new):
+            rows = _apart(pd.to_numeric(old.astype(object), errors="coerce").to_numpy(float), new.to_numpy(float))
         else:
             rows = np.flatnonzero(old.astype(object).fillna("") != new.astype(object).fillna(""))
         if len(rows):

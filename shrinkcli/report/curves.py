@@ -23,7 +23,8 @@ def curves_figure(
         # Noise hides dashes, so markers tell the lines apart, staggered to show lines that coincide.
         marked = slice(step * (index + 1) // (len(curves) + 1), None, step)
         x = x / (rate or 1)
-        axes.plot(x, y, gid=method, **look(index, linestyle="-", linewidth=0.7, markevery=[]))
+        name = f"{method} (diverged)" if np.isnan(y).all() else method
+        axes.plot(x, y, gid=name, **look(index, linestyle="-", linewidth=0.7, markevery=[]))
         axes.plot(x[marked], y[marked], **look(index, linestyle="", markersize=5.5, zorder=3))
         drawn.append(y)
     if theory is not None:

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.claims import UNDECIDED
-from shrinkcli.experiments.result import Stored
+from shrinkcli.experiments.result import FIGURES, Stored
 from shrinkcli.experiments.sweep import name_points
-from shrinkcli.report.build import FIGURES
 from shrinkcli.report.pages import write_page
 from shrinkcli.report.table import Table
 
@@ -55,7 +54,7 @@ def verdicts_table(results: Sequence[Stored]) -> Table:
 def write_index(folder: Path, results: Sequence[Stored]) -> None:
     pages = {"index.html": "index.html", "index.md": "README.md"}
     for path in (folder / name for name in pages.values()):
-        if path.exists() and _MARK.encode() not in path.read_bytes():
+        if path.exists() and path.stat().st_size and _MARK.encode() not in path.read_bytes():
             raise InputError(f"{path}: not written by shrink, and in the way; move it")
     entries = [Entry(stored, claims_with_flips(stored, results), _figures(stored)) for stored in results]
     for template, name in pages.items():

@@ -37,9 +37,8 @@ def stability_map(shares: pd.DataFrame) -> Figure:
     """Variables in rows and fits in columns."""
     figure, (axes,) = panels(height=0.6 + 0.22 * len(shares))
     values = shares.to_numpy()
-    axes.pcolormesh(
-        range(values.shape[1]), range(len(values)), values, cmap="Blues", vmin=0, vmax=1.15, edgecolor="white"
-    )
+    row_edges, column_edges = (np.arange(count + 1) - 0.5 for count in values.shape)
+    axes.pcolormesh(column_edges, row_edges, values, cmap="Blues", vmin=0, vmax=1.15, edgecolor="white")
     for (row, column), share in np.ndenumerate(values):
         colour = "white" if share > 0.6 else "black"
         axes.text(column, row, f"{100 * share:.0f} %", ha="center", va="center", color=colour, fontsize=8)

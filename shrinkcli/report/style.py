@@ -112,6 +112,8 @@ def grid_of_names(axes: Axes, columns: Sequence[str], rows: Sequence[str], every
     slant: dict[str, Any] = (
         {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if len(names) * max(map(len, names)) > 45 else {}
     )
+    if len(names) > 24 * every:
+        slant = {"rotation": 90, "fontsize": 7}
     axes.set_xticks(range(0, len(names), every), names[::every], **slant)
     axes.set_yticks(range(len(rows)), rows)
     axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(rows) - 0.5, -0.5))

@@ -45,7 +45,7 @@ class Table:
 
     def numeric_columns(self) -> list[bool]:
         columns = zip(*self.cells(), strict=True) if self.rows else [[] for _ in self.header]
-        return [all(re.fullmatch(r"[-+\d.,e \[\]]*", cell) for cell in column) for column in columns]
+        return [all(re.fullmatch(r"[-+\d.,e ±]*|diverged", cell) for cell in column) for column in columns]
 
     def markdown(self) -> str:
         rule = ["--:" if numeric else "---" for numeric in self.numeric_columns()]
@@ -74,16 +74,14 @@ def show(value: Any) -> str:
 
 
 def with_interval(figures: dict[str, Any], metric: str) -> str:
-    """A metric of a summary, as `value [low, high]`."""
-    value, (low, high) = figures[metric], figures.get(f"{metric}_ci", (None, None))
+    """A metric of a summary, as `value ± half the interval`."""
+    value, (_, high) = figures[metric], figures.get(f"{metric}_ci", (None, None))
     if value is None:
-        return ""
-    in_users_units = metric.endswith("error")
-    value, low, high = (
-        show(x) if in_users_units or x is None else f"{x:.{3 if 'share' in metric_label(metric) else 2}f}"
-        for x in (value, low, high)
-    )
-    return value if low in ("", high) else f"{value} [{low}, {high}]"
+        return "diverged" if figures.get("diverged") else ""
+    if metric.endswith("error"):  # in the user's units, so of any size
+        return show(value) if high in (None, value) else f"{show(value)} ± {show(float(f'{high - value:.2g}'))}"
+    decimals = 3 if "share" in metric_label(metric) else 2
+    return f"{value:.{decimals}f}" + ("" if high in (None, value) else f" ± {high - value:.{decimals}f}")
 
 
 def metric_label(metric: str) -> str:

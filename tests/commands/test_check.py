@@ -91,3 +91,15 @@ def test_a_changed_set_or_verdict(shrink, monkeypatch):
 def test_kernels_compiled_for_a_generic_cpu_agree(shrink):
     printed = shrink.finish("check", "out", env=os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": "cache"})
     assert "Compiling" in printed and "out: same\n" in printed
+
+
+def test_a_selection_of_one_variable_by_one_method_passes(shrink):
+    shrink("select", "out/plant.csv", "--target", "weight", "--methods", "lasso", "--out", "one")
+    assert "one: same" in shrink("check", "one").stdout
+
+
+@pytest.mark.parametrize("damage", [lambda text: text.partition("\n")[0], lambda text: text.replace(",0,", ",a,", 1)])
+def test_a_damaged_table(shrink, damage):
+    Path("out/curves.csv").write_text(damage(Path("out/curves.csv").read_text()))
+    assert "curves.csv" in differences(shrink)
+    assert "damaged" in shrink.refuses("plot", "out")

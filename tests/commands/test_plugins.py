@@ -40,6 +40,10 @@ def test_a_plugin_filter_equals_its_built_in_twin_in_a_sweep(shrink):
         ("x @ self", "x[1:] @ self", 1, "mine.py, line 8: ValueError"),
         ("= 0.01", "= 0.01)", 1, "mine.py, line 5: SyntaxError"),
         ('"mine"', '"rls"', 1, "mine.py, line 3: ValueError: 'rls' is a built-in"),
+        ("self.step *", "__import__('sys').exit() *", 2, "mine.py, line 8: SystemExit"),
+        ("self.weights +=", "return self.weights +", 1, "must assign self.weights"),
+        ("self.weights +=", "self.weights = 0j +", 1, "became complex"),
+        ("Mine(Filter)", "Mine", 1, "line 3: TypeError: a filter is a subclass of Filter"),
         ("def update", "def updat", 1, "update(self, x, d)"),
     ],
 )

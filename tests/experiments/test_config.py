@@ -101,6 +101,8 @@ def test_overrides_change_the_setting_and_the_name():
     assert experiment.name != "faulty_sensors"
     with pytest.raises(InputError, match="with --set: runs"):
         load_experiment(bundled_configs()["faulty_sensors"], ["runs=0"])
+    with pytest.raises(InputError, match="the sweep sets this key"):
+        load_experiment(bundled_configs()["g168_colour"], ["scenario.pole=0.1"])
 
 
 def test_inherited_paths_start_from_the_parent(tmp_path):

@@ -103,3 +103,11 @@ def test_scikit_learn_regressors_join_the_table(shrink, table, root):
 )
 def test_a_misspelt_name_gets_the_nearest(shrink, table, options, words):
     assert words in shrink.refuses("select", "data.csv", *options)
+
+
+def test_another_target_gets_its_own_folder_and_a_lopsided_one_a_note(shrink, table):
+    table.assign(rare=table["a"] > 1).to_csv("data.csv", index=False)
+    for target in "price", "rare", "PRICE":
+        printed = shrink("select", "data.csv", "--target", target, "--methods", "lasso").stdout
+        assert ("only the lasso suits" in printed) == (target == "rare")
+    assert [shrink.summary(folder)["target"] for folder in sorted(Path("results").iterdir())] == ["price", "rare"]

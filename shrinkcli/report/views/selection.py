@@ -20,18 +20,23 @@ _HELD_OUT = [
     "fold_size",
 ]
 _MOST_SHOWN = 40
+_STABILITY_CAVEAT = (
+    "A low share marks a fragile choice. A high one is no reason to add a variable that the full fit leaves out: "
+    "at the same penalty, half the rows let in more noise."
+)
 
 
 def notes(stored: Stored) -> Iterator[str]:
     summary = stored.summary
-    size = f"{summary['row_count']:,} rows and {len(summary['variables']):,} variables"
-    yield f"The target is {summary['target']}, with {size}."
+    yield f"Target: {summary['target']}. Rows: {summary['row_count']:,}. Variables: {len(summary['variables']):,}."
     yield from summary["notes"]
     rule = "the LTS residuals" if stored.config["outliers"]["rule"] == "lts" else "Cook's distance"
     in_file = stored.config["data"]["type"] == "file"
-    places = f"file lines {_some(summary['outlier_lines'])}" if in_file else f"rows {_some(summary['outliers'])}"
-    where = f": {places}. outliers.csv scores every row" if summary["outliers"] else ""
-    yield f"By {rule}, {len(summary['outliers']):,} of the rows look like outliers{where}."
+    places = f"file line: {_some(summary['outlier_lines'])}" if in_file else f"row: {_some(summary['outliers'])}"
+    where = f" By {places}. outliers.csv scores every row." if summary["outliers"] else ""
+    yield f"Rows that look like outliers by {rule}: {len(summary['outliers']):,}.{where}"
+    for method in dict.fromkeys(fit["method"] for fit in summary["fits"] if fit["intercept"] is None):
+        yield f"{method} has no coefficients, so it counts as using every variable."
     for group in summary["correlated"][:_MOST_SHOWN]:
         yield f"Strongly correlated (up to |r| = {group['strongest']:.2f}): {_some(group['variables'])}."
 
@@ -55,7 +60,7 @@ def tables(stored: Stored) -> Iterator[Table]:
     if stored.has("stability"):
         shares = _stability(stored)
         rows = [[variable, *(round(100 * share) for share in own)] for variable, own in shares.iterrows()]
-        how = f"Percent of {stored.config['subsamples']} random halves of the rows; stability.csv has every variable."
+        how = f"Percent of {stored.config['subsamples']} random halves of the rows. {_STABILITY_CAVEAT}"
         yield Table("How often each variable is selected", ["Variable", *shares.columns], rows, how)
 
 
@@ -64,15 +69,18 @@ def plots(stored: Stored) -> Iterator[Plot]:
     ours = {name: fit["selected"] for name, fit in fits.items()}
     theirs = {name: cell["selected"] for name, fit in fits.items() if (cell := _published(stored, fit))}
     votes = Counter(variable for chosen in [*ours.values(), *theirs.values()] for variable in chosen)
-    shown = set(sorted(summary["variables"], key=lambda variable: -votes[variable])[:_MOST_SHOWN])
-    cut = f" Shown: the {_MOST_SHOWN} selected most." if len(summary["variables"]) > _MOST_SHOWN else ""
-    figure = selection_map([variable for variable in summary["variables"] if variable in shown], ours, theirs)
+    shown, cut = summary["variables"], ""
+    if len(shown) > _MOST_SHOWN:
+        most = dict(votes.most_common(_MOST_SHOWN))
+        shown = [variable for variable in shown if variable in most] or shown[:1]
+        cut = f" Shown: at most {_MOST_SHOWN} of those that are selected."
+    figure = selection_map(shown, ours, theirs)
     yield Plot("selection_map", "The variables that each method selects." + cut, figure)
     if stored.has("folds"):
         caption = "Error on rows that the fit never saw, with 95 % intervals."
         yield Plot("held_out_error", caption, intervals_figure(fits, _HELD_OUT))
     if stored.has("stability"):
-        caption = "How often each variable is selected on a random half of the rows."
+        caption = f"How often each variable is selected on a random half of the rows. {_STABILITY_CAVEAT}"
         yield Plot("stability", caption, stability_map(_stability(stored)))
     if stored.has("paths"):
         rows = stored.config["rows"][0]

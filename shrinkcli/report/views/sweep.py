@@ -1,7 +1,7 @@
 """The report of a sweep, of any kind of experiment."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ _VERDICT_MARKS = {REPRODUCED: ("o", COLOURS[2]), NOT_REPRODUCED: ("X", COLOURS[3
 
 
 def notes(stored: Stored) -> Iterator[str]:
-    yield f"All {len(stored.summary['points']):,} points use the same random numbers. sweep.csv has every figure."
+    yield "Points with the same seed use the same random numbers. sweep.csv has every figure."
     table = stored.table("sweep")
     if "diverged" in table:
         for method, own in table[table["diverged"] > 0].groupby("method", sort=False, observed=True):
@@ -50,7 +50,7 @@ def plots(stored: Stored) -> Iterator[Plot]:
     on_methods = all(key.startswith("methods.") for key in axis_keys(x_axis))
     for number, (facet, own) in enumerate(groups[:_MOST_FIGURES], 1):
         suffix, where = (f"_{number}", f", at {facet} ({number} of {len(groups)})") if others else ("", "")
-        if on_methods and "mse_db" in table:
+        if on_methods and "mse_db" in table and own.groupby("method", observed=True)["zeros"].nunique().max() > 1:
             caption = f"MSE against the number of zeros{where}. Lower at the same count is better."
             yield Plot(f"mse_against_zeros{suffix}", caption, _tradeoff_figure(own))
         x_key = axis_keys(x_axis)[0]
@@ -89,12 +89,18 @@ def _metrics_figure(table: pd.DataFrame, metrics: Sequence[str], x: dict[int, ob
             _draw_series(axes, index, name, own, "place", metric)
         axes.set_title(metric_label(metric), loc="left", pad=2)
         if not numeric:
-            axes.set_xticks(range(len(values)), [label(value, 14) for value in values])
+            axes.set_xticks(range(len(values)), _ticks(values, place))
         elif min(numbers) > 0 and max(numbers) >= 30 * min(numbers):
             log_x(axes)
     figure.supxlabel(label(x_label, 90), fontsize=9)
     legend(figure, all_axes[0])
     return figure
+
+
+def _ticks(values: Sequence[object], points: Iterable[int]) -> list[str]:
+    """The values, unless they are too long to tell apart; sweep.csv says what each point is."""
+    short = [label(value, 14) for value in values]
+    return short if len(set(short)) == len(short) else [f"point {point}" for point in points]
 
 
 def _tradeoff_figure(table: pd.DataFrame) -> Figure:
@@ -122,6 +128,8 @@ def _verdicts_figure(stored: Stored) -> Figure:
         axes.plot(columns, rows, marker, color=colour, markersize=8 if few else 3, gid=verdict)
     says = [textwrap.fill(one_line(claim["says"]), 44, max_lines=3, placeholder="…") for claim in claims]
     ticks = [", ".join(str(cell(point[key])) for key in keys) for point in points]
+    if max(map(len, ticks)) > 30:
+        ticks = _ticks(ticks, range(1, len(points) + 1))
     grid_of_names(axes, ticks, says, every=-(-len(points) // _MOST_NAMED_POINTS))
     axes.set_xlabel(",\n".join(label(key, 50) for key in keys))
     legend(figure, axes)

@@ -15,6 +15,7 @@ SCENARIOS = Registry[Scenario](
         "sparse_plant": SparsePlant,
         "plant_file": PlantFile,
     },
+    base=Scenario,
 )
 register = SCENARIOS.register
 
