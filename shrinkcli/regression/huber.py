@@ -66,6 +66,8 @@ class FixedScaleHuber(Problem):
             if damping:
                 majorising = corner / np.maximum(np.abs(point.residual), corner)
                 weights = np.where(weights == 1, 1.0, damping * majorising)
+            elif step > _PATIENCE // 3:  # an outlier with extreme leverage can turn even _FLAT into a brake
+                weights = weights**2
             coef = self._model.minimise(point, weights, penalty)
             if coef is not None:
                 new = self._point(coef, penalty)
@@ -170,7 +172,15 @@ def _extrapolate(history: History, at: float, default: Floats) -> Floats:
     (before, old), (last, new) = history
     if abs(at - last) >= 3 * abs(last - before):
         return new
-    return new + (at - last) / (last - before) * (new - old)
+    return _along_line(old, new, (at - last) / (last - before))
+
+
+@kernel
+def _along_line(old: Floats, new: Floats, steps: float) -> Floats:
+    further = np.empty(len(new))
+    for j in range(len(new)):
+        further[j] = new[j] + steps * (new[j] - old[j])
+    return further
 
 
 @kernel

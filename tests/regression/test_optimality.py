@@ -84,6 +84,13 @@ def test_hubers_scale_collapses_to_lad_on_wide_data():
     assert_allclose(huber.coef_, LADLasso(0.05 / (2 * M)).fit(X, y).coef_, atol=1e-9)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_huber_with_one_row_of_extreme_leverage(seed):
+    y = np.eye(12)[1]
+    X = y[:, None] + 1e-6 * np.random.default_rng(seed).normal(size=(12, 1))
+    assert HuberLasso().fit(X, y).coef_ == pytest.approx([1], abs=1e-4)
+
+
 def test_a_tiny_fixed_scale_is_nearly_lad():
     X, y, _ = simulated(60, 16)
     lad = LADLasso(0.05 / (2 * M)).fit(X, y)
