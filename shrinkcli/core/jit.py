@@ -26,12 +26,13 @@ _OPTIONS: dict[str, Any] = {
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     compiled = numba.njit(**_OPTIONS)(function)
-    users_folder = numba.config.CACHE_DIR
+    config: Any = numba.config  # its attributes appear only at run time
+    users_folder = config.CACHE_DIR
     # numba watches only the function's own file, so the folder's name covers the files that it imports.
-    numba.config.CACHE_DIR = str(Path(users_folder or user_cache_dir("shrink"), _fingerprint(function.__module__)))
+    config.CACHE_DIR = str(Path(users_folder or user_cache_dir("shrink"), _fingerprint(function.__module__)))
     with contextlib.suppress(RuntimeError):  # nowhere to write: compile in each process
         compiled.enable_caching()
-    numba.config.CACHE_DIR = users_folder
+    config.CACHE_DIR = users_folder
     return cast(Function, compiled)
 
 

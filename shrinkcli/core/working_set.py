@@ -60,10 +60,12 @@ def solve_path(
     most: int,
     coefs: Floats,
     explained: Floats,
+    norms: Floats,
 ) -> int:
     """Fill a row of `coefs` for each penalty, up to the first with more than `most` nonzeros.
 
-    `explained` gets 2tᵀXβ − βᵀXᵀWXβ, the fall in the sum of squares. Return the rows filled, or −1 on failure.
+    `explained` gets 2tᵀXβ − βᵀXᵀWXβ, the fall in the sum of squares, and `norms` Σ vⱼ|βⱼ|. Return the rows
+    filled, or −1 on failure.
     """
     set_problem(work, row_weights, targets)
     for k in range(len(penalties)):
@@ -71,6 +73,7 @@ def solve_path(
             return -1
         state, size = work.state, work.size[0]
         explained[k] = inner(state.coef, work.rhs, size) + inner(state.coef, state.gradient, size)
+        norms[k] = inner(state.signs, state.values, state.active_count[0])
         if state.active_count[0] > most:
             return k + 1
     return len(penalties)

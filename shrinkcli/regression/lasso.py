@@ -34,8 +34,8 @@ class LassoProblem(Problem):
 
     def path(self, alphas: Floats, most: int) -> list[Fit]:
         design, count, targets = self.design, self.used.sum(), self.used * self.design.y
-        coefs, explained = np.empty((len(alphas), design.p + 1)), np.empty(len(alphas))
-        solved = solve_path(self._work, self.used, targets, count * alphas, most + 1, coefs, explained)
+        coefs, (explained, norms) = np.empty((len(alphas), design.p + 1)), np.empty((2, len(alphas)))
+        solved = solve_path(self._work, self.used, targets, count * alphas, most + 1, coefs, explained, norms)
         if solved < 0:
             raise ConvergenceError("the lasso solver did not reach an optimum; are some columns nearly identical?")
         alphas, coefs, total = alphas[:solved], coefs[:solved], targets @ targets
@@ -43,7 +43,7 @@ class LassoProblem(Problem):
         terms = total + count * np.vecdot(coefs, coefs)
         for k in np.flatnonzero(squares < 1e-7 * terms):  # the subtraction has lost too many digits
             squares[k] = self.used @ design.residuals(coefs[k]) ** 2
-        objectives = squares / (2 * count) + alphas * (np.abs(coefs) @ design.weights)
+        objectives = squares / (2 * count) + alphas * norms[:solved]
         return list(map(Fit, alphas.tolist(), coefs, objectives.tolist()))
 
     def deviances(self, fits: list[Fit]) -> Floats:
@@ -71,6 +71,8 @@ class Lasso(ShrinkageRegressor):
             # Masking rows updates the Gram matrix by those rows alone.
             problem.used = np.zeros(design.n)
             problem.used[rows] = 1.0
-            return design.without_rows(rows), problem.path(alphas, design.p)
+            fits = problem.path(alphas, design.p)
+            problem.used = np.ones(design.n)
+            return design.without_rows(rows), fits
 
         return by_cross_validation(problem, fold_path, self._held_out_error, self.random_state)

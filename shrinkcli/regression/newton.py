@@ -28,14 +28,14 @@ class QuadraticModel:
     def __init__(self, design: Design) -> None:
         self._design = design
         self._work = new_working_set(design.columns, design.weights, design.p < min(16, design.n))
-        self._penalty, self._explained = np.empty(1), np.empty(1)
+        self._penalty, *self._unused_sums = np.empty((3, 1))
 
     def minimise(self, point: Point, weights: Floats, penalty: float, stiffness: float = 1.0) -> Floats | None:
         """Minimise the model with the point's gradient and the curvature stiffness·weights; None on failure."""
         design, coefs = self._design, np.empty((1, len(point.coef)))
         targets = _targets(design.y, point.residual, point.score, weights, stiffness)
         self._penalty[0] = penalty / stiffness
-        solved = solve_path(self._work, weights, targets, self._penalty, len(point.coef), coefs, self._explained)
+        solved = solve_path(self._work, weights, targets, self._penalty, len(point.coef), coefs, *self._unused_sums)
         return coefs[0] if solved > 0 else None
 
     def is_exact(self, old: Point, new: Point, weights: Floats, scale: float, stiffness: float = 1.0) -> bool:

@@ -20,12 +20,17 @@ FoldPath = Callable[[Indices, Floats], tuple[Design, list[Fit]]]
 
 def fit_path(problem: Problem, most: int | None = None) -> list[Fit]:
     """Fit log-spaced alphas, from the first that selects nothing. With `most`, stop well past that size."""
-    design, first = problem.design, _first_empty(problem)
-    decades = 2 if design.p >= design.n else 4
-    steps = np.arange(1, problem.path_length) / (problem.path_length - 1)
-    alphas = problem.path_top(first.alpha) * 10.0 ** (-decades * steps)
+    first, alphas = _grid(problem)
     # The size can fall again as alpha falls, though not by much.
-    return [first, *problem.path(alphas, design.p if most is None else most + most // 4 + 5)]
+    return [first, *problem.path(alphas[1:], problem.design.p if most is None else most + most // 4 + 5)]
+
+
+def _grid(problem: Problem) -> tuple[Fit, Floats]:
+    """The first fit of the path, and all its alphas."""
+    first = _first_empty(problem)
+    decades = 2 if problem.design.p >= problem.design.n else 4
+    steps = np.arange(1, problem.path_length) / (problem.path_length - 1)
+    return first, np.append(first.alpha, problem.path_top(first.alpha) * 10.0 ** (-decades * steps))
 
 
 def by_bic(problem: Problem) -> Fit:
@@ -78,9 +83,8 @@ def by_cross_validation(
     n = problem.design.n
     if n < 2:
         raise ValueError("cross-validation needs at least 2 rows, but there is 1 sample")
-    fits = fit_path(problem)
-    alphas = np.array([fit.alpha for fit in fits])
-    scores, pooled = np.zeros(len(fits)), np.empty((len(fits), 0))
+    first, alphas = _grid(problem)
+    scores, pooled = np.zeros(len(alphas)), np.empty((len(alphas), 0))
     for residuals in _held_out_residuals(fold_path, alphas, np.random.default_rng(seed).permutation(n) % FOLDS):
         # A trimmed error needs many rows at once: a small fold can hold more than its share of outliers.
         if pooled.shape[1] >= _ROWS_AT_ONCE // 2:
@@ -89,7 +93,9 @@ def by_cross_validation(
         else:
             pooled = np.hstack([pooled, residuals])
     scores += pooled.shape[1] * error(pooled)
-    return fits[_first_best(scores, 1e-10 * np.ptp(scores) + 1e-14 * scores.min())]
+    best = _first_best(scores, 1e-10 * np.ptp(scores) + 1e-14 * scores.min())
+    # On all rows, the costly end of the path beyond the choice is not needed.
+    return problem.path(alphas[1 : best + 1], problem.design.p)[-1] if best else first
 
 
 def _held_out_residuals(fold_path: FoldPath, alphas: Floats, fold_of_row: Indices) -> Iterator[Floats]:
