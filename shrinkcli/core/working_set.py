@@ -15,6 +15,7 @@ from shrinkcli.core.lean import lean, lean_kernel
 from shrinkcli.core.smallest import mark_smallest
 
 _BATCH = 12  # the most columns that join at once, unless more than that are already nonzero
+_NEARLY = 0.9  # columns this close to violating join too, which saves a pass at the next alphas of a path
 
 
 class WorkingSet(NamedTuple):
@@ -35,7 +36,7 @@ class WorkingSet(NamedTuple):
 def new_working_set(columns: Floats, weights: Floats, complete: bool = False) -> WorkingSet:
     """Start with no member, or if `complete` with every column: that is faster when most will be needed."""
     p, n = columns.shape
-    capacity = p if complete else min(p, n + n // 2 + 2 * _BATCH)
+    capacity = p if complete else min(p, n + n // 4 + 2 * _BATCH)
     gram, state = new_gram(columns, capacity), new_state(capacity)
     if complete:
         gram.members[:], state.weights[:p] = np.arange(p), weights
@@ -134,7 +135,10 @@ def solve(work: WorkingSet, targets: Floats, penalty: float, exact: Flag, coef: 
 
 @lean
 def _list_violators(work: WorkingSet, targets: Floats, penalty: float) -> int:
-    """List the outside columns with |xⱼᵀ·score| > penalty·vⱼ, skipping those that a bound already clears."""
+    """List the outside columns with |xⱼᵀ·score| > penalty·vⱼ, skipping those that a bound already clears.
+
+    If there are any, the list also has those that nearly violate.
+    """
     gram, score, last, n = work.gram, work.fresh_score, work.score, len(targets)
     count = work.state.active_count[0]
     for i in range(n):
@@ -157,13 +161,15 @@ def _list_violators(work: WorkingSet, targets: Floats, penalty: float) -> int:
         candidates[doubtful] = j
         doubtful += not bounds[j] <= penalty * work.weights[j]
     _project(gram.columns, candidates, doubtful, score, keys)
+    violated = False
     for c in range(doubtful):
         j = candidates[c]
         bounds[j] = abs(keys[c])
-        if bounds[j] > penalty * work.weights[j]:
+        violated |= bounds[j] > penalty * work.weights[j]
+        if bounds[j] > _NEARLY * penalty * work.weights[j]:
             candidates[found], keys[found] = j, work.weights[j] / bounds[j]
             found += 1
-    return found
+    return found if violated else 0
 
 
 @lean
