@@ -1,0 +1,270 @@
+kind: selection
+name: boston_housing
+title: Boston housing, as published
+about: The paper gives no penalty, so each model takes its size from the published table, and only the sets and
+  errors are tested. The column black builds in an assumption about race and prices; it is kept only to reproduce
+  the paper.
+paper:
+  title: Muthukrishnan and Mahalakshmi, "L1 penalized regression procedures for feature selection" (2018)
+  states:
+    data.type: boston
+    rows: [all, clean]
+    outliers.rule: cook
+    methods.lasso.type: lasso
+    methods.lad.type: lad
+    methods.adaptive_lad.type: lad
+    methods.adaptive_lad.adaptive: true
+    methods.huber.type: huber
+    methods.huber.adaptive: true
+    methods.huber.threshold: 1.345
+    methods.lts.type: sparse_lts
+    methods.mte.type: mte
+based_on: null
+seed: 1
+sweep: {}
+data: {type: boston}
+methods:
+  lasso: {type: lasso, alpha: bic, adaptive: false, standardize: true, fit_intercept: true, random_state: 0}
+  lad: {type: lad, alpha: bic, adaptive: false, standardize: true, fit_intercept: true, random_state: 0}
+  adaptive_lad: {type: lad, alpha: bic, adaptive: true, standardize: true, fit_intercept: true, random_state: 0}
+  huber: {type: huber, alpha: bic, adaptive: true, standardize: true, fit_intercept: true, random_state: 0, threshold: 1.345}
+  lts: {type: sparse_lts, alpha: bic, adaptive: false, standardize: true, fit_intercept: true, random_state: 0,
+    keep: 0.75, reweight: true, starts: 500, screen: true}
+  mte: {type: mte, alpha: bic, adaptive: true, standardize: true, fit_intercept: true, random_state: 0, tangent: 0.1,
+    order: 1}
+outliers: {rule: cook, cutoff: 4/n}
+rows: [all, clean]
+published:
+  lasso:
+    all:
+      selected: [crim, zn, chas, nox, rm, dis, rad, tax, ptratio, black, lstat]
+      error: 5.81
+    clean:
+      selected: [crim, rm, tax, ptratio, black, lstat]
+      error: 4.69
+  lad:
+    all:
+      selected: [crim, zn, rm, dis, tax, ptratio, black, lstat]
+      error: 5.12
+    clean:
+      selected: [crim, zn, rm, tax, black, lstat]
+      error: 3.71
+  adaptive_lad:
+    all:
+      selected: [rm, dis, tax, ptratio, black, lstat]
+      error: 4.63
+    clean:
+      selected: [rm, dis, tax, ptratio, black, lstat]
+      error: 3.9
+  huber:
+    all:
+      selected: [zn, nox, rm, age, tax, black, lstat]
+      error: 4.62
+    clean:
+      selected: [chas, rm, tax, ptratio, black, lstat]
+      error: 3.65
+  lts:
+    all:
+      selected: [crim, rm, tax, ptratio, black, lstat]
+      error: 5.55
+    clean:
+      selected: [crim, rm, tax, ptratio, black, lstat]
+      error: 3.92
+  mte:
+    all:
+      selected: [crim, zn, nox, rm, dis, ptratio, lstat]
+      error: 4.55
+    clean:
+      selected: [crim, rm, dis, rad, ptratio, lstat]
+      error: 3.64
+published_sizes: true
+folds: 5
+repeats: 0
+subsamples: 0
+paths: true
+correlated: 0.7
+claims:
+- type: set_equals
+  says: The lasso selects the published set with outliers.
+  method: [lasso]
+  rows: all
+- type: set_equals
+  says: The lasso selects the published set without outliers.
+  method: [lasso]
+  rows: clean
+- type: set_equals
+  says: LAD selects the published set with outliers.
+  method: [lad]
+  rows: all
+- type: set_equals
+  says: LAD selects the published set without outliers.
+  method: [lad]
+  rows: clean
+- type: set_equals
+  says: Adaptive LAD selects the published set with outliers.
+  method: [adaptive_lad]
+  rows: all
+- type: set_equals
+  says: Adaptive LAD selects the published set without outliers.
+  method: [adaptive_lad]
+  rows: clean
+- type: set_equals
+  says: Huber selects the published set with outliers.
+  method: [huber]
+  rows: all
+- type: set_equals
+  says: Huber selects the published set without outliers.
+  method: [huber]
+  rows: clean
+- type: set_equals
+  says: Sparse LTS selects the published set with outliers.
+  method: [lts]
+  rows: all
+- type: set_equals
+  says: Sparse LTS selects the published set without outliers.
+  method: [lts]
+  rows: clean
+- type: set_equals
+  says: MTE selects the published set with outliers.
+  method: [mte]
+  rows: all
+- type: set_equals
+  says: MTE selects the published set without outliers.
+  method: [mte]
+  rows: clean
+- type: near
+  says: The lasso has an error of 5.81 with outliers.
+  method: [lasso]
+  rows: all
+  metric: median_squared_error
+  tolerance: 0.29
+  value: 5.81
+- type: near
+  says: The lasso has an error of 4.69 without outliers.
+  method: [lasso]
+  rows: clean
+  metric: median_squared_error
+  tolerance: 0.23
+  value: 4.69
+- type: near
+  says: LAD has an error of 5.12 with outliers.
+  method: [lad]
+  rows: all
+  metric: median_squared_error
+  tolerance: 0.26
+  value: 5.12
+- type: near
+  says: LAD has an error of 3.71 without outliers.
+  method: [lad]
+  rows: clean
+  metric: median_squared_error
+  tolerance: 0.19
+  value: 3.71
+- type: near
+  says: Adaptive LAD has an error of 4.63 with outliers.
+  method: [adaptive_lad]
+  rows: all
+  metric: median_squared_error
+  tolerance: 0.23
+  value: 4.63
+- type: near
+  says: Adaptive LAD has an error of 3.90 without outliers.
+  method: [adaptive_lad]
+  rows: clean
+  metric: median_squared_error
+  tolerance: 0.2
+  value: 3.9
+- type: near
+  says: Huber has an error of 4.62 with outliers.
+  method: [huber]
+  rows: all
+  metric: median_squared_error
+  tolerance: 0.23
+  value: 4.62
+- type: near
+  says: Huber has an error of 3.65 without outliers.
+  method: [huber]
+  rows: clean
+  metric: median_squared_error
+  tolerance: 0.18
+  value: 3.65
+- type: near
+  says: Sparse LTS has an error of 5.55 with outliers.
+  method: [lts]
+  rows: all
+  metric: median_squared_error
+  tolerance: 0.28
+  value: 5.55
+- type: near
+  says: Sparse LTS has an error of 3.92 without outliers.
+  method: [lts]
+  rows: clean
+  metric: median_squared_error
+  tolerance: 0.2
+  value: 3.92
+- type: near
+  says: MTE has an error of 4.55 with outliers.
+  method: [mte]
+  rows: all
+  metric: median_squared_error
+  tolerance: 0.23
+  value: 4.55
+- type: near
+  says: MTE has an error of 3.64 without outliers.
+  method: [mte]
+  rows: clean
+  metric: median_squared_error
+  tolerance: 0.18
+  value: 3.64
+- type: set_equals
+  says: Adaptive LAD and LTS both select crim, rm, tax, ptratio, black and lstat, with and without outliers.
+  method: [adaptive_lad, lts]
+  rows: both
+  variables: [crim, rm, tax, ptratio, black, lstat]
+- type: selected
+  says: Every method selects rm and lstat, with and without outliers.
+  method: [lasso, lad, adaptive_lad, huber, lts, mte]
+  rows: both
+  variable: [rm, lstat]
+  share: 1.0
+- type: selected
+  says: Almost all methods select tax, ptratio and black.
+  method: [lasso, lad, adaptive_lad, huber, lts, mte]
+  rows: both
+  variable: [tax, ptratio, black]
+  share: 0.75
+- type: correlated
+  says: Seven named pairs of variables are multicollinear.
+  pairs:
+  - [indus, nox]
+  - [indus, dis]
+  - [indus, tax]
+  - [nox, age]
+  - [nox, dis]
+  - [age, dis]
+  - [tax, rad]
+  at_least: 0.7
+- type: not_both_selected
+  says: The robust methods never keep both variables of such a pair.
+  method: [lad, adaptive_lad, huber, lts, mte]
+  rows: both
+  pairs:
+  - [indus, nox]
+  - [indus, dis]
+  - [indus, tax]
+  - [nox, age]
+  - [nox, dis]
+  - [age, dis]
+  - [tax, rad]
+- type: below
+  says: Every robust method has a lower median squared error than the lasso.
+  method: [lad, adaptive_lad, huber, lts, mte]
+  rows: both
+  metric: median_squared_error
+  than: [lasso]
+- type: below
+  says: MTE and Huber have the lowest errors when there are outliers.
+  method: [mte, huber]
+  rows: all
+  metric: median_squared_error
+  than: [lasso, lad, adaptive_lad, lts]
