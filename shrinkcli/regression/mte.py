@@ -48,7 +48,7 @@ class MTEProblem(Problem):
     def _descend(self, penalty: float) -> Point:
         start = self._start
         point = start._replace(objective=start.objective + penalty * self.design.penalty(start.coef))
-        weights, stiffness = point.weights, 1.0
+        weights, stiffness, stalls = point.weights, 1.0, 0
         for _ in range(5000):
             majorises = weights is point.weights and stiffness == 1
             coef = self._model.minimise(point, weights, penalty, stiffness)
@@ -58,7 +58,9 @@ class MTEProblem(Problem):
             if new is None or not (majorises or no_worse(new, point)):
                 weights, stiffness = point.weights, 1.0
                 continue
-            if self._model.is_exact(point, new, weights, self._bandwidth, stiffness):
+            # The objective runs out of digits before the coefficients do, so a few stalls prove nothing.
+            stalls += new.objective >= point.objective
+            if self._model.is_exact(point, new, weights, self._bandwidth, stiffness, may_stall=stalls > 50):
                 return new
             stiffness, drift = _review_step(point.residual, point.score, new.residual, new.score, weights, new.weights)
             point = new

@@ -38,11 +38,13 @@ class QuadraticModel:
         solved = solve_path(self._work, weights, targets, self._penalty, len(point.coef), coefs, *self._unused_sums)
         return coefs[0] if solved > 0 else None
 
-    def is_exact(self, old: Point, new: Point, weights: Floats, scale: float, stiffness: float = 1.0) -> bool:
+    def is_exact(
+        self, old: Point, new: Point, weights: Floats, scale: float, stiffness: float = 1.0, may_stall: bool = True
+    ) -> bool:
         """Whether the model predicted the new score, which makes its minimiser optimal for the loss itself."""
         error, size = _mismatch(self._design.y, old.residual, old.score, new.residual, new.score, weights, stiffness)
         # Nearly dependent columns limit the Gram solver's digits; then the objective stops falling earlier.
-        stalled = new.objective >= old.objective and error <= _STALLED * scale
+        stalled = may_stall and new.objective >= old.objective and error <= _STALLED * scale
         return stalled or error <= _STATIONARY * scale + _ROUNDING * size
 
 

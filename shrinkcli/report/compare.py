@@ -10,7 +10,7 @@ import pandas as pd
 
 from shrinkcli.experiments.result import CONFIG, RUN_RECORD, SUMMARY, Stored, read_csv
 
-# As wide as another CPU's rounding needs; docs/checking.md gives the measurements.
+# As wide as another CPU's rounding needs; docs/experiments.md gives the measurements.
 RELATIVE = 1e-6
 OF_LARGEST = 1e-7
 _AUDIO_BLOCK = 1 << 16
