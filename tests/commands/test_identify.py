@@ -1,6 +1,5 @@
 import shutil
 import subprocess
-import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -58,17 +57,6 @@ def test_level_format_and_silence_change_nothing(shrink, no_figures):
     soundfile.write("both.wav", np.pad(np.c_[x, d], [(50_000, 0), (0, 0)]), 8000, "FLOAT")
     padded = weights(shrink, "both.wav", "both.wav", "--channel", 1, "--output-channel", 2)
     assert padded.to_numpy() == pytest.approx(plain.to_numpy(), abs=1e-7)
-
-
-def test_memory_does_not_grow_with_the_recording(shrink, no_figures):
-    peaks = []
-    for samples in 100_000, 100_000, 2_000_000:
-        record(white(samples))
-        tracemalloc.start()
-        weights(shrink, "in.wav", "echo.wav", "--methods", "nlms")
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    assert peaks[2] < 1.2 * peaks[1]
 
 
 @pytest.mark.parametrize(

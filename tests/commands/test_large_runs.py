@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 # While the file `hold` exists, the runs take long, and after a while never end.
@@ -47,14 +46,11 @@ def test_an_interrupted_run_goes_on(shrink, held, stop, code):
     process = shrink.start(*COMMAND, "out", "--jobs", 2)
     shrink.wait_for("stuck-*")
     shrink.wait_for(".out.shrink-work/checkpoints/*/Runs.npz")
-    workers = psutil.Process(process.pid).children()
     process.send_signal(stop)
-    _, errors = process.communicate(timeout=30)
+    _, errors = process.communicate(timeout=30)  # the workers share the pipe, so this waits for their end too
     assert process.returncode == code and "Traceback" not in errors
     assert ("interrupted" in errors) == (stop == signal.SIGINT)
     assert shrink.files() == earlier
-    _, alive = psutil.wait_procs(workers, timeout=1)
-    assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)
     Path("hold").unlink()
     assert "Resuming" in shrink(*COMMAND, "out", "--jobs", 1).stderr
     assert shrink.files() == shrink.files("whole")

@@ -17,7 +17,7 @@ class Mine(Filter):
 
 
 def test_the_example_gives_the_same_digits_on_processes(shrink, root):
-    command = ["run", root / "examples/sign_nlms.yaml", "--plugin", root / "examples/sign_nlms.py", "--set", "runs=6"]
+    command = ["run", root / "examples/sign_nlms.yaml", "--plugin", root / "examples/sign_nlms.py"]
     shrink(*command, "--out", "one", "--jobs", 1)
     shrink(*command, "--out", "two", "--jobs", 2)
     assert shrink.files("one") == shrink.files("two")

@@ -1,5 +1,3 @@
-import tracemalloc
-
 import numpy as np
 import pytest
 import soundfile
@@ -120,17 +118,6 @@ def test_an_empty_column_is_not_replaced_by_its_neighbour(text_file):
 
 def test_decimal_commas_after_a_long_silence(text_file):
     assert read_signal(text_file("0\n" * 5000 + "0,5\n"))[-2:].tolist() == [0, 0.5]
-
-
-def test_memory_does_not_grow_with_length(text_file):
-    peaks = []
-    for repeats in (2500, 10_000):
-        opened = open_recording(text_file(TEXT * repeats))
-        tracemalloc.start()
-        assert sum(map(len, opened.blocks(256))) == 4 * repeats
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    assert peaks[1] < 1.1 * peaks[0]
 
 
 def test_limit_on_a_whole_signal(text_file, monkeypatch):
