@@ -76,14 +76,18 @@ def python_start(module):
     return min(program(sys.executable, "-c", f"import {module}").seconds for _ in range(2))
 
 
-def each_filter(job, full):
-    for name in FILTERS:
+def one_filter(name, job, full):
+    if name == "conceptual_lasso":
+        *_, last = filters.table_one_rows(job, full)
+        peer, per_sample, module = last.peer_name, last.peer, "numpy"
+    else:
         peer, per_sample = (filters.lms_peer if name.endswith("lms") else filters.rls_peer)(64)
-        methods = {name: {"type": name} | FILTER_SETTINGS.get(name, {})}
-        for runs in 10, 2000:
-            cost = shrink("run", config(kind="ensemble", runs=runs, scenario=SCENARIOS["G.168"][0], methods=methods))
-            script = python_start(peer.split()[0]) + runs * per_sample / 1e3
-            yield row(f"{job}, {name}", f"64 taps, {runs} runs", cost.seconds, peer, script, note=cost.parts())
+        module = peer.split()[0]
+    methods = {name: {"type": name} | FILTER_SETTINGS.get(name, {})}
+    for runs in 10, 2000:
+        cost = shrink("run", config(kind="ensemble", runs=runs, scenario=SCENARIOS["G.168"][0], methods=methods))
+        script = python_start(module) + runs * per_sample / 1e3
+        yield row(job, f"64 taps, {runs} runs", cost.seconds, peer, script, note=cost.parts())
 
 
 @functools.cache
@@ -150,7 +154,7 @@ JOBS = {
     "Ensemble growth": growth,
     "shrink identify": identifying,
     "shrink select": selecting,
-    "One filter": each_filter,
+    **{f"One filter, {name}": functools.partial(one_filter, name) for name in FILTERS},
     "One estimator": each_estimator,
 }
 

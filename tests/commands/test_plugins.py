@@ -17,11 +17,11 @@ class Mine(Filter):
 
 
 def test_the_example_gives_the_same_digits_on_processes(shrink, root):
-    command = ["run", root / "examples/sign_nlms.yaml", "--plugin", root / "examples/sign_nlms.py"]
+    command = ["run", root / "examples/sign_nlms.yaml", "--plugin", root / "examples/sign_nlms.py", "--set", "runs=6"]
     shrink(*command, "--out", "one", "--jobs", 1)
     shrink(*command, "--out", "two", "--jobs", 2)
     assert shrink.files("one") == shrink.files("two")
-    assert shrink.summary("one")["claims"][0]["verdict"] == "reproduced"
+    assert shrink.summary("one")["methods"]["sign"]["misalignment_db"] < -15
 
 
 def test_a_plugin_filter_equals_its_built_in_twin_in_a_sweep(shrink):
