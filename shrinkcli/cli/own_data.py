@@ -30,14 +30,14 @@ def selection(
 def identification(
     first: Path, second: Path, options: dict[str, Any], methods: Sequence[str], overrides: Sequence[str]
 ) -> Experiment:
-    from shrinkcli.experiments.identification import DEFAULT_METHODS
+    from shrinkcli.experiments.identification import DEFAULT_METHODS, PRESETS
     from shrinkcli.filters import FILTERS
 
     config = _named(first.stem, second.stem, f"The response from {first.name} to {second.name}") | {
         "kind": "identification",
         "input": str(first),
         "output": str(second),
-        "methods": _chosen(methods, DEFAULT_METHODS, FILTERS),
+        "methods": _chosen(methods, DEFAULT_METHODS, FILTERS, **PRESETS),
     }
     return make_experiment(Document("identify", config | _given(options)), Path(), overrides)
 
@@ -53,9 +53,9 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in options.items() if value is not None}
 
 
-def _chosen(lists: Sequence[str], defaults: dict[str, Any], registry: Registry[Any]) -> dict[str, Any]:
+def _chosen(lists: Sequence[str], defaults: dict[str, Any], registry: Registry[Any], **presets: Any) -> dict[str, Any]:
     """The methods named, or else the defaults and all that plug-ins added."""
-    known = {name: {"type": name} for name in registry} | defaults
+    known = {name: {"type": name} for name in registry} | presets | defaults
     names = [name.strip() for names in lists for name in names.split(",") if name.strip()]
     for name in names:
         if name not in known:

@@ -30,7 +30,13 @@ from shrinkcli.settings import InputFile
 from shrinkcli.sources.recording import Recording, open_recording
 from shrinkcli.text import file_stem
 
-DEFAULT_METHODS: dict[str, dict[str, Any]] = {name: {"type": name} for name in ("rls", "lasso", "nlms")}
+# In a pause the input's energy nears 0, and without this regularisation the noise would throw the weights.
+PRESETS: dict[str, dict[str, Any]] = {name: {"type": name, "delta": 4.0} for name in ("nlms", "ipnlms")}
+DEFAULT_METHODS: dict[str, dict[str, Any]] = {
+    "rls": {"type": "rls"},
+    "lasso": {"type": "lasso"},
+    "nlms": PRESETS["nlms"],
+}
 
 _BLOCK = 32_768
 

@@ -69,7 +69,8 @@ def _cluster(address: str, plugins: Sequence[Plugin]) -> Iterator[Workers]:
         from distributed.comm import CommClosedError
     except ImportError:
         raise InputError("--scheduler needs Dask: install shrinkcli with its extra `cluster`") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in "distributed", "distributed.client", "tornado", "asyncio":  # failures get our own one line
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", "Sending large graph")
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -30,7 +30,7 @@ def open_sheet(path: Path, name: str | None, target: str, mark: Mark) -> Iterato
             _check_size(path, file)
             sheet = _choose_sheet(path, _load_sheets(file, values=True), name, target)
         origin = Origin(path, sheet=sheet.title)
-        with closing(_rows(origin, file, sheet, mark)) as rows:
+        with closing(_rows(origin, file, sheet, target, mark)) as rows:
             yield origin, rows
 
 
@@ -89,8 +89,8 @@ def _names(sheet: Any, target: str) -> bool:
     return fold(target) in {fold(str(value)) for row in islice(sheet.values, HEAD_ROWS) for value in row}
 
 
-def _rows(origin: Origin, file: IO[bytes], sheet: Any, mark: Mark) -> Generator[Row, None, None]:
-    formulas = _formulas(file, sheet.title)
+def _rows(origin: Origin, file: IO[bytes], sheet: Any, target: str, mark: Mark) -> Generator[Row, None, None]:
+    formulas, header_seen = _formulas(file, sheet.title), False
     with _refusing_damage(origin.path):
         for line, cells in enumerate(sheet.iter_rows(), 1):
             # A formula that was never calculated looks like a formatted blank until read a second way.
@@ -99,16 +99,20 @@ def _rows(origin: Origin, file: IO[bytes], sheet: Any, mark: Mark) -> Generator[
                 for index, cell in enumerate(cells)
                 if cell is not EMPTY_CELL and cell.value is None and cell.data_type == "n"
             ]
+            texts = [_text(cell.value, mark) for cell in cells]
+            is_header = not header_seen and fold(target) in map(fold, texts)
+            header_seen |= is_header
             if blanks:
                 written = next(row for number, row in formulas if number == line)
                 for index in blanks:
-                    if written[index] is not None:
+                    if is_header:  # scripts store a name that starts with = as a formula
+                        texts[index] = _text(written[index], mark)
+                    elif written[index] is not None:
                         raise origin.error(
                             "the formula has no stored result. Open the workbook in a spreadsheet program and save it.",
                             line,
                             index,
                         )
-            texts = [_text(cell.value, mark) for cell in cells]
             if filled := width(texts):
                 yield line, texts[:filled]
 

@@ -39,7 +39,7 @@ def test_an_echo_path_from_speech(shrink):
     plant = echo_path(1)
     d = record(signal.resample_poly(speech, 8000, rate), plant)
     found = weights(shrink, "in.wav", "echo.wav", taps=64)
-    for method in "rls", "lasso":
+    for method in found:
         assert 10 * np.log10(np.sum((found[method] - plant) ** 2) / (plant @ plant)) < -25
     residual, _ = soundfile.read("out/residual_rls.wav")
     assert len(residual) == len(d) and residual[8000:].std() == pytest.approx(0.01 * d.std(), rel=0.1)

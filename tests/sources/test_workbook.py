@@ -81,6 +81,11 @@ def test_a_formula_needs_its_stored_result(path):
     assert read_table(path, "price").y[-1] == 15
 
 
+def test_a_name_that_a_script_stored_as_a_formula(path):
+    book_of(Data=[["=size", "price"], [1, 2], [2, 5], [4, 7]]).save(path)
+    assert read_table(path, "price").columns == ["=size"]
+
+
 def test_an_error_cell(path):
     book_of(Data=[*ROWS, ["#DIV/0!", 1]]).save(path)
     with pytest.raises(InputError, match="cell A6: '#DIV/0!' in 'size'"):
