@@ -134,6 +134,12 @@ def selecting(job, full):
     yield row(job, "10 × the rows", large.seconds, "12 × 5000 rows", 12 * small.seconds, 1)
 
 
+def boston(job, full):
+    for name in "boston_housing", "boston_tuned":
+        one, two = (shrink("run", name, jobs=jobs) for jobs in (1, 2))
+        yield row(job, f"{name}, two workers", two.computing, "one worker", one.computing, 1, two.parts())
+
+
 def identifying(job, full):
     rng = np.random.default_rng(0)
     x = signals.autoregressive(rng, 60 * filters.RATE, 0.9)
@@ -152,6 +158,7 @@ JOBS = {
     "Starting": starting,
     "Ensemble of rls, sss and lasso": ensembles,
     "Ensemble growth": growth,
+    "Boston": boston,
     "shrink identify": identifying,
     "shrink select": selecting,
     **{f"One filter, {name}": functools.partial(one_filter, name) for name in FILTERS},

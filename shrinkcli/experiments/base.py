@@ -64,6 +64,13 @@ class Experiment(Settings):
         """Roughly the memory that a run takes beyond the program itself."""
         return 0
 
+    def holds_the_gil(self) -> bool:
+        """Whether the kernels are so short that threads would only queue for the GIL."""
+        return False
+
+    def warm_up(self) -> None:
+        """Load the kernels, so that forked workers need not each do it."""
+
     def outcome(self, runner: Runner) -> Result:
         """Run, and judge the claims."""
         result = self.run(runner)

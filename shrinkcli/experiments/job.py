@@ -3,7 +3,7 @@
 import platform
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from shrinkcli.experiments.folder import Workspace
 from shrinkcli.experiments.result import RUN_RECORD, write_json
 from shrinkcli.experiments.runner import Runner, Watcher
 from shrinkcli.experiments.sweep import run_sweep
-from shrinkcli.experiments.workers import Workers
+from shrinkcli.experiments.workers import Workers, forked
 from shrinkcli.limits import require_memory
 
 _LIBRARIES = ["numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib"]
@@ -24,8 +24,9 @@ _LIBRARIES = ["numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib"]
 def compute(experiment: Experiment, workspace: Workspace, workers: Workers, watcher: Watcher) -> None:
     require_memory(experiment.name, experiment.bytes_needed(workers.count_here()))
     checkpoints = Checkpoints.open(workspace.checkpoints, experiment.to_data(), experiment.files, workers.plugins)
-    runner = Runner(workers, checkpoints, watcher, workspace.draft)
-    result = run_sweep(experiment, runner) if experiment.sweep else experiment.outcome(runner)
+    with forked(workers, experiment.warm_up) if experiment.holds_the_gil() else nullcontext(workers) as suited:
+        runner = Runner(suited, checkpoints, watcher, workspace.draft)
+        result = run_sweep(experiment, runner) if experiment.sweep else experiment.outcome(runner)
     plugins = [Path(plugin.path).name for plugin in workers.plugins]
     result.write(workspace.draft, experiment.to_data(workspace.target), plugins)
 

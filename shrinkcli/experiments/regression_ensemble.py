@@ -10,10 +10,12 @@ from shrinkcli.experiments.evidence import Evidence, Measure, Scope
 from shrinkcli.experiments.monte_carlo import MonteCarlo, stream
 from shrinkcli.experiments.regression_methods import (
     PAPER_METHODS,
+    SMALL_TABLE,
     RegressionMethods,
     coefficients,
     fit_method,
     predictions,
+    warm_up,
 )
 from shrinkcli.experiments.result import Result
 from shrinkcli.experiments.runner import Runner
@@ -34,6 +36,12 @@ class RegressionEnsemble(MonteCarlo):
 
     def scope(self) -> Scope:
         return Scope(list(self.methods), ["model_error_db", *_FIGURES[1:]])
+
+    def holds_the_gil(self) -> bool:
+        return self.data.rows * self.data.columns <= SMALL_TABLE
+
+    def warm_up(self) -> None:
+        warm_up(self.methods)
 
     def bytes_needed(self, workers: int) -> float:
         cells = (5 * self.data.rows + _TEST_ROWS) * self.data.columns

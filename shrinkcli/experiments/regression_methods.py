@@ -1,5 +1,6 @@
 """Regressors as a config names them: the built-in estimators, and any of scikit-learn's kind."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from shrinkcli.regression import ESTIMATORS
 from shrinkcli.settings import Choice, ChosenFrom, Name
 
 RegressionMethods = Annotated[dict[Name, Annotated[Choice[Any], ChosenFrom(ESTIMATORS)]], Field(min_length=1)]
+
+# Up to this many cells, a fit spends more of its time in Python than in kernels.
+SMALL_TABLE = 300_000
 
 PAPER_METHODS: dict[str, dict[str, Any]] = {
     "lasso": {"type": "lasso"},
@@ -34,6 +38,13 @@ def fit_method(name: str, method: Choice[Any], X: np.ndarray, y: np.ndarray, see
     with blaming(f"methods.{name}"):
         regressor.fit(X, y)
     return regressor
+
+
+def warm_up(methods: dict[str, Choice[Any]]) -> None:
+    table = np.random.default_rng(0).standard_normal((30, 3))
+    for method in methods.values():
+        with suppress(ValueError, ArithmeticError):  # the real fit will say so, with its place
+            method.build().fit(table[:, 1:], table[:, 0])
 
 
 def predictions(regressor: Any, X: np.ndarray) -> np.ndarray:

@@ -15,7 +15,14 @@ from shrinkcli.experiments.evidence import Evidence, Measure, Scope, Subject
 from shrinkcli.experiments.fitting import HELD_OUT, Fit, Fitter
 from shrinkcli.experiments.outliers import OutlierRule
 from shrinkcli.experiments.refits import Refits
-from shrinkcli.experiments.regression_methods import PAPER_METHODS, RegressionMethods, coefficients, predictions
+from shrinkcli.experiments.regression_methods import (
+    PAPER_METHODS,
+    SMALL_TABLE,
+    RegressionMethods,
+    coefficients,
+    predictions,
+    warm_up,
+)
 from shrinkcli.experiments.result import Result
 from shrinkcli.experiments.runner import Runner
 from shrinkcli.regression import ShrinkageRegressor
@@ -82,6 +89,12 @@ class Selection(Experiment):
             with blaming(f"published.{name}"):
                 self._method(name, rows).build()
         super().check()
+
+    def holds_the_gil(self) -> bool:
+        return self._table.X.size <= SMALL_TABLE
+
+    def warm_up(self) -> None:
+        warm_up(self.methods)
 
     def bytes_needed(self, workers: int) -> float:
         return self._table.X.nbytes * (2 + 4 * workers)

@@ -1,4 +1,4 @@
-"""Where chunks of work run: on threads, on processes if there are plug-ins, or on a Dask cluster."""
+"""Where chunks of work run: on threads, on processes where the GIL would hold threads back, or on a Dask cluster."""
 
 import functools
 import hashlib
@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -43,24 +44,46 @@ class Workers:
 
 @contextmanager
 def open_workers(jobs: int | None, scheduler: str | None, plugins: Sequence[Plugin]) -> Iterator[Workers]:
+    count = jobs or _cores()
     # BLAS threads would fight the workers, and their number would change the last digits.
     with threadpool_limits(1):
         if scheduler:
             yield from _cluster(scheduler, plugins)
-            return
-        count = jobs or _cores()
-        executor: Executor = ThreadPoolExecutor(count)
-        if plugins and count > 1:  # plain Python holds the GIL
-            executor = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent)
-        try:
-            yield Workers(executor, lambda: count, plugins)
-        except BaseException:
-            # Processes can be ended in mid-chunk; threads cannot, so those are not waited for.
-            for process in multiprocessing.active_children():
-                process.kill()
-            executor.shutdown(wait=isinstance(executor, ProcessPoolExecutor), cancel_futures=True)
-            raise
-        executor.shutdown()
+        elif plugins and count > 1:  # plain Python holds the GIL
+            yield from _local(_processes(count, "spawn"), count, plugins)
+        else:
+            yield from _local(ThreadPoolExecutor(count), count, plugins)
+
+
+@contextmanager
+def forked(workers: Workers, warm_up: Callable[[], None]) -> Iterator[Workers]:
+    """Copies of this process in place of threads, where forking is safe. They inherit the kernels of `warm_up`."""
+    count = workers.count()
+    if sys.platform != "linux" or workers.plugins or count == 1 or not isinstance(workers.executor, ThreadPoolExecutor):
+        yield workers
+        return
+    warm_up()
+    executor = _processes(count, "fork")
+    # The first task forks them all: now, while every other thread is idle.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        executor.submit(int)
+    yield from _local(executor, count, ())
+
+
+def _processes(count: int, start: str) -> Executor:
+    return ProcessPoolExecutor(count, multiprocessing.get_context(start), _follow_parent)
+
+
+def _local(executor: Executor, count: int, plugins: Sequence[Plugin]) -> Iterator[Workers]:
+    try:
+        yield Workers(executor, lambda: count, plugins)
+    except BaseException:
+        # Processes can be ended in mid-chunk; threads cannot, so those are not waited for.
+        for process in multiprocessing.active_children():
+            process.kill()
+        executor.shutdown(wait=isinstance(executor, ProcessPoolExecutor), cancel_futures=True)
+        raise
+    executor.shutdown()
 
 
 def _cluster(address: str, plugins: Sequence[Plugin]) -> Iterator[Workers]:
@@ -97,6 +120,7 @@ def _follow_parent() -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=wait_and_exit, daemon=True).start()
 
 

@@ -36,6 +36,7 @@ _STYLE = {
     "legend.frameon": False,
     "legend.handlelength": 2.8,
     "figure.dpi": 130,
+    "figure.constrained_layout.w_pad": 0.08,  # text is a little wider in the PDF than where it was laid out
     "pdf.fonttype": 42,  # publishers refuse Type 3
     "text.parse_math": False,  # a user's $ is a dollar
 }
