@@ -7,7 +7,7 @@ import numpy as np
 import soundfile
 
 from benchmarks import filters, regression
-from benchmarks.harness import Row, best_seconds
+from benchmarks.harness import Row, best_seconds, rows_of
 from benchmarks.shell import SCRATCH, config, program, shrink
 from shrinkcli.filters import FILTERS
 from shrinkcli.sources.scenarios import G168, FaultySensors
@@ -167,6 +167,4 @@ JOBS = {
 
 
 def rows(full, only):
-    for job, measure in JOBS.items():
-        if only in job:
-            yield from measure(job, full)
+    return rows_of(JOBS, full, only)

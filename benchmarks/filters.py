@@ -12,7 +12,7 @@ import padasip
 from pyroomacoustics import adaptive
 from sklearn.linear_model import lars_path_gram
 
-from benchmarks.harness import Row, best_seconds
+from benchmarks.harness import Row, best_seconds, rows_of
 from shrinkcli.filters import FILTERS, Lasso
 from tests.filters import oracles, signals
 
@@ -204,6 +204,4 @@ JOBS = {
 
 
 def rows(full, only):
-    for job, measure in JOBS.items():
-        if only in job:
-            yield from measure(job, full)
+    return rows_of(JOBS, full, only)

@@ -21,12 +21,18 @@ class Row:
         return self.peer / self.ours
 
 
-def best_seconds(job, *, budget=0.5, clock=time.process_time):
+def rows_of(jobs, full, only):
+    for job, measure in jobs.items():
+        if only in job:
+            yield from measure(job, full)
+
+
+def best_seconds(job, *, budget=0.5):
     """The least time of repeated calls, after one that warms up. CPU time ignores other processes."""
     job()
     times = []
     while sum(times) < budget and len(times) < 200:
-        start = clock()
+        start = time.process_time()
         job()
-        times.append(clock() - start)
+        times.append(time.process_time() - start)
     return min(times)

@@ -32,8 +32,16 @@ def padded(size: int) -> int:
 
 
 def aligned_zeros(*shape: int, dtype: Any = np.float64) -> NDArray[Any]:
-    """Zeros that start on a cache line, so that no load straddles two. Only speed depends on it."""
-    spare = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    return _aligned(np.zeros, shape, dtype)
+
+
+def aligned_empty(*shape: int) -> NDArray[Any]:
+    return _aligned(np.empty, shape, np.float64)
+
+
+def _aligned(allocate: Callable[..., NDArray[Any]], shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+    """An array that starts on a cache line, so that no load straddles two. Only speed depends on it."""
+    spare = allocate(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, spare, -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % _CACHE_LINE)
 
 

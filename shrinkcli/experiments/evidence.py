@@ -10,6 +10,9 @@ from scipy.special import stdtrit
 # A method, and for a selection the rows that it was fitted on.
 Subject = tuple[str, str]
 
+# What is measured on each fold of a selection, in the order that `Fitter.score` gives it.
+HELD_OUT = ["held_out_median_squared_error", "held_out_mean_absolute_error", "held_out_mean_squared_error", "fold_size"]
+
 _LEAST_POWER = 1e-40
 
 

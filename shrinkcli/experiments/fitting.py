@@ -14,8 +14,6 @@ from shrinkcli.regression import ShrinkageRegressor
 from shrinkcli.settings import Choice
 from shrinkcli.sources.table import Table
 
-HELD_OUT = ["held_out_median_squared_error", "held_out_mean_absolute_error", "held_out_mean_squared_error", "fold_size"]
-
 
 class Fit(NamedTuple):
     """A method, and a mask of the rows that it may see."""

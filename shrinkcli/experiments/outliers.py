@@ -7,6 +7,7 @@ from pydantic import Field
 
 from shrinkcli.errors import blaming
 from shrinkcli.regression import SparseLTS, cooks_distance
+from shrinkcli.regression.sparse_lts import CUTOFF
 from shrinkcli.settings import Settings
 
 
@@ -30,7 +31,7 @@ class OutlierRule(Settings):
         """Score each row. If the default LTS is among the `fitted` regressors, it is not fitted again."""
         with blaming("outliers"):
             scores = cooks_distance(X, y) if self.rule == "cook" else _lts_scores(X, y, fitted)
-        given = self.cutoff or ("4/n" if self.rule == "cook" else 2.24)
+        given = self.cutoff or ("4/n" if self.rule == "cook" else CUTOFF)
         cutoff = float(given.partition("/")[0]) / len(y) if isinstance(given, str) else given
         return Screening(scores, np.abs(scores) > cutoff, cutoff)
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shrinkcli.experiments.evidence import Subject
-from shrinkcli.experiments.fitting import HELD_OUT, Fit, Fitter
+from shrinkcli.experiments.evidence import HELD_OUT, Subject
+from shrinkcli.experiments.fitting import Fit, Fitter
 from shrinkcli.experiments.monte_carlo import stream
 from shrinkcli.experiments.outliers import OutlierRule
 from shrinkcli.experiments.runner import Runner

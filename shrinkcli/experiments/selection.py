@@ -11,8 +11,8 @@ from pydantic import Field
 from shrinkcli.errors import SettingError, blaming, require_known
 from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.correlation import correlated_groups, correlation
-from shrinkcli.experiments.evidence import Evidence, Measure, Scope, Subject
-from shrinkcli.experiments.fitting import HELD_OUT, Fit, Fitter
+from shrinkcli.experiments.evidence import HELD_OUT, Evidence, Measure, Scope, Subject
+from shrinkcli.experiments.fitting import Fit, Fitter
 from shrinkcli.experiments.outliers import OutlierRule
 from shrinkcli.experiments.refits import Refits
 from shrinkcli.experiments.regression_methods import (

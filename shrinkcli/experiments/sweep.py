@@ -29,6 +29,11 @@ def axis_keys(axis: str) -> list[str]:
     return [key.strip() for key in axis.split(",")]
 
 
+def leading_keys(axes: Iterable[str]) -> list[str]:
+    """The first key of each axis, which names it."""
+    return [axis_keys(axis)[0] for axis in axes]
+
+
 def grid(sweep: dict[str, list[Any]]) -> list[Point]:
     """Every combination of the axes' values, by dotted key. The last axis changes fastest."""
     count = math.prod(map(len, sweep.values()))
@@ -130,7 +135,7 @@ def _overall(judged: list[dict[str, Any]], axes: list[str], points: list[Point])
 
 def name_points(axes: Iterable[str], points: list[Point]) -> str:
     """Name points by the first key of each axis, as in `pole = 0, 0.5`."""
-    keys = [axis_keys(axis)[0] for axis in axes]
+    keys = leading_keys(axes)
     short = [key.rpartition(".")[2] for key in keys]
     names = ", ".join(short if len(set(short)) == len(short) else keys)
     form = "{}" if len(keys) == 1 else "({})"

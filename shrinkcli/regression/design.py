@@ -8,6 +8,7 @@ import numpy as np
 
 from shrinkcli.core.columns import Floats, Indices, residuals, weighted_l1
 from shrinkcli.core.jit import kernel
+from shrinkcli.core.lanes import aligned_empty
 from shrinkcli.core.lean import lean
 
 MAD_TO_SIGMA = 1.4826
@@ -102,7 +103,7 @@ class Design:
         return float(pull.max(initial=0.0)) * (1 + 1e-8)
 
     def on_rows(self, rows: Indices) -> "Design":
-        columns = self.columns.take(rows, axis=1, out=_aligned(self.p + 1, len(rows)), mode="clip")
+        columns = self.columns.take(rows, axis=1, out=aligned_empty(self.p + 1, len(rows)), mode="clip")
         return Design(columns, self.y[rows], self.scaling)
 
     def without_rows(self, rows: Indices) -> "Design":
@@ -173,15 +174,9 @@ def _lower_median(values: Floats) -> float:
     return float(np.partition(values, middle)[middle])
 
 
-def _aligned(rows: int, length: int) -> Floats:
-    """Room that starts on a cache line, where vector loads are fastest."""
-    spare = np.empty(rows * length + 8)
-    return spare[-spare.ctypes.data % 64 // 8 :][: rows * length].reshape(rows, length)
-
-
 def _transposed(X: Floats, features: Indices | slice) -> Floats:
     """Copy some columns of X to the rows after the first, in blocks that fit the cache."""
-    columns = _aligned(X[:1, features].size + 1, len(X))
+    columns = aligned_empty(X[:1, features].size + 1, len(X))
     for first in range(0, len(X), 256):
         columns[1:, first : first + 256] = X[first : first + 256, features].T
     return columns

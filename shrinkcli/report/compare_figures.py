@@ -30,7 +30,7 @@ def figure_differences(stored: Path, fresh: Path) -> dict[str, list[str]]:
 
 
 def same_release(stored: Path, fresh: Path) -> bool:
-    return _open(stored).info.get("Software") == _open(fresh).info.get("Software")
+    return _release(_open(stored)) == _release(_open(fresh))
 
 
 def write_side_by_side(stored: Path, fresh: Path, path: Path) -> None:
@@ -61,13 +61,17 @@ def _image_differences(stored: Path, fresh: Path) -> Iterator[str]:
         yield "missing"
     elif np.mean(shades != np.median(shades)) < _LEAST_INK:
         yield "blank or unreadable"
-    elif "matplotlib" not in old.info.get("Software", "").lower():
+    elif "matplotlib" not in _release(old).lower():
         yield "not drawn by matplotlib, or edited since"
-    elif same_release(stored, fresh):
+    elif _release(old) == _release(new):
         if old.size != new.size:
             yield f"stored {old.size} pixels, rerun {new.size}"
         elif count := np.sum(np.asarray(ImageChops.difference(old, new)).max(axis=2) > SHADES):
             yield f"{count:,} pixels differ"
+
+
+def _release(image: Image.Image) -> str:
+    return str(image.info.get("Software", ""))
 
 
 def _open(path: Path) -> Image.Image:

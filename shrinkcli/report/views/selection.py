@@ -7,18 +7,13 @@ from typing import Any
 import pandas as pd
 
 from shrinkcli.experiments.claims import set_difference
+from shrinkcli.experiments.evidence import HELD_OUT
 from shrinkcli.experiments.result import Stored
 from shrinkcli.report.intervals import intervals_figure
 from shrinkcli.report.selection_figures import outliers_figure, paths_figure, selection_map, stability_map
 from shrinkcli.report.style import Plot
 from shrinkcli.report.table import Table, methods_table
 
-_HELD_OUT = [
-    "held_out_median_squared_error",
-    "held_out_mean_absolute_error",
-    "held_out_mean_squared_error",
-    "fold_size",
-]
 _MOST_SHOWN = 40
 _STABILITY_CAVEAT = (
     "A low share marks a fragile choice. A high one is no reason to add a variable that the full fit leaves out: "
@@ -51,12 +46,12 @@ def tables(stored: Stored) -> Iterator[Table]:
     yield Table(
         "Coefficients", ["Variable", *fits], rows, how, file="coefficients", in_terminal=not stored.config["published"]
     )
-    if _HELD_OUT[0] in stored.summary["fits"][0]:
+    if HELD_OUT[0] in stored.summary["fits"][0]:
         how = (
             f"Means over {stored.config['repeats']} × {stored.config['folds']} folds, each scaled, cleaned and tuned "
             "on its own. The 95 % intervals allow for the overlap of folds."
         )
-        yield methods_table("Held-out error", fits, _HELD_OUT, how)
+        yield methods_table("Held-out error", fits, HELD_OUT, how)
     if stored.has("stability"):
         shares = _stability(stored)
         rows = [[variable, *(round(100 * share) for share in own)] for variable, own in shares.iterrows()]
@@ -78,7 +73,7 @@ def plots(stored: Stored) -> Iterator[Plot]:
     yield Plot("selection_map", "The variables that each method selects." + cut, figure)
     if stored.has("folds"):
         caption = "Error on rows that the fit never saw, with 95 % intervals."
-        yield Plot("held_out_error", caption, intervals_figure(fits, _HELD_OUT))
+        yield Plot("held_out_error", caption, intervals_figure(fits, HELD_OUT))
     if stored.has("stability"):
         caption = f"How often each variable is selected on a random half of the rows. {_STABILITY_CAVEAT}"
         yield Plot("stability", caption, stability_map(_stability(stored)))

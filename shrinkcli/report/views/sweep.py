@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
 from shrinkcli.experiments.result import Stored
-from shrinkcli.experiments.sweep import axis_keys, cell, describe
+from shrinkcli.experiments.sweep import axis_keys, cell, describe, leading_keys
 from shrinkcli.report.style import COLOURS, Plot, grid_of_names, label, legend, log_x, look, panels
 from shrinkcli.report.table import Table, metric_label
 from shrinkcli.text import one_line
@@ -31,7 +31,7 @@ def tables(stored: Stored) -> Iterator[Table]:
     table = stored.table("sweep")
     metric, series = _metrics(stored, table)[0], _series(table)
     values = pd.DataFrame({name: own.set_index("point")[metric] for name, own in series.items()})
-    keys, points = _leading_keys(stored), stored.summary["points"]
+    keys, points = leading_keys(stored.config["sweep"]), stored.summary["points"]
     rows = [
         [*(cell(points[point - 1][key]) for key in keys), *own]
         for point, own in values.head(_MOST_TABLE_ROWS).iterrows()
@@ -44,7 +44,7 @@ def plots(stored: Stored) -> Iterator[Plot]:
     table, sweep, points = stored.table("sweep"), stored.config["sweep"], stored.summary["points"]
     # The longest axis runs along x, and each combination of the others gets a figure.
     x_axis = max(sweep, key=lambda axis: len(sweep[axis]))
-    others = [axis_keys(axis)[0] for axis in sweep if axis != x_axis]
+    others = leading_keys(axis for axis in sweep if axis != x_axis)
     facets = [describe({key: point[key] for key in others}) for point in points]
     groups = list(table.groupby(np.array(facets)[table["point"] - 1], sort=False))
     on_methods = all(key.startswith("methods.") for key in axis_keys(x_axis))
@@ -59,10 +59,6 @@ def plots(stored: Stored) -> Iterator[Plot]:
         yield Plot(f"metrics{suffix}", f"Each metric against {x_key}{where}. Bars are 95 % intervals.", figure)
     if stored.summary["claims"]:
         yield Plot("verdicts", "The verdict on each claim at each point.", _verdicts_figure(stored))
-
-
-def _leading_keys(stored: Stored) -> list[str]:
-    return [axis_keys(axis)[0] for axis in stored.config["sweep"]]
 
 
 def _metrics(stored: Stored, table: pd.DataFrame) -> list[str]:
@@ -119,7 +115,7 @@ def _draw_series(axes: Axes, index: int, name: str, own: pd.DataFrame, x: str, m
 
 
 def _verdicts_figure(stored: Stored) -> Figure:
-    claims, points, keys = stored.summary["claims"], stored.summary["points"], _leading_keys(stored)
+    claims, points, keys = stored.summary["claims"], stored.summary["points"], leading_keys(stored.config["sweep"])
     figure, (axes,) = panels(height=1.2 + 0.42 * len(claims))
     verdicts = np.array([[point["verdict"] for point in claim["points"]] for claim in claims])
     few = len(points) <= _MOST_NAMED_POINTS
