@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from shrinkcli.experiments.result import Stored, result_folders
+from shrinkcli.experiments.storage.files import Stored, result_folders
 from shrinkcli.report.index import claims_with_flips
 
 ROOT = Path(__file__).parents[1]

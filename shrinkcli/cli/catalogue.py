@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 
 from shrinkcli.errors import InputError, suggest
-from shrinkcli.experiments.bundled import bundled_configs
+from shrinkcli.experiments.config.bundled import bundled_configs
 
 
 def print_catalogue() -> None:
-    from shrinkcli.experiments.yaml_text import read_yaml
+    from shrinkcli.experiments.config.yaml_text import read_yaml
     from shrinkcli.filters import FILTERS
     from shrinkcli.regression import ESTIMATORS
     from shrinkcli.settings import summary_line
@@ -34,7 +34,7 @@ def copy_config(name: str, file: Path | None) -> None:
 
 
 def print_schema(markdown: bool) -> None:
-    from shrinkcli.experiments.schema import config_schema
+    from shrinkcli.experiments.config.schema import config_schema
     from shrinkcli.report.reference import reference_page
 
     print(reference_page() if markdown else json.dumps(config_schema(), indent=1))

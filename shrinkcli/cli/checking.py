@@ -6,12 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from shrinkcli.cli.terminal import Terminal
-from shrinkcli.experiments.config import load_experiment
-from shrinkcli.experiments.folder import Workspace
-from shrinkcli.experiments.job import compute
-from shrinkcli.experiments.plugins import Plugin
-from shrinkcli.experiments.result import CONFIG, DAMAGE, Stored, result_folders
-from shrinkcli.experiments.workers import Workers, open_workers
+from shrinkcli.experiments.config.loading import load_experiment
+from shrinkcli.experiments.execution.job import compute
+from shrinkcli.experiments.execution.plugins import Plugin
+from shrinkcli.experiments.execution.workers import Workers, open_workers
+from shrinkcli.experiments.storage.files import CONFIG, DAMAGE, Stored, result_folders
+from shrinkcli.experiments.storage.folder import Workspace
 from shrinkcli.report.build import write_figures, write_report
 from shrinkcli.report.compare import number_differences
 from shrinkcli.report.compare_figures import figure_differences, same_release, write_side_by_side

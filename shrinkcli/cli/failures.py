@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from shrinkcli.errors import InputError
-from shrinkcli.experiments.plugins import Plugin, read_plugins, using_plugins
+from shrinkcli.experiments.execution.plugins import Plugin, read_plugins, using_plugins
 from shrinkcli.text import one_line
 
 _RESUME = "Earlier results are untouched; repeat a run to go on from its finished work."

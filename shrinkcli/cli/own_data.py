@@ -6,17 +6,17 @@ from typing import Any
 
 from shrinkcli.errors import InputError, suggest
 from shrinkcli.experiments.base import Experiment
-from shrinkcli.experiments.config import make_experiment
-from shrinkcli.experiments.folder import default_folder
-from shrinkcli.experiments.result import Stored, read_summary
-from shrinkcli.experiments.yaml_text import Document
+from shrinkcli.experiments.config.loading import make_experiment
+from shrinkcli.experiments.config.yaml_text import Document
+from shrinkcli.experiments.storage.files import Stored, read_summary
+from shrinkcli.experiments.storage.folder import default_folder
 from shrinkcli.registry import Registry
 
 
 def selection(
     table: Path, target: str, options: dict[str, Any], methods: Sequence[str], overrides: Sequence[str]
 ) -> Experiment:
-    from shrinkcli.experiments.regression_methods import PAPER_METHODS
+    from shrinkcli.experiments.kinds.regression_methods import PAPER_METHODS
     from shrinkcli.regression import ESTIMATORS
 
     config = _named(table.stem, target, f"What predicts {target} in {table.name}") | {
@@ -30,7 +30,7 @@ def selection(
 def identification(
     first: Path, second: Path, options: dict[str, Any], methods: Sequence[str], overrides: Sequence[str]
 ) -> Experiment:
-    from shrinkcli.experiments.identification import DEFAULT_METHODS, PRESETS
+    from shrinkcli.experiments.kinds.identification.experiment import DEFAULT_METHODS, PRESETS
     from shrinkcli.filters import FILTERS
 
     config = _named(first.stem, second.stem, f"The response from {first.name} to {second.name}") | {

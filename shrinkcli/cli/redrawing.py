@@ -7,8 +7,8 @@ from pathlib import Path
 
 from shrinkcli.cli.printing import print_table
 from shrinkcli.errors import InputError
-from shrinkcli.experiments.folder import claim_folder
-from shrinkcli.experiments.result import CONFIG, DAMAGE, SUMMARY, Stored, result_folders
+from shrinkcli.experiments.storage.files import CONFIG, DAMAGE, SUMMARY, Stored, result_folders
+from shrinkcli.experiments.storage.folder import claim_folder
 from shrinkcli.report.build import write_report
 from shrinkcli.report.index import in_reading_order, verdicts_table, write_index
 

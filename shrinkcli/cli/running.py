@@ -9,13 +9,13 @@ from shrinkcli.cli.printing import print_table
 from shrinkcli.cli.terminal import Terminal
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.base import Experiment
-from shrinkcli.experiments.bundled import find_config
-from shrinkcli.experiments.config import load_experiment
-from shrinkcli.experiments.folder import claim_folder, default_folder
-from shrinkcli.experiments.job import RunRecord, compute
-from shrinkcli.experiments.plugins import Plugin
-from shrinkcli.experiments.result import Stored
-from shrinkcli.experiments.workers import Workers, open_workers
+from shrinkcli.experiments.config.bundled import find_config
+from shrinkcli.experiments.config.loading import load_experiment
+from shrinkcli.experiments.execution.job import RunRecord, compute
+from shrinkcli.experiments.execution.plugins import Plugin
+from shrinkcli.experiments.execution.workers import Workers, open_workers
+from shrinkcli.experiments.storage.files import Stored
+from shrinkcli.experiments.storage.folder import claim_folder, default_folder
 from shrinkcli.report.build import write_report
 from shrinkcli.report.index import verdicts_table
 

@@ -13,8 +13,8 @@ from rich.progress import Progress
 from rich.text import Text
 
 from shrinkcli.cli.printing import print_note, print_table
-from shrinkcli.experiments.result import Stored, plain
-from shrinkcli.experiments.runner import Watcher
+from shrinkcli.experiments.execution.runner import Watcher
+from shrinkcli.experiments.storage.files import Stored, plain
 from shrinkcli.report.views import view_of
 from shrinkcli.text import one_line
 

@@ -9,8 +9,8 @@ from pydantic import Field, PrivateAttr, ValidationError
 from shrinkcli.errors import SettingError, blaming
 from shrinkcli.experiments.claims import CLAIMS, Claim
 from shrinkcli.experiments.evidence import Scope
-from shrinkcli.experiments.result import Result
-from shrinkcli.experiments.runner import Runner
+from shrinkcli.experiments.execution.runner import Runner
+from shrinkcli.experiments.storage.files import Result
 from shrinkcli.settings import Choice, ChosenFrom, Name, Settings
 
 _PYDANTIC_PADDING = re.compile(r"^\w+ should |, unable to .*| or instance of .*| after validation.*")

@@ -7,8 +7,8 @@ import pandas as pd
 from pydantic import Field
 
 from shrinkcli.experiments.base import Experiment
-from shrinkcli.experiments.checkpoints import Tally
-from shrinkcli.experiments.runner import Runner
+from shrinkcli.experiments.execution.checkpoints import Tally
+from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.limits import MAX_RUNS, require_at_most
 
 

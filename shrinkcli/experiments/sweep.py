@@ -13,9 +13,9 @@ import pandas as pd
 from shrinkcli.errors import SettingError
 from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
-from shrinkcli.experiments.dotted import with_values
-from shrinkcli.experiments.result import Result
-from shrinkcli.experiments.runner import Runner
+from shrinkcli.experiments.config.dotted import with_values
+from shrinkcli.experiments.execution.runner import Runner
+from shrinkcli.experiments.storage.files import Result
 from shrinkcli.limits import MAX_SWEEP_POINTS, require_at_most
 
 Point = dict[str, Any]

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from shrinkcli.experiments.dotted import flattened
-from shrinkcli.experiments.result import CONFIG, FIGURES, Stored, write_csv, write_json
+from shrinkcli.experiments.config.dotted import flattened
+from shrinkcli.experiments.storage.files import CONFIG, FIGURES, Stored, write_csv, write_json
 from shrinkcli.experiments.sweep import axis_keys
 from shrinkcli.report.drawn import describe
 from shrinkcli.report.pages import write_page

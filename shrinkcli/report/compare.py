@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shrinkcli.experiments.result import CONFIG, RUN_RECORD, SUMMARY, Stored, read_csv
+from shrinkcli.experiments.storage.files import CONFIG, RUN_RECORD, SUMMARY, Stored, read_csv
 
 # As wide as another CPU's rounding needs; docs/experiments.md gives the measurements.
 RELATIVE = 1e-6

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 
-from shrinkcli.experiments.result import FIGURES
+from shrinkcli.experiments.storage.files import FIGURES
 from shrinkcli.report.compare import data_differences
 
 # Rounding moves a line by far less than a pixel, which shows at most as a shade of its edge.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.claims import UNDECIDED
-from shrinkcli.experiments.result import FIGURES, Stored
+from shrinkcli.experiments.storage.files import FIGURES, Stored
 from shrinkcli.experiments.sweep import name_points
 from shrinkcli.report.pages import write_page
 from shrinkcli.report.table import Table

@@ -1,29 +1,20 @@
 """The tables that a selection can be made on."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 from shrinkcli.registry import Registry
 from shrinkcli.settings import InputFile
-from shrinkcli.sources.table import Table, read_table
+from shrinkcli.sources.boston import Boston
+from shrinkcli.sources.tables.table import Table, read_table
 
 
-class Dataset:
-    def load(self) -> Table:
-        raise NotImplementedError
-
-
-@dataclass
-class Boston(Dataset):
-    """Boston housing (Harrison and Rubinfeld, 1978): 506 tracts, 13 predictors, and the target `medv`."""
-
-    def load(self) -> Table:
-        return read_table(Path(__file__).with_name("data") / "boston.csv", "medv")
+class Dataset(Protocol):
+    def load(self) -> Table: ...
 
 
 @dataclass
-class TableFile(Dataset):
+class TableFile:
     """Your own CSV, TSV or xlsx table."""
 
     path: InputFile

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shrinkcli.sources.cells import HEAD_ROWS, Origin, Row, file_size, open_text, width
-from shrinkcli.sources.column import FAILED, MISSING_NUMBER, Column, fold
-from shrinkcli.sources.numbers import Mark, is_number, proven_mark
+from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, open_text, width
+from shrinkcli.sources.tables.column import FAILED, MISSING_NUMBER, Column, fold
+from shrinkcli.sources.tables.numbers import Mark, is_number, proven_mark
 
 Samples = NDArray[np.float64]
 

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from shrinkcli.experiments import fitting
+from shrinkcli.experiments.kinds.selection import fitting
 from shrinkcli.regression import Lasso
 
 pytestmark = pytest.mark.usefixtures("no_figures")

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shrinkcli.sources.numbers import parse_number, plain_floats, proven_mark
+from shrinkcli.sources.tables.numbers import parse_number, plain_floats, proven_mark
 
 
 @pytest.mark.parametrize(

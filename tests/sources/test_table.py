@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from shrinkcli.errors import InputError
 from shrinkcli.sources import layout
-from shrinkcli.sources.table import read_table
+from shrinkcli.sources.tables.table import read_table
 
 CLEAN = """\
 größe,city,price
@@ -295,7 +295,7 @@ def test_memory_stays_near_the_size_of_the_numbers(tmp_path):
 def test_a_csv_needs_no_heavy_import(tmp_path):
     (tmp_path / "data.csv").write_text(CLEAN, encoding="utf-8")
     code = (
-        "import pathlib, sys; from shrinkcli.sources.table import read_table;"
+        "import pathlib, sys; from shrinkcli.sources.tables.table import read_table;"
         "read_table(pathlib.Path(sys.argv[1]), 'price');"
         "sys.exit(bool({'pandas', 'openpyxl'} & set(sys.modules)))"
     )

@@ -7,7 +7,7 @@ import pytest
 
 from shrinkcli.errors import InputError
 from shrinkcli.sources import workbook
-from shrinkcli.sources.table import read_table
+from shrinkcli.sources.tables.table import read_table
 
 ROWS = [["size", "price"], [1.234, 10], [2, 1 / 3], ["3.5", 7], [4, 2]]
 

@@ -5,8 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, cast
 
 from shrinkcli.errors import InputError
-from shrinkcli.experiments.config import KINDS
-from shrinkcli.experiments.result import Stored
+from shrinkcli.experiments.kinds import KINDS
+from shrinkcli.experiments.storage.files import Stored
 from shrinkcli.report.table import Table
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
-from shrinkcli.experiments.result import Stored
+from shrinkcli.experiments.storage.files import Stored
 from shrinkcli.report.curves import curves_figure, span_of, weights_figure
 from shrinkcli.report.style import COLOURS, Plot, legend, look, panels, stems
 from shrinkcli.report.table import Table, methods_table

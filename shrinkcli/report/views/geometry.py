@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.figure import Figure
 
-from shrinkcli.experiments.result import Stored
+from shrinkcli.experiments.storage.files import Stored
 from shrinkcli.report.style import COLOURS, Plot, legend, look, panels
 from shrinkcli.report.table import Table
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shrinkcli.experiments.result import Stored
+from shrinkcli.experiments.storage.files import Stored
 from shrinkcli.report.curves import curves_figure, weights_figure
 from shrinkcli.report.style import Plot
 from shrinkcli.report.table import Table, methods_table

@@ -8,7 +8,7 @@ import pandas as pd
 
 from shrinkcli.experiments.claims import set_difference
 from shrinkcli.experiments.evidence import HELD_OUT
-from shrinkcli.experiments.result import Stored
+from shrinkcli.experiments.storage.files import Stored
 from shrinkcli.report.intervals import intervals_figure
 from shrinkcli.report.selection_figures import outliers_figure, paths_figure, selection_map, stability_map
 from shrinkcli.report.style import Plot

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
-from shrinkcli.experiments.result import Stored
+from shrinkcli.experiments.storage.files import Stored
 from shrinkcli.experiments.sweep import axis_keys, cell, describe, leading_keys
 from shrinkcli.report.style import COLOURS, Plot, grid_of_names, label, legend, log_x, look, panels
 from shrinkcli.report.table import Table, metric_label

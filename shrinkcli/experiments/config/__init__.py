@@ -1,0 +1,1 @@
+"""From YAML, or plain data, to a checked experiment."""

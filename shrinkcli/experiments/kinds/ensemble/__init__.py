@@ -1,0 +1,1 @@
+"""`kind: ensemble`: adaptive filters on many draws of a scenario."""

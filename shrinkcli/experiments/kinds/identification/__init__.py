@@ -1,0 +1,1 @@
+"""`kind: identification`: the impulse response between two recordings."""

@@ -1,0 +1,1 @@
+"""`kind: selection`: which variables of one table matter."""
