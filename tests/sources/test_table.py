@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shrinkcli.errors import InputError
-from shrinkcli.sources import layout
+from shrinkcli.sources.tables import layout
 from shrinkcli.sources.tables.table import read_table
 
 CLEAN = """\

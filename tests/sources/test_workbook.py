@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from shrinkcli.errors import InputError
-from shrinkcli.sources import workbook
+from shrinkcli.sources.tables import workbook
 from shrinkcli.sources.tables.table import read_table
 
 ROWS = [["size", "price"], [1.234, 10], [2, 1 / 3], ["3.5", 7], [4, 2]]

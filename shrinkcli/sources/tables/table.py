@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from shrinkcli.sources import screening
+from shrinkcli.sources.tables import screening
 from shrinkcli.sources.tables.categories import Category, read_category
 from shrinkcli.sources.tables.cells import Origin, quoted
 from shrinkcli.sources.tables.column import Column, Kind, fold
