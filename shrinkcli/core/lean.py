@@ -1,11 +1,81 @@
-"""Subroutines that cost less to compile and to call than `subroutine` alone makes them."""
+"""Every use of numba's private interfaces, and the decorators that are built on them. Try each new numba against it.
 
-from typing import Any
+What the hooks buy:
 
+- `_LinkOnlyCompiler` optimises a subroutine once, inside the kernel that calls it. The lasso filter compiles in 4.4 s
+  instead of 10.7 s. Leaving out the wrappers that nothing calls saves compile time too.
+- `_nrt=False` drops the atomic reference counts on array arguments. The lasso filter runs twice as fast.
+- `_KernelCache` replaces numba's cache, which watches only the kernel's own file, fails on a damaged entry, and keeps
+  an index that concurrent writers can leave pointing at the code for another CPU or signature.
+"""
+
+import contextlib
+import pickle
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core import serialize
+from numba.core.caching import NullCache
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.compiler import Compiler, CompileResult
+from platformdirs import user_cache_dir
 
-from shrinkcli.core.jit import Function, kernel, subroutine
+from shrinkcli.core import kernel_cache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Enough to vectorise sums; full fastmath would assume NaN away.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "fastmath": {"reassoc", "contract"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+# Every other setting of numba's is taken to change the machine code.
+_RUN_TIME_SETTINGS = {"CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_DEFAULT_NUM_THREADS"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk, unless it is a closure."""
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    # A closure's code depends on values that no source file holds.
+    if not function.__closure__ and compiled is not function:  # NUMBA_DISABLE_JIT returns the function itself
+        compiled._cache = _KernelCache(function, compiled.targetoptions)
+    return compiled
+
+
+def lean_kernel(function: Function) -> Function:
+    """Compile a kernel that makes and returns no array."""
+    return _with_options(kernel(function), _nrt=False)
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a function that only kernels call. It has no Python entry point, which saves compile time."""
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def lean(function: Function) -> Function:
+    """Compile a subroutine that makes no array, and so can skip atomic reference counts on its arguments."""
+    compiled: Any = _with_options(subroutine(function), _nrt=False, forceinline=False)
+    if compiled is not function:
+        compiled._compiler.pipeline_class = _LinkOnlyCompiler
+    return compiled
+
+
+def inlined(function: Function) -> Function:
+    """Compile a lean subroutine that is too short to be worth a call, or has only one caller."""
+    return _with_options(lean(function), forceinline=True)
+
+
+def _with_options(compiled: Function, **options: bool) -> Function:
+    getattr(compiled, "targetoptions", {}).update(options)
+    return compiled
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
@@ -31,23 +101,44 @@ class _LinkOnlyCompiler(Compiler):
         return super().compile_extra(function)
 
 
-def lean(function: Function) -> Function:
-    """Compile a subroutine that makes no array, and so can skip atomic reference counts on its arguments."""
-    compiled: Any = subroutine(function)
-    compiled.targetoptions.update(_nrt=False, forceinline=False)
-    compiled._compiler.pipeline_class = _LinkOnlyCompiler
-    return compiled
+class _KernelCache(NullCache):
+    """Keeps one kernel's machine code in the files of kernel_cache.py."""
+
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        self._function, self._options = function, options
+        kernel_cache.watch(function.__code__.co_filename)
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        target_context.refresh()
+        with contextlib.suppress(Exception):  # whatever is wrong with an entry, compiling mends it
+            key = self._key(signature, target_context.codegen())
+            if key and (payload := kernel_cache.load(_cache_folder(), key)):
+                argument_types, parts = pickle.loads(payload)
+                if argument_types == signature:  # two named tuples can print alike
+                    return CompileResult._rebuild(target_context, *parts)
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.lifted or compiled.library.has_dynamic_globals:  # it holds addresses in this process
+            return
+        with contextlib.suppress(Exception):
+            if key := self._key(signature, compiled.codegen):
+                kernel_cache.store(_cache_folder(), key, serialize.dumps((signature, compiled._reduce())))
+
+    def _key(self, signature: Any, codegen: Any) -> str | None:
+        """Describe all that the machine code depends on."""
+        function = self._function
+        source = kernel_cache.source_digest(function.__code__.co_filename)
+        if source is None:
+            return None
+        name = function.__module__, function.__qualname__, function.__code__.co_firstlineno
+        options = {key: sorted(value) if isinstance(value, set) else value for key, value in self._options.items()}
+        settings = {key: value for key, value in vars(numba.config).items() if key.isupper()}
+        relevant = sorted((key, repr(value)) for key, value in settings.items() if key not in _RUN_TIME_SETTINGS)
+        versions = sys.version, sys.flags.optimize, numba.__version__, llvmlite.__version__, np.__version__
+        return repr((source, name, str(signature), codegen.magic_tuple(), options, relevant, versions))
 
 
-def inlined(function: Function) -> Function:
-    """Compile a lean subroutine that is too short to be worth a call, or has only one caller."""
-    compiled: Any = lean(function)
-    compiled.targetoptions["forceinline"] = True
-    return compiled
-
-
-def lean_kernel(function: Function) -> Function:
-    """Compile a kernel that makes and returns no array."""
-    compiled: Any = kernel(function)
-    compiled.targetoptions["_nrt"] = False
-    return compiled
+def _cache_folder() -> Path:
+    config: Any = numba.config  # its attributes appear only at run time
+    return Path(config.CACHE_DIR or user_cache_dir("shrink"), "kernels")
