@@ -1,40 +1,62 @@
-"""Exact penalised least absolute deviations, warm-started from one solve to the next."""
+"""Exact penalised least absolute deviations and quantile regression, warm-started from one solve to the next."""
 
-import copy
+from collections.abc import Sequence
 
 import numpy as np
 
 from shrinkcli.core.columns import Floats, Indices, residuals
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.jit import kernel
-from shrinkcli.core.simplex import OPTIMAL, UNBOUNDED, Vertex, pivot
+from shrinkcli.core.simplex import OPTIMAL, UNBOUNDED, Programme, Vertex, pivot
 
-# Ties make the simplex method cycle, so it runs on a y that is shaken by this much, relative to its size.
+# Ties make the simplex method cycle, so it runs on a y that is perturbed by this much, relative to its size.
 # Only the basis comes from there: the coefficients are computed from the true y.
-_SHAKE = 1e-9
+_PERTURBATION = 1e-9
 _ROUNDING = 1e-13
 _WORTH_SCREENING = 1500
 
 
 class LADSolver:
-    """Minimises Σ|y − Xβ| + Σ penaltyⱼ·|βⱼ|, where `columns` is Xᵀ.
+    """Minimises Σ wᵢ|yᵢ − xᵢᵀβ| + Σ penaltyⱼ·|βⱼ|, where `columns` is Xᵀ and w is `row_weights`.
+
+    For a quantile τ other than ½, |r| becomes twice the check loss, |r| + (2τ − 1)·r. For K quantiles the loss is
+    the sum of K such losses. They share β, and each but the first adds an unpenalised offset to its fitted values.
+    Those K − 1 offsets follow β in `start` and in a solution.
 
     On tall data most residuals keep their sign, so the pivots see only a band of rows near the fit; on wide
     data, only the likeliest columns. An answer counts once a freshly factorised basis needs no pivot on the
     whole problem.
     """
 
-    def __init__(self, columns: Floats, y: Floats, start: Floats | None = None) -> None:
-        p, n = columns.shape
-        self._columns, self._y = columns, y
-        self._shaken, self._magnitude, self._norms = _prepare(columns, y)
-        capacity, self._size = min(n, p) + 1, 0
-        self._at = Vertex(
-            residual=np.empty(n),
-            sign=np.ones(n),
-            gradient=np.empty(p),
-            coef=np.zeros(p) if start is None else start.copy(),
-            side=np.ones(p),
+    def __init__(
+        self,
+        columns: Floats,
+        y: Floats,
+        start: Floats | None = None,
+        row_weights: Floats | None = None,
+        quantiles: Sequence[float] = (0.5,),
+    ) -> None:
+        (p, n), copies = columns.shape, len(quantiles)
+        self._columns, self._copies = columns, copies
+        self._mean_weight = 1.0 if row_weights is None else float(row_weights.mean())
+        weights = np.ones(n) if row_weights is None else row_weights / self._mean_weight
+        typical = _typical_size(y if row_weights is None else y[weights > 0])
+        # Each offset is counted from its quantile of y, so it stays small even if that quantile is a gross outlier.
+        self._origin = np.zeros(p + copies - 1)
+        if copies > 1:
+            self._origin[p:] = np.quantile(y, quantiles[1:], method="inverted_cdf", weights=weights)
+            y, weights = np.append(y, y - self._origin[p:, None]), np.tile(weights, copies)
+        self._y = y
+        self._perturbed, self._magnitude, norms = _prepare(columns, y, weights, typical)
+        self._programme = Programme(columns, weights, norms, 100 * typical)
+        self._skew = weights * np.repeat([2 * quantile - 1 for quantile in quantiles], n)
+        capacity, self._size = min(n, p) + copies, 0
+        self._vertex = Vertex(
+            residual=np.empty(len(y)),
+            score=weights.copy(),
+            gradient=np.empty(len(norms)),
+            coef=np.zeros(len(norms)) if start is None else start - self._origin,
+            coef_sign=np.ones(len(norms)),
             active=np.zeros(capacity, np.intp),
             tight=np.zeros(capacity, np.intp),
             edges=np.empty((capacity, capacity)),
@@ -45,92 +67,133 @@ class LADSolver:
 
     def solve(self, penalty: Floats) -> Floats:
         """Return a minimiser, whose zeros are exact."""
-        p, n = self._columns.shape
+        (p, n), penalty = self._columns.shape, self._scaled(penalty)
         tall, wide = n >= max(_WORTH_SCREENING, 10 * p), p >= max(_WORTH_SCREENING, 10 * n)
-        first, reach = self._at.residual.copy(), self._reach
-        for _ in range(200 + p):
+        first, reach = self._vertex.residual.copy(), self._reach
+        for _ in range(200 + len(penalty)):
             if self._pivot(penalty, 1 if tall or wide else 1000):
                 if tall:
-                    self._reach = _movement(first, self._at.residual)
-                return self._unshaken()
+                    self._reach = _movement(first, self._vertex.residual)
+                return self._unperturbed()
             if tall:
                 reach = self._pivot_near_fit(penalty, reach)
                 continue
             if wide:
                 self._pivot_on_best_columns(penalty)
             self._refresh()
-        raise ConvergenceError("the LAD solver did not reach an optimum; are some columns nearly identical?")
+        raise ConvergenceError("the simplex method did not reach an optimum; are some columns nearly identical?")
 
     def dual(self, penalty: Floats) -> Floats:
-        """The last solve's certificate u: |u| ≤ 1, |Xᵀu| ≤ penalty, and uᵀy is the minimum."""
-        at, size, dual = self._at, self._size, self._at.sign.copy()
-        dual[at.tight[:size]] = at.edges[:size, :size] @ (penalty * at.side - at.gradient)[at.active[:size]]
-        return dual
+        """The last solve's certificate u, the loss's subgradient in y: |Xᵀu| ≤ penalty, and uᵀy is the minimum."""
+        return self._mean_weight * self._dual(self._scaled(penalty))
+
+    def _scaled(self, penalty: Floats) -> Floats:
+        """The penalty of every coefficient, for row weights with a mean of 1."""
+        scaled = penalty / self._mean_weight
+        return scaled if self._copies == 1 else np.append(scaled, np.zeros(self._copies - 1))
+
+    def _dual(self, penalty: Floats) -> Floats:
+        vertex, size, dual = self._vertex, self._size, self._vertex.score + self._skew
+        costs = (penalty * vertex.coef_sign - vertex.gradient)[vertex.active[:size]]
+        dual[vertex.tight[:size]] += vertex.edges[:size, :size] @ costs
+        return dual.reshape(self._copies, -1).sum(axis=0)
 
     def _pivot(self, penalty: Floats, limit: int) -> bool:
         """Pivot on the whole problem. Return whether it was optimal already."""
-        status, self._size, pivots = pivot(self._columns, self._norms, penalty, self._at, self._size, limit)
+        status, self._size, pivots = pivot(self._programme, penalty, self._vertex, self._size, limit)
         return status == OPTIMAL and pivots == 0
 
     def _pivot_near_fit(self, penalty: Floats, reach: float) -> float:
         """Pivot on the rows within `reach` of the fit, or briefly on all; return the reach for the next round."""
-        band, before, size = self._band(reach), copy.deepcopy(self._at), self._size
+        vertex, size, band = self._vertex, self._size, self._band(reach)
+        before = Vertex(*(array.copy() for array in vertex))
         if len(band) > len(self._y) // 2:
             self._pivot(penalty, 10 + size // 2)
             self._refresh()
-            return _movement(before.residual, self._at.residual)
+            return _movement(before.residual, vertex.residual)
 
-        at = self._at
-        near = at._replace(residual=at.residual[band], sign=at.sign[band], tight=band.searchsorted(at.tight))
-        status, self._size, _ = pivot(self._columns.take(band, axis=1), self._norms, penalty, near, size, 1000)
-        at.sign[band], at.tight[: self._size] = near.sign, band[near.tight[: self._size]]
+        programme = self._programme._replace(columns=self._rows(band), row_weights=self._programme.row_weights[band])
+        near = vertex._replace(
+            residual=vertex.residual[band], score=vertex.score[band], tight=band.searchsorted(vertex.tight)
+        )
+        status, self._size, _ = pivot(programme, penalty, near, size, 1000)
+        vertex.score[band], vertex.tight[: self._size] = near.score, band[near.tight[: self._size]]
         self._refresh()
-        if _objective(self._at, penalty) > _objective(before, penalty) * (1 + _ROUNDING):
-            self._at, self._size = before, size
-            self._refresh()
+        if _has_risen(before, vertex, penalty):
+            self._vertex, self._size = before, size
             return np.inf
-        return np.inf if status == UNBOUNDED else _movement(before.residual, self._at.residual) / 4
+        return np.inf if status == UNBOUNDED else _movement(before.residual, vertex.residual) / 4
 
     def _band(self, reach: float) -> Indices:
-        distance = np.abs(self._at.residual)
-        least = min(int(3 * np.sqrt(len(distance) * (np.count_nonzero(self._at.coef) + 1))), len(distance) - 1)
+        distance = np.abs(self._vertex.residual)
+        least = min(int(3 * np.sqrt(len(distance) * (np.count_nonzero(self._vertex.coef) + 1))), len(distance) - 1)
         if np.count_nonzero(distance <= reach) <= least:
             reach = np.partition(distance, least)[least]
         return np.flatnonzero(distance <= reach)
 
+    def _rows(self, rows: Indices) -> Floats:
+        """These rows of the programme, with the offsets' columns written out, and transposed like `columns`."""
+        if self._copies == 1:
+            return self._columns.take(rows, axis=1)
+        copy, source = np.divmod(rows, self._columns.shape[1])
+        return np.vstack([self._columns.take(source, axis=1), copy == np.arange(1, self._copies)[:, None]])
+
     def _pivot_on_best_columns(self, penalty: Floats) -> None:
         """Pivot on the columns in use and on those whose correlation is highest against their penalty."""
-        at, size = self._at, self._size
-        slack = penalty - np.abs(self._columns @ self.dual(penalty))
-        slack[at.coef != 0] = slack[at.active[:size]] = -np.inf
-        best = np.flatnonzero(slack <= np.sort(slack)[: 50 + 4 * size + np.count_nonzero(at.coef)][-1])
-        few = at._replace(
-            gradient=at.gradient[best], coef=at.coef[best], side=at.side[best], active=best.searchsorted(at.active)
+        vertex, size, p = self._vertex, self._size, len(self._columns)
+        slack = np.full(len(penalty), -np.inf)
+        slack[:p] = penalty[:p] - np.abs(self._columns @ self._dual(penalty))
+        slack[vertex.coef != 0] = slack[vertex.active[:size]] = -np.inf
+        best = np.flatnonzero(slack <= np.sort(slack)[: 50 + 4 * size + np.count_nonzero(vertex.coef)][-1])
+        programme = self._programme._replace(columns=self._columns[best[best < p]], norms=self._programme.norms[best])
+        few = vertex._replace(
+            gradient=vertex.gradient[best],
+            coef=vertex.coef[best],
+            coef_sign=vertex.coef_sign[best],
+            active=best.searchsorted(vertex.active),
         )
-        _, self._size, _ = pivot(self._columns[best], self._norms[best], penalty[best], few, size, 1000)
-        at.coef[best], at.side[best], at.active[: self._size] = few.coef, few.side, best[few.active[: self._size]]
+        _, self._size, _ = pivot(programme, penalty[best], few, size, 1000)
+        vertex.coef[best], vertex.coef_sign[best] = few.coef, few.coef_sign
+        vertex.active[: self._size] = best[few.active[: self._size]]
 
     def _refresh(self) -> None:
         """Recompute from the basis all that the pivots update, which clears their rounding errors."""
-        at, size, tight = self._at, self._size, self._at.tight[: self._size]
+        vertex, size, (p, n) = self._vertex, self._size, self._columns.shape
+        tight = vertex.tight[:size]
         try:
-            at.edges[:size, :size] = np.linalg.inv(self._columns[at.active[:size, None], tight])
+            vertex.edges[:size, :size] = np.linalg.inv(_basis(self._columns, vertex.active, tight))
         except np.linalg.LinAlgError:
-            raise ConvergenceError("the LAD solver met a singular basis") from None
-        _interpolate(self._columns, self._shaken, at.active, tight, at.edges, at.coef)
-        at.residual[:] = residuals(self._columns, self._shaken, at.coef)
-        _update_signs(at.residual, at.coef, self._magnitude, tight, at.sign, at.side)
-        np.matmul(self._columns, at.sign, out=at.gradient)
+            raise ConvergenceError("the simplex method met a singular basis") from None
+        _interpolate(self._columns, self._perturbed, vertex.active, tight, vertex.edges, vertex.coef)
+        vertex.residual[:n] = residuals(self._columns, self._perturbed[:n], vertex.coef[:p])
+        if self._copies > 1:
+            negative_fit = residuals(self._columns, np.zeros(n), vertex.coef[:p])
+            vertex.residual[n:] = self._perturbed[n:] + (negative_fit - vertex.coef[p:, None]).ravel()
+        _update_signs(vertex, self._programme.row_weights, self._magnitude, size)
+        score = vertex.score + self._skew
+        if self._copies > 1:
+            vertex.gradient[p:], score = score[n:].reshape(-1, n).sum(axis=1), score.reshape(-1, n).sum(axis=0)
+        np.matmul(self._columns, score, out=vertex.gradient[:p])
 
-    def _unshaken(self) -> Floats:
-        at, tight, coef = self._at, self._at.tight[: self._size], self._at.coef.copy()
-        _interpolate(self._columns, self._y, at.active, tight, at.edges, coef)
-        _clear_rounding(self._magnitude, at.active, tight, at.edges, coef)
-        return coef
+    def _unperturbed(self) -> Floats:
+        vertex, tight, coef = self._vertex, self._vertex.tight[: self._size], self._vertex.coef.copy()
+        _interpolate(self._columns, self._y, vertex.active, tight, vertex.edges, coef)
+        _clear_rounding(self._magnitude, vertex.active, tight, vertex.edges, coef)
+        return coef + self._origin
 
 
-def _objective(at: Vertex, penalty: Floats) -> float:
-    return float(at.sign @ at.residual + penalty @ np.abs(at.coef))
+def _typical_size(y: Floats) -> float:
+    """The median of the nonzero |y|, which outliers of any size do not move."""
+    sizes = np.abs(y[y != 0])
+    middle = (len(sizes) - 1) // 2
+    return float(np.partition(sizes, middle)[middle]) if len(sizes) else 1.0
+
+
+def _has_risen(before: Vertex, after: Vertex, penalty: Floats) -> bool:
+    """Whether the objective has risen. Only rows that changed sign are summed, as one outlier would swamp the rest."""
+    rise = (after.score - before.score) @ after.residual - before.gradient @ (after.coef - before.coef)
+    rise += penalty @ (np.abs(after.coef) - np.abs(before.coef))
+    return bool(rise > _ROUNDING * len(after.residual) * np.abs(before.coef).sum())
 
 
 def _movement(before: Floats, after: Floats) -> float:
@@ -140,42 +203,49 @@ def _movement(before: Floats, after: Floats) -> float:
 
 
 @kernel
-def _prepare(columns: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return the shaken y, the size of each yᵢ (never zero) and the norm of each column."""
-    exponents, nonzero = 0.0, 0
-    for i in range(0, len(y), 1 + len(y) // 200):
-        if y[i] != 0:
-            exponents += np.log(abs(y[i]))
-            nonzero += 1
-    typical = np.exp(exponents / nonzero) if nonzero else 0.0  # a geometric mean, which outliers barely move
-    if typical == 0:
-        for value in y:
-            typical = max(typical, abs(value))
-    shaken, magnitude, norms = np.empty(len(y)), np.empty(len(y)), np.empty(len(columns))
+def _prepare(columns: Floats, y: Floats, row_weights: Floats, typical: float) -> tuple[Floats, Floats, Floats]:
+    """Return the perturbed y, the size of each yᵢ (never zero) and about the norm of each weighted column."""
+    (p, n), copies = columns.shape, len(y) // columns.shape[1]
+    perturbed, magnitude, norms = np.empty(len(y)), np.empty(len(y)), np.empty(p + copies - 1)
     state = 1
     for i in range(len(y)):
         state = state * 48271 % 2147483647  # Park and Miller's generator
-        magnitude[i] = abs(y[i]) + (typical if typical > 0 else 1.0)
-        shaken[i] = y[i] + _SHAKE * magnitude[i] * (state / 2147483647 - 0.5)
-    for j in range(len(columns)):
+        magnitude[i] = abs(y[i]) + typical
+        perturbed[i] = y[i] + _PERTURBATION * magnitude[i] * (state / 2147483647 - 0.5)
+    for j in range(p):
         total = 0.0
-        for i in range(len(y)):
-            total += columns[j, i] ** 2
-        norms[j] = np.sqrt(total)
-    return shaken, magnitude, norms
+        for i in range(n):
+            total += (row_weights[i] * columns[j, i]) ** 2
+        norms[j] = np.sqrt(copies * total)
+    for j in range(p, len(norms)):
+        norms[j] = np.sqrt(n)
+    return perturbed, magnitude, norms
+
+
+@kernel
+def _basis(columns: Floats, active: Indices, tight: Indices) -> Floats:
+    """X[tight, active], transposed."""
+    (p, n), basis = columns.shape, np.empty((len(tight), len(tight)))
+    for z in range(len(tight)):
+        copy, i = divmod(tight[z], n)
+        for a in range(len(tight)):
+            basis[a, z] = columns[active[a], i] if active[a] < p else 1.0 * (active[a] == p - 1 + copy)
+    return basis
 
 
 @kernel
 def _interpolate(columns: Floats, y: Floats, active: Indices, tight: Indices, edges: Floats, coef: Floats) -> None:
-    """Correct the active coefficients so that the fit passes through the tight rows."""
-    missing = np.empty(len(tight))
+    """Set the active coefficients so that the fit passes through the tight rows."""
+    (p, n), missing, sources = columns.shape, np.empty(len(tight)), np.empty(len(tight), np.intp)
+    for z in range(len(tight)):
+        coef[active[z]], sources[z] = 0.0, tight[z] % n
     for _ in range(2):  # the second pass is iterative refinement
         for z in range(len(tight)):
-            missing[z] = y[tight[z]]
-        for j in range(len(coef)):
+            missing[z] = y[tight[z]] - (coef[p - 1 + tight[z] // n] if tight[z] >= n else 0.0)
+        for j in range(p):
             if coef[j] != 0:
                 for z in range(len(tight)):
-                    missing[z] -= columns[j, tight[z]] * coef[j]
+                    missing[z] -= columns[j, sources[z]] * coef[j]
         for z in range(len(tight)):
             for a in range(len(tight)):
                 coef[active[a]] += edges[z, a] * missing[z]
@@ -183,7 +253,7 @@ def _interpolate(columns: Floats, y: Floats, active: Indices, tight: Indices, ed
 
 @kernel
 def _clear_rounding(magnitude: Floats, active: Indices, tight: Indices, edges: Floats, coef: Floats) -> None:
-    """Zero the active coefficients that only the shaking kept from zero."""
+    """Zero the active coefficients that only the perturbation kept from zero."""
     for a in range(len(tight)):
         noise = 0.0
         for z in range(len(tight)):
@@ -193,18 +263,16 @@ def _clear_rounding(magnitude: Floats, active: Indices, tight: Indices, edges: F
 
 
 @kernel
-def _update_signs(
-    residual: Floats, coef: Floats, magnitude: Floats, tight: Indices, sign: Floats, side: Floats
-) -> None:
+def _update_signs(vertex: Vertex, row_weights: Floats, magnitude: Floats, size: int) -> None:
     """Take each sign from its value, unless that is rounding error: then the pivots' choice stands."""
-    noise = 0.0
+    residual, score, coef, noise = vertex.residual, vertex.score, vertex.coef, 0.0
     for j in range(len(coef)):
         noise += _ROUNDING / 10 * abs(coef[j])
     for j in range(len(coef)):
         if abs(coef[j]) > noise:
-            side[j] = np.sign(coef[j])
+            vertex.coef_sign[j] = np.sign(coef[j])
     for i in range(len(residual)):
         clear = abs(residual[i]) > noise + _ROUNDING * magnitude[i]
-        sign[i] = np.copysign(1.0, residual[i]) if clear else sign[i]
-    for i in tight:
-        residual[i] = sign[i] = 0.0
+        score[i] = np.copysign(row_weights[i], residual[i]) if clear else score[i]
+    for z in range(size):
+        residual[vertex.tight[z]] = score[vertex.tight[z]] = 0.0
