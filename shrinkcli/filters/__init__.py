@@ -1,11 +1,13 @@
 """Streaming adaptive filters, and the names by which configs know them."""
 
-from shrinkcli.filters.base import MAX_TAPS, Filter, Trace
+from shrinkcli.filters.apa import APA
+from shrinkcli.filters.base import MAX_LMS_TAPS, MAX_TAPS, Filter, Trace
 from shrinkcli.filters.conceptual_lasso import ConceptualLasso
 from shrinkcli.filters.constrained import Constrained
 from shrinkcli.filters.ipnlms import IPNLMS
 from shrinkcli.filters.l1_rls import L1RLS
 from shrinkcli.filters.lasso import Lasso
+from shrinkcli.filters.lms import LMS
 from shrinkcli.filters.nlms import NLMS
 from shrinkcli.filters.oracle_rls import OracleRLS
 from shrinkcli.filters.relaxed_lasso import RelaxedLasso
@@ -26,7 +28,9 @@ FILTERS: Registry[Filter] = Registry(
         "ridge": Ridge,
         "constrained": Constrained,
         "relaxed_lasso": RelaxedLasso,
+        "lms": LMS,
         "nlms": NLMS,
+        "apa": APA,
         "ipnlms": IPNLMS,
         "za_lms": ZALMS,
         "rza_lms": RZALMS,
@@ -37,5 +41,5 @@ FILTERS: Registry[Filter] = Registry(
 )
 register = FILTERS.register
 
-__all__ = ["FILTERS", "MAX_TAPS", "Filter", "Trace", "register"]
+__all__ = ["FILTERS", "MAX_LMS_TAPS", "MAX_TAPS", "Filter", "Trace", "register"]
 __all__ += [cls.__name__ for cls in FILTERS.values()]

@@ -16,6 +16,8 @@ from shrinkcli.filters.settings import check_ranges
 from shrinkcli.limits import MAX_TAPS
 from shrinkcli.registry import make_keyword_dataclass
 
+MAX_LMS_TAPS = 65_536  # for filters whose state has no taps × taps array
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Trace:
@@ -54,6 +56,7 @@ class Filter:
     """Length of the delay line for a 1-D signal. For a matrix it is the number of columns."""
 
     supports_complex: ClassVar[bool] = False
+    max_taps: ClassVar[int] = MAX_TAPS
     _square_arrays: ClassVar[int] = 0  # how many taps × taps arrays the state has
 
     # Defaults on the class, so that a subclass's own __init__ need not call this one.
@@ -172,9 +175,9 @@ class Filter:
                 block.kept_weights[k] = self.weights
 
     def _check_length(self, taps: int) -> None:
-        if taps > MAX_TAPS:
+        if taps > self.max_taps:
             megabytes = -(-self.state_bytes(taps) // 10**6)
-            raise ValueError(f"taps must be at most {MAX_TAPS}, not {taps}, which would need {megabytes:,} MB")
+            raise ValueError(f"taps must be at most {self.max_taps}, not {taps}, which would need {megabytes:,} MB")
 
     def _check_shapes(self, X: Array, d: Array) -> int:
         """Return the number of taps."""

@@ -8,38 +8,35 @@ from typing import Annotated
 from annotated_types import Ge, Lt
 
 from shrinkcli.core.lean import lean_kernel
-from shrinkcli.filters.base import Filter
+from shrinkcli.core.vectors import Array, squared_norm
 from shrinkcli.filters.block import Block, begin_sample, end_sample
-from shrinkcli.filters.settings import Positive
+from shrinkcli.filters.normalised import NormalisedFilter, regularise
 
 # Keeps the gains finite while the weights are zero, and is too small to bring in a unit.
 _TINY = 1e-150
 
 
-class IPNLMS(Filter):
+class IPNLMS(NormalisedFilter):
     """Improved proportionate NLMS: large weights take larger steps."""
 
-    step: Positive = 0.5
-    """Step size μ. The filter is stable below 2."""
-    delta: Positive = 1e-3
-    """Regularisation δ, on the scale of NLMS's."""
     proportion: Annotated[float, Ge(-1), Lt(1)] = -0.5
     """α: −1 gives NLMS, and towards 1 each step is in proportion to its weight."""
 
     def _process(self, block: Block) -> None:
-        _run(block, self.step, self.delta, self.proportion)
+        _run(block, self.step, self.proportion, *self._regularisation())
 
 
 @lean_kernel
-def _run(block: Block, step: float, delta: float, proportion: float) -> None:
+def _run(block: Block, step: float, proportion: float, fixed_delta: float, meter: Array) -> None:
     x, weights = block.x, block.weights
     even = (1 - proportion) / (2 * block.taps)
     for k in range(len(block.desired)):
         error = begin_sample(block, k)
-        norm = energy = weighted_energy = 0.0
+        energy = squared_norm(x, block.taps)
+        delta, error = regularise(fixed_delta, meter, block, energy, block.desired[k], error)
+        norm = weighted_energy = 0.0
         for i in range(len(x)):
             norm += abs(weights[i])
-            energy += x[i] * x[i]
             weighted_energy += abs(weights[i]) * (x[i] * x[i])
         proportional = (1 + proportion) / (2 * norm + _TINY)
         amount = step * error / (even * (energy + delta) + proportional * weighted_energy)

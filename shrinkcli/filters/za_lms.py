@@ -2,16 +2,14 @@
 
 from shrinkcli.core.lean import lean_kernel
 from shrinkcli.core.vectors import sign
-from shrinkcli.filters.base import Filter
 from shrinkcli.filters.block import Block, begin_sample, end_sample
-from shrinkcli.filters.settings import NonNegative, Positive
+from shrinkcli.filters.lms import LMS
+from shrinkcli.filters.settings import NonNegative
 
 
-class ZALMS(Filter):
+class ZALMS(LMS):
     """Zero-attracting LMS: each step also pulls every weight towards zero."""
 
-    step: Positive = 5e-3
-    """Step size μ. It is not normalised: keep it well below 2/(taps × input power)."""
     attraction: NonNegative = 1e-5
     """ρ, the pull at each sample. With 0 this is plain LMS."""
 

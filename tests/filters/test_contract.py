@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from shrinkcli.filters import FILTERS, MAX_TAPS
+from shrinkcli.filters import FILTERS
 from tests.filters.signals import delay_line, respond
 
 PLANT = np.array([1, 0.5, 0.25, 0, 0, -0.4, 0])
@@ -200,10 +200,11 @@ def test_threads_do_not_share_state(make):
 
 
 def test_too_many_taps_are_refused_with_the_memory(make):
-    with pytest.raises(ValueError, match=r"taps must be at most 8192, not 8193, which would need [\d,]+ MB"):
-        make(taps=MAX_TAPS + 1)
+    limit = 8192 if hasattr(make(), "forgetting") else 65_536
+    with pytest.raises(ValueError, match=rf"taps must be at most {limit}, not {limit + 1}, which would need [\d,]+ MB"):
+        make(taps=limit + 1)
     with pytest.raises(ValueError, match="taps must be at most"):
-        make(taps=None).run(np.empty((0, MAX_TAPS + 1)), [])
+        make(taps=None).run(np.empty((0, limit + 1)), [])
 
 
 @pytest.mark.parametrize("name", FILTERS)

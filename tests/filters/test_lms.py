@@ -5,7 +5,7 @@ import padasip
 import pytest
 from numpy.testing import assert_allclose
 
-from shrinkcli.filters import IPNLMS, NLMS, RZALMS, ZALMS
+from shrinkcli.filters import APA, IPNLMS, LMS, NLMS, RZALMS, ZALMS
 from tests.filters.signals import autoregressive, delay_line, echo_path, respond
 
 
@@ -47,7 +47,28 @@ def test_follows_its_equation(cls, settings, change, taps):
 def test_nlms_agrees_with_padasip():
     X, d = problem(64)
     _, error, _ = padasip.filters.FilterNLMS(64, mu=0.7, eps=1e-3, w="zeros").run(d, X)
-    assert_allclose(NLMS(step=0.7).run(X, d).error, error, rtol=0, atol=1e-9)
+    assert_allclose(NLMS(step=0.7, delta=1e-3).run(X, d).error, error, rtol=0, atol=1e-9)
+
+
+def test_lms_agrees_with_padasip():
+    X, d = problem(19)
+    _, error, _ = padasip.filters.FilterLMS(19, mu=0.02, w="zeros").run(d, X)
+    assert_allclose(LMS(step=0.02).run(X, d).error, error, rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize(("taps", "order"), [(19, 1), (19, 4), (64, 9), (3, 5)])
+def test_apa_agrees_with_padasip(taps, order):
+    X, d = problem(taps)
+    _, error, _ = padasip.filters.FilterAP(taps, order=order, mu=0.7, ifc=0.01, w="zeros").run(d, X)
+    assert_allclose(APA(order=order, step=0.7, delta=0.01).run(X, d).error, error, rtol=0, atol=1e-10)
+
+
+@pytest.mark.parametrize("cls", [LMS, NLMS, IPNLMS, APA, ZALMS, RZALMS])
+def test_the_longest_filter_runs(cls):
+    X, d = problem(1)
+    longest = cls(taps=65_536)
+    longest.run(X[:20, 0], d[:20])
+    assert np.count_nonzero(longest.weights) == 20
 
 
 def test_complex_nlms_with_step_one_fits_the_last_sample():
