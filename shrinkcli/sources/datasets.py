@@ -1,7 +1,9 @@
 """The tables that a selection can be made on."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Annotated, Literal, Protocol
+
+from pydantic import BeforeValidator
 
 from shrinkcli.registry import Registry
 from shrinkcli.settings import InputFile
@@ -11,6 +13,10 @@ from shrinkcli.sources.tables.table import Table, read_table
 
 class Dataset(Protocol):
     def load(self) -> Table: ...
+
+
+def _listed(given: object) -> object:
+    return given if isinstance(given, list | tuple) else [given]
 
 
 @dataclass
@@ -24,7 +30,11 @@ class TableFile:
     exclude: tuple[str, ...] = ()
     """Columns to leave out."""
     categorical: tuple[str, ...] = ()
-    """Columns to read as categories, whatever they hold."""
+    """Columns to read as categories, with their values exactly as written."""
+    missing: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    """Values that stand for a missing one, such as -999. `none` keeps such values as numbers."""
+    groups: str | None = None
+    """A column that says which rows belong together, such as those of one subject."""
     sheet: str | None = None
     """The sheet of a workbook."""
     decimal: Literal[".", ","] | None = None
@@ -33,7 +43,8 @@ class TableFile:
     """The encoding of a text file, such as `cp1251`."""
 
     def load(self) -> Table:
-        return read_table(**vars(self))
+        options = dict(vars(self))
+        return read_table(options.pop("path"), **options)
 
 
 DATASETS = Registry[Dataset]("data source", {"boston": Boston, "file": TableFile})

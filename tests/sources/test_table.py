@@ -1,8 +1,10 @@
 import csv
 import io
+import os
 import subprocess
 import sys
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 
 from shrinkcli.errors import InputError
 from shrinkcli.sources.tables import layout
+from shrinkcli.sources.tables.missing import suspected_code
 from shrinkcli.sources.tables.table import read_table
 
 CLEAN = """\
@@ -132,7 +135,9 @@ REFUSED = {
     "same name": (with_column("city", "aabbab"), "columns 1 and 3 are both named 'city'"),
     "no name": (with_column("", [0.5] * 6), "line 2, column 1: '0.5' is in a column with no name"),
     "no header": (CLEAN.split("\n", 1)[1], "line 1: there is no header"),
-    "misspelt": ("A title\n" + CLEAN.replace("price", "prices"), "no column 'price'. Did you mean 'prices'"),
+    "misspelt": ("A title\n" + CLEAN.replace("price", "prices"), "no column 'price'; did you mean 'prices'"),
+    "misspelt, above gaps": ("k,x,prices\na,,1\nb,1,2\na,2,5\nb,4,3\n", "did you mean 'prices'"),
+    "mixed separators": ("a b price\tname\n1 2 3\tx y\n4 5 6\tz\n", "no column 'price'.*split at '.t' only.*spaces"),
     "two cases": (with_column("PRICE", Y).replace("price", "Price"), "could be 'PRICE' or 'Price'"),
     "text target": (CLEAN.replace("city,price", "price,cost"), "line 2, column 2: 'Köln'.*--target"),
     "target alone": ("price\n1\n2\n4\n", "no column is left"),
@@ -155,7 +160,7 @@ def test_refusals_name_the_place_and_cause(read, name):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"exclude": ["citty"]}, "--exclude: .*Did you mean 'city'"),
+        ({"exclude": ["citty"]}, "--exclude: .*did you mean 'city'"),
         ({"categorical": ["Price"]}, "is the target"),
         ({"encoding": "ascii"}, "not valid ascii.*--encoding"),
         ({"encoding": "klingon"}, "klingon is unknown"),
@@ -182,6 +187,13 @@ def test_an_ambiguous_mark_needs_the_option(read, mark, other):
     assert read(text, decimal=other).X[0, 0] == 1234
 
 
+def test_spaces_between_columns_and_a_tab_before_the_last(read):
+    rows = "".join(f'{18 + n}.5   {n % 3}   {307 - n * n}.\t"car no. {n}"\n' for n in range(6))
+    table = read("mpg cylinders weight\tname\n" + rows, "mpg")
+    assert (table.columns, table.y[1], table.row_names[1]) == (["cylinders", "weight"], 19.5, "car no. 1")
+    assert read("x y\tprice\n1 234,5\t1\n2 100,5\t2\n3 000,5\t4\n").columns == ["x y"]
+
+
 def test_a_point_between_commas_is_decimal(read):
     assert read("x,price\n1.234,1\n5,2\n7,4\n").X[0, 0] == 1.234
 
@@ -197,6 +209,8 @@ def test_a_point_between_commas_is_decimal(read):
         ("constant", [2] * 6, None),
         ("share", ["50%", "25 %", "0", "100%", "1%", "-5%"], [0.5, 0.25, 0, 1, 0.01, -0.05]),
         ("mass", [f"{n} kg" for n in range(6)], [0, 1, 2, 3, 4, 5]),
+        ("load", [f"{n}kg" for n in range(6)], [0, 1, 2, 3, 4, 5]),
+        ("current", [f"{n} A" for n in range(6)], [0, 1, 2, 3, 4, 5]),
         ("area", [f"{n} m²" for n in range(6)], [0, 1, 2, 3, 4, 5]),
         ("terse", [".5", "+1", "007", "2.", "1E2", "-0"], [0.5, 1, 7, 2, 100, 0]),
         ("new", ["TRUE", "false", "True"] * 2, [1, 0, 1] * 2),
@@ -217,6 +231,141 @@ def test_levels_that_look_a_little_like_numbers(read, levels):
     assert table.columns == [f"kind={levels[1]}"]
 
 
+def categories(*counts):
+    """A table whose column `kind` has each level so many times."""
+    levels = [level for level, count in counts for _ in range(count)]
+    return "kind,price\n" + "".join(f"{level},{row % 7}\n" for row, level in enumerate(levels))
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        [("AA", 20), ("Aa", 15), ("aa", 5)],
+        [("AA", 94), ("Aa", 5), ("aa", 1)],
+        [("EU", 20), ("APAC", 9), ("NA", 15)],
+        [("1Fam", 30), ("2fmCon", 3), ("Duplex", 5)],
+        [("1Fam", 30), ("Duplex", 5)],
+        [("1A", 12), ("2A", 10), ("3A", 10)],
+        [("1A", 12), ("1B", 10), ("2A", 10), ("2B", 10)],
+        [("1Story", 20), ("1.5Fin", 4), ("1.5Unf", 2), ("2Story", 9), ("2.5Unf", 2), ("SLvl", 3)],
+    ],
+    ids=lambda counts: " ".join(level for level, _ in counts),
+)
+def test_each_level_is_kept(read, counts):
+    table = read(categories(*counts))
+    assert dict(zip(table.columns, table.X.sum(axis=0), strict=True)) == {f"kind={k}": n for k, n in counts[1:]}
+    assert len(table.y) == sum(count for _, count in counts)
+
+
+def test_an_empty_cell_is_a_level_unless_it_is_declared_missing(read):
+    text = categories(("attached", 20), ("", 15), ("detached", 10))
+    assert (read(text).columns, len(read(text).y)) == (["kind=(empty)", "kind=detached"], 45)
+    assert len(read(categories(("a", 20), ("", 3), ("b", 10)), missing=[""]).y) == 30
+
+
+def test_only_a_rare_spelling_is_merged(read):
+    text = categories(("Paris", 30), ("paris", 2), ("Oslo", 10), ("OSLO", 10))
+    assert read(text).columns == ["kind=OSLO", "kind=Oslo"]
+    assert "kept 'OSLO' and 'Oslo' as different levels" in read(text).notes[-1]
+    assert read(text, categorical=["kind"]).columns == ["kind=OSLO", "kind=Oslo", "kind=paris"]
+
+
+def test_categorical_takes_values_as_written(read):
+    text = categories(("1", 5), ("01", 1), ("1.0", 1), ("NA", 1), ("#REF!", 1))
+    assert read(text, categorical=["kind"]).columns == ["kind=01", "kind=1.0", "kind=#REF!", "kind=NA"]
+
+
+def numbers(values):
+    return "x,price\n" + "".join(f"{value},{row % 7}\n" for row, value in enumerate(values))
+
+
+RNG = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize(
+    ("code", "others"),
+    [
+        (-999, RNG.normal(size=90)),
+        (-200, RNG.lognormal(5, 1, 90).round()),
+        (-200, RNG.normal(0, 150, 90).round(1)),
+        (-9, RNG.integers(1, 6, 90)),
+        (99, RNG.integers(0, 2, 90)),
+        (9999, RNG.normal(170, 10, 90)),
+        (-99.9, RNG.normal(10, 8, 90)),
+    ],
+)
+def test_a_code_for_missing_values_stops_the_reading(read, code, others):
+    text = numbers([*others, *[float(code)] * 10])
+    with pytest.raises(InputError, match=rf"line 92.*10 of 100.*--missing {code};.*--missing none"):
+        read(text)
+    assert read(text, missing=[str(code)]).X.ravel().tolist() == others.tolist()
+    assert read(text, missing=["none"]).X[-1, 0] == code
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [-100, 0, 100] * 20,
+        [-1, 1] * 20,
+        [0, 99] * 20,
+        [*range(100), *[99] * 20],
+        [*range(-300, 300, 50)] * 10,
+        [*RNG.normal(size=50), -999],
+        [*RNG.lognormal(size=50), *[0] * 50],
+        [199, 299, 499, 799, 999] * 10,
+    ],
+)
+def test_ordinary_values_are_not_taken_for_codes(read, values):
+    assert read(numbers(values)).X.ravel().tolist() == values
+
+
+def test_whole_numbers_are_seldom_taken_for_codes():
+    rng = np.random.default_rng(1)
+    columns = [draw(size=200).round() for scale in (3, 10, 30, 100, 300, 1000) for draw in [
+        partial(rng.normal, 0, scale), partial(rng.exponential, scale), partial(rng.laplace, 0, scale)
+    ] * 100]  # fmt: skip
+    assert sum(suspected_code(values) is not None for values in columns) <= 1
+
+
+def test_missing_values_in_any_kind_of_column(read):
+    rows = [f"{n} kg;{n},5;{'ab'[n % 2]};{n % 2 == 0};{n}" for n in range(20)]
+    rows += ["-9;1;a;true;1", "1 kg;-9,0;a;true;1", "1 kg;1;refused;true;1", "1 kg;1;a;-9;1", "1 kg;1;a;true;refused"]
+    table = read("\n".join(["mass;x;kind;new;price", *rows]), missing=[-9, "refused"])
+    assert (table.variables, table.y.tolist()) == (["mass", "x", "kind", "new"], list(range(20)))
+
+
+def test_groups_label_the_rows_and_stay_out_of_the_design(read):
+    text = with_column("subject", ["01", "1", "01", "NA", "1", "b"], CLEAN.replace("2.25", ""))
+    table = read(text, groups="Subject")
+    assert (table.variables, table.groups.tolist()) == (["größe", "city"], ["01", "1", "01", "NA", "b"])
+    assert read(CLEAN).groups is None
+    with pytest.raises(InputError, match=r"line 5.*names no group"):
+        read(text.replace("NA", ""), groups="subject")
+
+
+def test_rows_are_named_by_a_column_that_is_left_out(read):
+    text = with_column("id", range(11, 17), with_column("owner", "abcdef", CLEAN.replace("1200", "")))
+    assert read(text).row_names == list("abdef")
+    assert read(text, exclude=["owner"]).row_names == ["11", "12", "14", "15", "16"]
+    assert read(SAME_TABLE["R row names"]).row_names == list("abcdef")
+    assert read(CLEAN).row_names is None
+
+
+def test_names_that_look_like_numbers_stay_text(read):
+    table = read("001,1.10,1.1,01\n1,2,3,4\n5,1,7,2\n3,9,2,8\n", "01")
+    assert (table.columns, table.target) == (["001", "1.10", "1.1"], "01")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+def test_a_file_name_that_is_not_utf_8(tmp_path):
+    path = tmp_path / os.fsdecode("größe.csv".encode("latin-1"))
+    path.write_text(CLEAN, encoding="utf-8")
+    assert read_table(path, "price").y.tolist() == Y
+    with pytest.raises(InputError) as refusal:
+        read_table(path, "cost")
+    assert b"e.csv" in str(refusal.value).encode()
+
+
 def test_a_target_is_never_an_identifier(read):
     assert read(with_column("id", range(6)), "id").y.tolist() == list(range(6))
 
@@ -226,7 +375,7 @@ def test_a_level_spelt_like_the_target_is_not_the_header(read):
 
 
 def test_exclude_and_categorical(read):
-    text = with_column("zone", [10, 2, "2.0", 1, "5+", 1], CLEAN.replace("1200", "oops"))
+    text = with_column("zone", [10, 2, " 2 ", 1, "5+", 1], CLEAN.replace("1200", "oops"))
     table = read(text, exclude=["GRÖSSE", "City"], categorical=["Zone"])
     assert table.columns == ["zone=2", "zone=10", "zone=5+"]
     assert table.X[:, 0].tolist() == [0, 1, 1, 0, 0, 0]
@@ -240,7 +389,7 @@ def test_none_is_a_level_among_words_and_missing_among_numbers(read):
 
 def test_lines_and_row_numbers_after_dropped_rows(read):
     text = "Title\n" + CLEAN.replace("Paris", '"Pa\nris"').replace("1200", "\nn/a").replace("Oslo", "NA")
-    table = read(text)
+    table = read(text, missing=["NA"])
     assert table.columns == ["größe", "city=Pa ris"]
     assert table.lines.tolist() == [3, 4, 9, 11]
     assert table.row_numbers.tolist() == [1, 2, 5, 6]
@@ -260,6 +409,18 @@ def test_a_named_encoding(read):
     assert read(text, "цена", encoding="cp1251").columns == ["площадь"]
 
 
+@pytest.mark.parametrize(("name", "encoding"), [("площадь", "cp1251"), ("面積", "cp932"), ("部屋数、階", "cp932")])
+def test_an_assumed_encoding_is_never_silent(read, name, encoding):
+    text = f"{name};price\n1;2\n3;5\n4;1\n".encode(encoding)
+    try:
+        said = " ".join(read(text).notes)
+    except InputError as refusal:
+        said = str(refusal)
+    assert "--encoding" in said and encoding in said
+    table = read(text, encoding=encoding)
+    assert (table.columns, table.notes) == ([name], [])
+
+
 def test_the_only_accent_and_decimal_comma_come_last(read):
     table = read(("city;price\n" + "Oslo;1\nRome;3\n" * 30_000 + "Köln;2,5\n").encode("cp1252"))
     assert (table.columns[0], table.y[-1], table.lines[-1]) == ("city=Köln", 2.5, 60_002)
@@ -268,11 +429,11 @@ def test_the_only_accent_and_decimal_comma_come_last(read):
 @pytest.mark.parametrize(
     ("limit", "value", "content", "message"),
     [
-        ("MAX_FILE_BYTES", 50, CLEAN, "GB of memory"),
-        ("MAX_COLUMNS", 2, CLEAN, "3 columns would need"),
-        ("MAX_CELLS", 400, "x,price\n" + "1,2\n" * 300 + '"never parsed', "301 rows of 2 columns"),
-        ("MAX_CELLS", 400, "x,price\r" + "1,2\r" * 300, "300 rows of 2 columns"),
-        ("MAX_CELLS", 400, "x,price\n" + "".join(f"a{n % 9},{n}\n" for n in range(99)), "'x' makes 8"),
+        ("MAX_TABLE_BYTES", 50, CLEAN, "bytes is past the limit of 50.*of memory"),
+        ("MAX_TABLE_COLUMNS", 2, CLEAN, "3 columns is past"),
+        ("MAX_TABLE_CELLS", 400, "x,price\n" + "1,2\n" * 300 + '"never parsed', "602 cells, in 301 rows"),
+        ("MAX_TABLE_CELLS", 400, "x,price\r" + "1,2\r" * 300, "600 cells, in 300 rows"),
+        ("MAX_TABLE_CELLS", 400, "x,price\n" + "".join(f"a{n % 9},{n}\n" for n in range(99)), "'x' makes 8"),
     ],
 )
 def test_limits(read, monkeypatch, limit, value, content, message):

@@ -26,12 +26,12 @@ def book_of(**sheets):
     return book
 
 
-def rewrite_sheets(path, pattern, replacement):
+def rewrite_sheets(path, pattern, replacement, part="worksheets"):
     with zipfile.ZipFile(path) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in parts.items():
-            archive.writestr(name, re.sub(pattern, replacement, content) if "worksheets" in name else content)
+            archive.writestr(name, re.sub(pattern, replacement, content) if part in name else content)
 
 
 def test_a_table_away_from_the_corner_with_a_wrong_extent(path):
@@ -75,7 +75,9 @@ def test_the_one_sheet_that_names_the_target_is_read(path):
 
 def test_a_formula_needs_its_stored_result(path):
     book_of(Data=[*ROWS, [5, "=A6*3"]]).save(path)
-    with pytest.raises(InputError, match="sheet 'Data', cell B6: the formula has no stored result"):
+    with pytest.raises(
+        InputError, match="sheet 'Data', cell B6: the formula was not calculated, so it has no stored result"
+    ):
         read_table(path, "price")
     rewrite_sheets(path, rb"<v ?/>|<v></v>", b"<v>15</v>")
     assert read_table(path, "price").y[-1] == 15
@@ -84,6 +86,37 @@ def test_a_formula_needs_its_stored_result(path):
 def test_a_name_that_a_script_stored_as_a_formula(path):
     book_of(Data=[["=size", "price"], [1, 2], [2, 5], [4, 7]]).save(path)
     assert read_table(path, "price").columns == ["=size"]
+
+
+def test_formulas_that_a_script_stored_as_zero(path):
+    rows = [[n, n * n, f"=A{n + 2}*3"] for n in range(4)]
+    book_of(Data=[["size", "price", "triple"], *rows]).save(path)
+    rewrite_sheets(path, rb"<v ?/>|<v></v>", b"<v>0</v>")
+    with pytest.raises(InputError, match="cell C2: the formula was not calculated"):
+        read_table(path, "price")
+    stored = path.read_bytes()
+    rewrite_sheets(path, rb' fullCalcOnLoad="1"', b"", "workbook.xml")  # as a spreadsheet program saves it
+    assert read_table(path, "price").X[:, 1].tolist() == [0, 0, 0, 0]
+    path.write_bytes(stored)
+    rewrite_sheets(path, rb"A3\*3</f><v>0", b"A3*3</f><v>3")  # the script gave results
+    assert read_table(path, "price").X[:2, 1].tolist() == [0, 3]
+
+
+def test_a_merged_label_is_filled_down(path):
+    rows = [[{0: "north", 30: "south"}.get(n), n * n % 11, n] for n in range(50)]
+    book = book_of(Data=[["Prices"], ["region", "size", "price"], [], *rows])
+    for cells in "A1:C1", "A2:A3", "A4:A33", "A34:A53":
+        book["Data"].merge_cells(cells)
+    book.save(path)
+    table = read_table(path, "price")
+    assert (table.columns, table.X[:, 0].tolist()) == (["region=south", "size"], [0] * 30 + [1] * 20)
+
+
+def test_strict_open_xml_is_named(path):
+    book_of(Data=ROWS).save(path)
+    rewrite_sheets(path, rb"schemas.openxmlformats.org/spreadsheetml/2006", b"purl.oclc.org/ooxml/spreadsheetml", "xl/")
+    with pytest.raises(InputError, match="Strict Open XML"):
+        read_table(path, "price")
 
 
 def test_an_error_cell(path):
@@ -104,6 +137,6 @@ def test_damaged_workbooks(path):
 
 def test_limit_on_unpacked_size(path, monkeypatch):
     book_of(Data=ROWS).save(path)
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", path.stat().st_size)
-    with pytest.raises(InputError, match="unpacks to"):
+    monkeypatch.setattr(workbook, "MAX_WORKBOOK_BYTES", path.stat().st_size)
+    with pytest.raises(InputError, match="unpacked, is past the limit"):
         read_table(path, "price")

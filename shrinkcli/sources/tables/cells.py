@@ -1,17 +1,21 @@
 """A delimited text file as a stream of rows of text, and the places in a file that messages point at."""
 
 import csv
+import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date, timedelta
 from itertools import chain, islice
 from pathlib import Path
 
 import chardet
 
-from shrinkcli.errors import InputError
-from shrinkcli.sources.tables.numbers import is_number
+from shrinkcli import limits
+from shrinkcli.errors import InputError, SettingError
+from shrinkcli.sources.tables.numbers import Mark, is_number
 
 # The line of the file (or row of the sheet) where a row starts, from 1, and its cells.
 Row = tuple[int, list[str]]
@@ -21,19 +25,41 @@ HEAD_ROWS = 100
 # In order of preference: a comma or a space may also be part of a number.
 _DELIMITERS = "\t;,| "
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODING_FIX = "Save it as UTF-8 CSV, or set --encoding, such as cp1251 for Russian or cp932 for Japanese."
 _SEP_LINE = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where rows come from: a text file with its delimiter, or a sheet of a workbook."""
+    """Where rows come from: a text file with its delimiter, a sheet of a workbook, or a DataFrame."""
 
     path: Path
     delimiter: str | None = None
     sheet: str | None = None
+    in_memory: bool = False
+    assumed_encoding: str | None = None  # set if the text is not Unicode and the user named no encoding
+
+    @property
+    def name(self) -> str:
+        """The path as text that can be printed, even if the file's name is not valid UTF-8."""
+        return os.fsencode(self.path).decode(errors="replace")
+
+    @property
+    def points_by_custom(self) -> bool:
+        """Whether 1.234 can be taken to have decimals. Files with decimal commas use other separators."""
+        return self.delimiter in (",", " ", None)
+
+    @property
+    def encoding_note(self) -> str:
+        return (
+            f"The file is not UTF-8, so it was read as {self.assumed_encoding}. If its text looks garbled, set "
+            "--encoding, such as cp1251 for Russian or cp932 for Japanese."
+        )
 
     def place(self, line: int, column: int | None = None) -> str:
         """Name a row, or a cell if given a column index, as the user's editor does."""
+        if self.in_memory:
+            return f"row {line}"
         if self.sheet is None:
             return f"line {line}" if column is None else f"line {line}, column {column + 1}"
         from openpyxl.utils import get_column_letter
@@ -41,17 +67,41 @@ class Origin:
         return f"row {line}" if column is None else f"cell {get_column_letter(column + 1)}{line}"
 
     def error(self, message: str, line: int | None = None, column: int | None = None) -> InputError:
-        where = [str(self.path)]
+        where = [self.name]
         if self.sheet is not None:
             where.append(f"sheet {quoted(self.sheet)}")
         if line is not None:
             where.append(self.place(line, column))
         return InputError(f"{', '.join(where)}: {message}")
 
+    def require_at_most(self, count: int, limit: int, bytes_needed: float, unit: str, fix: str) -> None:
+        """Check a limit, and blame the file where `limits` would blame a config's key."""
+        try:
+            limits.require_at_most("", count, limit, bytes_needed, unit)
+        except SettingError as error:
+            raise self.error(f"{error.cause}. {fix}") from None
+
 
 def quoted(text: str) -> str:
     """A user's text as it appears in a message: short, on one line, with control characters spelt out."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def fold(text: str) -> str:
+    """Return the form in which two spellings are the same: no letter case, stray spaces or Unicode variants."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def cell_text(value: object, mark: Mark) -> str:
+    """Write a value of a workbook or a DataFrame as a text file would hold it."""
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0").replace(".", mark)
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, date):
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None else str(value)
 
 
 def width(cells: list[str]) -> int:
@@ -73,36 +123,56 @@ def file_size(path: Path) -> int:
 
 @contextmanager
 def open_text(
-    path: Path, encoding: str | None = None, *, sniff_bytes: int, encoding_fix: str = "Save it as UTF-8."
+    path: Path, encoding: str | None = None, *, sniff_bytes: int, keep_empty: bool = False
 ) -> Iterator[tuple[Origin, Iterator[Row]]]:
-    """Open a CSV-like file, and give its rows that are not empty."""
+    """Open a CSV-like file and give its rows. A row of empty cells is skipped, unless `keep_empty`."""
+    assumed = None
     if encoding is None:
         with path.open("rb") as raw:
             start = raw.read(sniff_bytes)
         encoding = chardet.detect(start, include_encodings=_ENCODINGS, max_bytes=sniff_bytes)["encoding"]
-    if encoding is None:
-        raise Origin(path).error(f"this is not a plain text file, nor another known format. {encoding_fix}")
+        if encoding is None:
+            raise Origin(path).error(f"this is not a plain text file, nor another known format. {_ENCODING_FIX}")
+        assumed = None if start.isascii() or encoding.lower().startswith("utf") else encoding
     try:
         file = path.open(encoding=encoding, newline="")
     except LookupError:
         raise Origin(path).error(f"--encoding {encoding} is unknown. Try utf-8 or cp1250.") from None
     with file:
         try:
-            yield _split(path, file)
+            delimiter, lines = _find_delimiter(file)
+            origin = Origin(path, delimiter, assumed_encoding=assumed)
+            yield origin, _rows(origin, lines, delimiter, keep_empty)
         except UnicodeError:
-            raise Origin(path).error(f"the text is not valid {encoding}. {encoding_fix}") from None
+            raise Origin(path).error(f"the text is not valid {encoding}. {_ENCODING_FIX}") from None
 
 
-def _split(path: Path, lines: Iterator[str]) -> tuple[Origin, Iterator[Row]]:
+def _find_delimiter(lines: Iterator[str]) -> tuple[str, Iterable[str]]:
+    """Return the delimiter, and the lines that it is to split."""
     head = list(islice(lines, HEAD_ROWS)) or [""]
     # Python keeps the byte-order mark when the user names plain utf-8.
     head[0] = head[0].removeprefix("\ufeff")
     if declared := _SEP_LINE.fullmatch(head[0]):
-        delimiter, head[0] = declared[1], "\n"
-    else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _fit(head, candidate))
-    origin = Origin(path, delimiter)
-    return origin, _rows(origin, chain(head, lines), delimiter)
+        return declared[1], chain(["\n"], head[1:], lines)
+    delimiter = max(_DELIMITERS, key=lambda candidate: _fit(head, candidate))
+    if delimiter in "\t " and _mixes_spaces_and_tabs(head):
+        return " ", (line.replace("\t", " ") for line in chain(head, lines))
+    return delimiter, chain(head, lines)
+
+
+def _mixes_spaces_and_tabs(lines: list[str]) -> bool:
+    """Whether tabs leave several numbers in one cell, while spaces and tabs together give all rows one length."""
+    lines = [line for line in lines if line.strip()]
+    if not any("\t" in line for line in lines):
+        return False
+    runs = sum(any(map(_is_run_of_numbers, line[:400].split("\t"))) for line in lines)
+    if 2 * runs < len(lines):
+        return False
+    return len({len(re.findall(r'"[^"]*"|\S+', line)) for line in lines}) == 1
+
+
+def _is_run_of_numbers(cell: str) -> bool:
+    return sum(map(is_number, cell.split())) > 1 and not is_number(cell)
 
 
 def _fit(lines: list[str], delimiter: str) -> tuple[int, int]:
@@ -123,12 +193,12 @@ def _is_split_by_spaces_alone(cells: list[str]) -> bool:
     return width(cells) > 1 and all(is_number(cell) or set(cell).isdisjoint(_DELIMITERS[:-1]) for cell in cells)
 
 
-def _rows(origin: Origin, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def _rows(origin: Origin, lines: Iterable[str], delimiter: str, keep_empty: bool) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            if any(map(str.strip, cells)) or (keep_empty and cells):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

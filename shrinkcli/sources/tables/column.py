@@ -1,29 +1,30 @@
 """One column of cells, kept as compact text, and the rule that decides what it holds."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress, islice
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shrinkcli.errors import InputError
-from shrinkcli.sources.tables.cells import Origin, quoted
+from shrinkcli.sources.tables.cells import Origin, cell_text, fold, quoted
+from shrinkcli.sources.tables.missing import FAILED, MISSING_NUMBER, MissingValues
 from shrinkcli.sources.tables.numbers import CURRENCY, OTHER_MARK, Mark, is_number, parse_number, plain_floats
 
 Kind = Literal["number", "boolean", "date", "text"]
 
-MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan", "-nan", "nat", "null", "?"})
-# Among words these can be real answers: a garage of type None, a test that came out "-".
-MISSING_NUMBER = MISSING | {"none", "missing", ".", "..", "-", "--", "–", "—"}
 BOOLEANS = {"true": 1.0, "false": 0.0}
-# What a failed calculation leaves: #DIV/0!, #NAME?, #####, LibreOffice's Err:502, inf.
-FAILED = re.compile(r"#[\w/¡¿]+[!?]|#{3,}|err:\d+|[-+]?(?:inf|infinity|∞)")
+_NONE_DECLARED = MissingValues()
+# Other letters beside a number may as well make a label, such as the dose 1A or the house type 1Fam.
+_COMMON_UNIT = re.compile(
+    rf"|{CURRENCY.pattern}|[%‰°℃].*|[kmµμ]?g|[kcmµμn]?m[23²³]?|[mdµμ]?[lL]|[mµμn]?s|min|h|lbs?|oz|ft|mph|km/h"
+    r"|[kMG]?Hz|[kmM]?[VW]|kWh|[hkM]?Pa|dB|[kKMGT]B"
+)
 # Meant as a number (1.5*, ~7, 1,23,456), so a column of them is refused, not taken for a category.
 _MARRED_NUMBER = re.compile(r"\D{0,8}\d[\d,' ]*[.,]\d+(?:d[-+]\d+)?\D{0,8}|[~≈'] ?-?\d+")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -33,17 +34,20 @@ _DATE = re.compile(
 )
 
 
-def fold(text: str) -> str:
-    """The form in which two spellings are the same: no letter case, stray spaces or Unicode variants."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def _kind_of(cell: str, folded: str) -> Kind:
+def _kind_of(cell: str, folded: str) -> tuple[Kind, str]:
+    """Return what a cell holds, and its unit if that is an uncommon one."""
     if folded in BOOLEANS:
-        return "boolean"
+        return "boolean", ""
     if _DATE.fullmatch(folded):
-        return "date"
-    return "number" if is_number(cell) or FAILED.fullmatch(folded) or _MARRED_NUMBER.fullmatch(folded) else "text"
+        return "date", ""
+    if parsed := parse_number(cell, ".") or parse_number(cell, ","):
+        return "number", "" if _COMMON_UNIT.fullmatch(parsed[1]) else parsed[1]
+    return "number" if FAILED.fullmatch(folded) or _MARRED_NUMBER.fullmatch(folded) else "text", ""
+
+
+def _is_a_unit(letters: str, cells: list[str], different_values: int) -> bool:
+    """Uncommon letters are a unit if most values have them, and some cell is more than digits with the letters."""
+    return 2 * len(cells) > different_values and not all(cell.strip().removesuffix(letters).isdigit() for cell in cells)
 
 
 @dataclass(eq=False)
@@ -55,6 +59,8 @@ class Column:
     name: str
     lines: Sequence[int]
     pieces: list[str] = field(default_factory=list)
+    missing: MissingValues = _NONE_DECLARED
+    declared_category: bool = False  # by its type in a DataFrame
 
     def extend(self, cells: Sequence[str]) -> None:
         piece = "\n".join(cells)
@@ -82,39 +88,50 @@ class Column:
         return bool((self.plain % 1 > 0).any())
 
     def classify(self) -> tuple[Kind, int]:
-        """The column's type, and how many of its cells are empty.
+        """Return the column's type, and how many of its cells would be missing among numbers.
 
         It holds numbers if they are at least half of its filled cells or of its different values;
         otherwise true and false, or dates, by the same test; otherwise text.
         """
-        other = np.isnan(self.plain)
+        other = self._not_plain()
         if not other.any():
             return "number", 0
         cells: Counter[Kind] = Counter({"number": int((~other).sum())})
         values: Counter[Kind] = Counter({"number": len(np.unique(self.plain[~other]))})
-        empty_as_text = 0
-        for cell, count in Counter(compress(self.cells(), other.tolist())).items():
+        counts = Counter(compress(self.cells(), other.tolist()))
+        alike: dict[tuple[Kind, str], list[str]] = {}
+        for cell in counts:
             folded = fold(cell)
-            if folded in MISSING:
-                empty_as_text += count
-            elif folded not in MISSING_NUMBER:
-                kind = _kind_of(cell, folded)
-                cells[kind] += count
-                values[kind] += 1
+            if folded not in MISSING_NUMBER and not self.missing.includes(cell):
+                alike.setdefault(_kind_of(cell, folded), []).append(cell)
+        different_values = values["number"] + sum(map(len, alike.values()))
+        for (kind, letters), members in alike.items():
+            if letters and not _is_a_unit(letters, members, different_values):
+                kind = "text"
+            cells[kind] += sum(map(counts.__getitem__, members))
+            values[kind] += len(members)
+        empty = len(other) - cells.total()
         for kind in ("number", "boolean", "date"):
             if cells[kind] and (2 * cells[kind] >= cells.total() or 2 * values[kind] >= values.total()):
-                return kind, len(other) - cells.total()
-        return "text", empty_as_text
+                return kind, empty
+        return "text", empty
+
+    def _not_plain(self) -> NDArray[np.bool_]:
+        """Mark the cells that need a closer look than `plain` gives them."""
+        other = np.isnan(self.plain)
+        return other | np.isin(self.plain, self.missing.numbers) if self.missing.numbers else other
 
     def numbers(self, mark: Mark, fix: str) -> tuple[NDArray[np.float64], str]:
-        """The values, NaN where missing, and their common unit. Any other cell is refused with `fix`."""
-        unread = np.isnan(self.plain) | self.contains(OTHER_MARK[mark])
+        """Return the values, NaN where missing, and their common unit. Any other cell is refused with `fix`."""
+        unread = self._not_plain() | self.contains(OTHER_MARK[mark])
         if not unread.any():
             return self.plain, ""
         values = self.plain.copy()
         units = set()
         for row, cell in compress(enumerate(self.cells()), unread.tolist()):
-            if parsed := parse_number(cell, mark):
+            if self.missing.includes(cell, [mark]):
+                values[row] = np.nan
+            elif parsed := parse_number(cell, mark):
                 values[row], unit = parsed
                 units.add(unit)
             elif is_number(cell):
@@ -134,7 +151,7 @@ class Column:
         first_row: dict[str, int] = {}
         for row, cell in enumerate(self.cells()):
             # Zero is the same in every unit, and is often typed without one.
-            if (parsed := parse_number(cell, mark)) and parsed != (0, ""):
+            if (parsed := parse_number(cell, mark)) and parsed != (0, "") and not self.missing.includes(cell, [mark]):
                 counts[parsed[1]] += 1
                 first_row.setdefault(parsed[1], row)
         if any(CURRENCY.fullmatch(unit) for unit in counts):
@@ -145,11 +162,31 @@ class Column:
             raise self.error(first_row[others[0][0]], f"differs in unit from other cells, which {rest}. {fix}")
         return usual
 
-    def booleans(self, fix: str) -> NDArray[np.float64]:
+    def booleans(self, fix: str, digits_too: bool = False) -> NDArray[np.float64]:
+        value_of = BOOLEANS | {"1": 1.0, "0": 0.0} if digits_too else BOOLEANS
         values = np.full(len(self.lines), np.nan)
-        for row, folded in enumerate(map(fold, self.cells())):
-            if folded in BOOLEANS:
-                values[row] = BOOLEANS[folded]
-            elif folded not in MISSING_NUMBER:
+        for row, cell in enumerate(self.cells()):
+            if (folded := fold(cell)) in value_of:
+                values[row] = value_of[folded]
+            elif not self.missing.includes_among_numbers(cell):
                 raise self.error(row, f"is neither true nor false, unlike the other cells. {fix}")
         return values
+
+
+@dataclass(eq=False, kw_only=True)
+class NumberColumn(Column):
+    """A DataFrame's column of numbers. It becomes text only for a message, or to be read as a category."""
+
+    series: Any
+
+    @cached_property
+    def plain(self) -> NDArray[np.float64]:
+        values = self.series.to_numpy(dtype=np.float64, na_value=np.nan)
+        return np.where(np.isinf(values), np.nan, values)
+
+    def cells(self) -> Iterator[str]:
+        for value, absent in zip(self.series, self.series.isna(), strict=True):
+            yield "" if absent else cell_text(value, ".")
+
+    def numbers(self, mark: Mark, fix: str) -> tuple[NDArray[np.float64], str]:
+        return super().numbers(".", fix)

@@ -1,22 +1,28 @@
 """Finds the table in a file (its header, rows and footer) and turns it into columns."""
 
-import difflib
+import os
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from statistics import mode
+from typing import TYPE_CHECKING, TypeAlias
 from zipfile import is_zipfile
 
-from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, open_text, quoted, width
-from shrinkcli.sources.tables.column import FAILED, MISSING_NUMBER, Column, fold
-from shrinkcli.sources.tables.numbers import Mark, is_number
+from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, fold, open_text, quoted, width
+from shrinkcli.sources.tables.column import Column
+from shrinkcli.sources.tables.header import count_names, find_header, is_word, positions_of
+from shrinkcli.sources.tables.numbers import Mark
 
-MAX_FILE_BYTES = 2 * 10**9
-MAX_COLUMNS = 100_000
-MAX_CELLS = 100_000_000
+if TYPE_CHECKING:
+    import pandas as pd
+
+Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+
+MAX_TABLE_BYTES = 2 * 10**9
+MAX_TABLE_COLUMNS = 100_000
+MAX_TABLE_CELLS = 100_000_000
 # Five copies of a float: the text of a cell, its value, and its place in the design matrix.
 _BYTES_PER_CELL = 40
 # Only a batch is held as Python strings. Few rows keep the garbage collector from scanning them.
@@ -25,22 +31,39 @@ _ROWS_PER_BATCH = 300
 
 
 def read_columns(
-    path: Path, target: str, sheet: str | None, decimal: Mark | None, encoding: str | None, notes: list[str]
+    source: Source,
+    wanted: Sequence[str],
+    sheet: str | None,
+    decimal: Mark | None,
+    encoding: str | None,
+    notes: list[str],
+    every_row: bool = False,
 ) -> list[Column]:
-    """All columns below the header that names `target`. One with no header has the name ""."""
-    with _open(path, target, sheet, decimal, encoding) as (origin, rows):
+    """Read all columns below the header that has some of the wanted names. One with no header has the name "".
+
+    With `every_row`, a row of empty cells among the data is kept, so that the rows still match the file's.
+    """
+    if not isinstance(source, str | os.PathLike):
+        from shrinkcli.sources.tables import frame
+
+        columns = frame.frame_columns(source, decimal or ".")
+        check_size(frame.ORIGIN, len(source), len(columns))
+        return columns
+    with _open(Path(source), wanted, sheet, decimal, encoding, every_row) as (origin, rows):
         head = _take_head(rows)
-        start = _find_header(origin, head, target)
+        start = _require_header(origin, head, wanted)
         header, body = head[start], head[start + 1 :]
         if origin.sheet is not None:
             notes.append(f"Read the sheet {quoted(origin.sheet)}.")
-        if start:
+        if origin.assumed_encoding:
+            notes.append(origin.encoding_note)
+        if any(width(cells) for _, cells in head[:start]):
             notes.append(f"Skipped the text above the header, which is in {origin.place(header[0])}.")
         names = _names(origin, header[1], body)
         check_size(origin, _expected_rows(origin) or len(body), len(names))
         lines = array("q")
         columns = [Column(origin, position, name, lines) for position, name in enumerate(names)]
-        data = _without_footer(origin, chain(body, rows), notes)
+        data = _without_footer(origin, chain(body, rows), notes, words_are_data=width(names) == 1)
         batch_rows = min(_ROWS_PER_BATCH, max(10, _CELLS_PER_BATCH // len(names)))
         while batch := list(islice(data, batch_rows)):
             lines.extend(line for line, _ in batch)
@@ -53,41 +76,33 @@ def read_columns(
     return columns
 
 
+def index_labels(source: Source) -> list[str] | None:
+    """Return the labels of a DataFrame's rows, if it has any of its own."""
+    if isinstance(source, str | os.PathLike):
+        return None
+    from shrinkcli.sources.tables import frame
+
+    return frame.index_labels(source)
+
+
 def check_size(origin: Origin, rows: int, columns: int, fix: str = "Keep fewer rows or columns.") -> None:
-    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
-        gigabytes = rows * columns * _BYTES_PER_CELL / 1e9
-        raise origin.error(
-            f"{rows:,} rows of {columns:,} columns would need about {gigabytes:,.2f} GB of memory; "
-            f"the limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. {fix}"
-        )
-
-
-def unknown_name(name: str, names: Sequence[str]) -> str:
-    """Say that there is no such column, and which ones the user may have meant."""
-    by_fold = {fold(known): known for known in names if known.strip()}
-    near = difflib.get_close_matches(fold(name), by_fold, n=3, cutoff=0.5)
-    listed = ", ".join(quoted(by_fold[key].strip()) for key in near or islice(by_fold, 12))
-    hint = f"Did you mean {listed}?" if near else f"The columns are {listed}{', ...' * (len(by_fold) > 12)}."
-    garbled = " If these names look garbled, set --encoding." * (not listed.isascii() and not name.isascii())
-    return f"there is no column {quoted(name)}. {hint}{garbled}"
+    needed = rows * columns * _BYTES_PER_CELL
+    origin.require_at_most(columns, MAX_TABLE_COLUMNS, needed, "columns", fix)
+    origin.require_at_most(rows * columns, MAX_TABLE_CELLS, needed, f"cells, in {rows:,} rows,", fix)
 
 
 def _open(
-    path: Path, target: str, sheet: str | None, decimal: Mark | None, encoding: str | None
+    path: Path, wanted: Sequence[str], sheet: str | None, decimal: Mark | None, encoding: str | None, keep_empty: bool
 ) -> AbstractContextManager[tuple[Origin, Iterator[Row]]]:
     size = file_size(path)
-    if size > MAX_FILE_BYTES:
-        raise Origin(path).error(
-            f"a file of {size / 1e9:.1f} GB would need at least {2 * size / 1e9:.0f} GB of memory; the limit "
-            f"is a file of {MAX_FILE_BYTES / 1e9:g} GB. Keep fewer rows or columns."
-        )
+    Origin(path).require_at_most(size, MAX_TABLE_BYTES, 2 * size, "bytes", "Keep fewer rows or columns.")
     if path.suffix.lower() in {".xlsx", ".xlsm"} or is_zipfile(path):
         from shrinkcli.sources.tables.workbook import open_sheet
 
-        return open_sheet(path, sheet, target, decimal or ".")
+        return open_sheet(path, sheet, wanted, decimal or ".", keep_empty)
     if sheet is not None:
         raise Origin(path).error("this is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
-    return open_text(path, encoding, sniff_bytes=size, encoding_fix="Save it as xlsx or UTF-8 CSV, or set --encoding.")
+    return open_text(path, encoding, sniff_bytes=size, keep_empty=keep_empty)
 
 
 def _expected_rows(origin: Origin) -> int | None:
@@ -108,32 +123,20 @@ def _take_head(rows: Iterator[Row]) -> list[Row]:
     return head
 
 
-def _is_word(cell: str) -> bool:
-    folded = fold(cell)
-    return not (folded in MISSING_NUMBER or FAILED.fullmatch(folded) or is_number(cell))
-
-
-def _word_count(row: Row) -> int:
-    # The first cells tell a header from a title or from data as well as thousands would.
-    return sum(map(_is_word, row[1][:50]))
-
-
-def _find_header(origin: Origin, head: list[Row], target: str) -> int:
-    """Of the rows that name the target, the one with the most words: a title or a cell can name it too."""
+def _require_header(origin: Origin, head: list[Row], wanted: Sequence[str]) -> int:
     if not head:
         raise origin.error("there are no data rows. Export the table again.")
-    wanted = fold(target)
-    naming = [row for row in head if wanted in fold(" ".join(row[1])) and wanted in map(fold, row[1])]
-    if naming:
-        return head.index(max(naming, key=_word_count))
-    line, cells = likeliest = max(head, key=_word_count)
-    if _word_count(likeliest) <= mode(map(_word_count, head)) and any(map(is_number, cells)):
+    start = find_header(head, wanted)
+    if start < 0:
         raise origin.error(
-            f"there is no header: this row holds data, and none names {quoted(target)}. "
+            f"there is no header: this row holds data, and none names {quoted(wanted[0])}. "
             "Add a first row of column names.",
             head[0][0],
         )
-    raise origin.error(unknown_name(target, cells), line)
+    line, cells = head[start]
+    if not count_names(cells, set(map(fold, wanted))):
+        positions_of(origin, wanted[0], [cell.strip() for cell in cells], line=line)  # raises, with a suggestion
+    return start
 
 
 def _names(origin: Origin, header: list[str], body: list[Row]) -> list[str]:
@@ -143,7 +146,7 @@ def _names(origin: Origin, header: list[str], body: list[Row]) -> list[str]:
     # R writes no name above its row names.
     if {len(cells) for _, cells in body} == {len(names) + 1} and any(cells[-1].strip() for _, cells in body):
         row_names = [cells[0] for _, cells in body]
-        if len(set(row_names)) == len(body) and all(name.isdigit() or _is_word(name) for name in row_names):
+        if len(set(row_names)) == len(body) and all(name.isdigit() or is_word(name) for name in row_names):
             return ["", *names]
     return names
 
@@ -153,7 +156,7 @@ def _even(origin: Origin, names: list[str], line: int, cells: list[str]) -> list
     if origin.sheet is not None:
         if width(cells) > len(names):
             raise origin.error("this cell has no header. Name its column or empty it.", line, width(cells) - 1)
-    elif width(cells) > len(names) or len(cells) < width(names):
+    elif width(cells) > len(names) or (len(cells) < width(names) and width(cells)):
         raise origin.error(
             f"the row has {len(cells)} cells, but the header has {width(names)}. Add what is missing, put "
             f"quotes around a cell that contains {origin.delimiter!r}, or delete the line if it is not data.",
@@ -162,16 +165,21 @@ def _even(origin: Origin, names: list[str], line: int, cells: list[str]) -> list
     return cells[: len(names)] + [""] * (len(names) - len(cells))
 
 
-def _without_footer(origin: Origin, rows: Iterator[Row], notes: list[str]) -> Iterator[Row]:
-    """Hold back rows that are one piece of text alone, until more data shows that they are not the end."""
+def _without_footer(origin: Origin, rows: Iterator[Row], notes: list[str], words_are_data: bool) -> Iterator[Row]:
+    """Hold back rows that are empty or one piece of text alone, until more data shows that they are not the end."""
     held: list[Row] = []
+    texts = 0
     for row in rows:
         cells = row[1]
-        if len(cells) - cells.count("") == 1 and _is_word(max(cells)) and len(held) < HEAD_ROWS:
+        filled = len(cells) - cells.count("")
+        if not filled or (filled == 1 and not words_are_data and texts < HEAD_ROWS and is_word(max(cells))):
             held.append(row)
+            texts += filled
             continue
-        yield from held
-        held.clear()
+        if held:
+            yield from held
+            held, texts = [], 0
         yield row
-    if held:
-        notes.append(f"Skipped the text below the table, from {origin.place(held[0][0])} on.")
+    if texts:
+        first = next(line for line, cells in held if any(cells))
+        notes.append(f"Skipped the text below the table, from {origin.place(first)} on.")

@@ -1,4 +1,4 @@
-"""Tells columns and rows that are bookkeeping (identifiers, totals) from those that are data."""
+"""Tells cells that are bookkeeping (identifiers, totals, codes) from those that are data."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from shrinkcli.sources.tables.cells import Origin
-from shrinkcli.sources.tables.column import Column, fold
+from shrinkcli.sources.tables.cells import Origin, fold
+from shrinkcli.sources.tables.column import Column
+from shrinkcli.sources.tables.missing import suspected_code
 
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(?:.*[ _.-])?(?:id|uuid)|id[ _.-].*|row[ _.]?(?:names?|id|no\.?|num|number)?|unnamed: \d+|#)"
@@ -42,11 +43,26 @@ def is_identifier(column: Column) -> bool:
     return len(set(filled)) == len(filled)
 
 
+def merit_as_row_names(column: Column) -> tuple[bool, bool, int]:
+    """Rank the columns that could name the rows: different names first, then words before numbers and dates."""
+    different = len(set(column.cells()))
+    return 10 * different >= 9 * len(column.lines), column.classify()[0] == "text", different
+
+
+def refuse_missing_code(column: Column, values: NDArray[np.float64]) -> None:
+    if not column.missing.trusts_numbers and (code := suspected_code(values)) is not None:
+        raise column.error(
+            int((values == code).argmax()),
+            f"fills {np.count_nonzero(values == code):,} of {len(values):,} cells, and looks like a code for a missing "
+            f"value. If it is one, give --missing {code:.12g}; to keep it as a number, give --missing none.",
+        )
+
+
 def refuse_labelled_total(columns: Iterable[Column]) -> None:
     """A total among the data would pass for an outlier. A label that repeats is a level, not a total."""
     for column in columns:
         first = max(0, len(column.lines) - _TAIL_ROWS)
-        if not np.isnan(column.plain[first:]).any():
+        if not column.pieces or not np.isnan(column.plain[first:]).any():
             continue
         tail = "\n".join(column.pieces[-2:]).split("\n")[-_TAIL_ROWS:]
         for row, label in enumerate(map(fold, tail), first):

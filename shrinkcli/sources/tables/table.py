@@ -1,24 +1,26 @@
-"""A user's CSV, TSV or xlsx table as a regression problem."""
+"""A user's table, from a file or a DataFrame, as a regression problem."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shrinkcli.sources.tables import screening
-from shrinkcli.sources.tables.categories import Category, read_category
+from shrinkcli.sources.tables.categories import EMPTY_LEVEL, Category, read_category
 from shrinkcli.sources.tables.cells import Origin, quoted
-from shrinkcli.sources.tables.column import Column, Kind, fold
-from shrinkcli.sources.tables.layout import check_size, read_columns, unknown_name
-from shrinkcli.sources.tables.numbers import OTHER_MARK, Mark, is_number, proven_mark
+from shrinkcli.sources.tables.coding import Variable, column_names, design_matrix
+from shrinkcli.sources.tables.column import Column
+from shrinkcli.sources.tables.decimal_mark import decimal_mark
+from shrinkcli.sources.tables.header import positions_of
+from shrinkcli.sources.tables.layout import Source, check_size, index_labels, read_columns
+from shrinkcli.sources.tables.missing import MissingValues
+from shrinkcli.sources.tables.numbers import OTHER_MARK, Mark, is_number
 
 MIN_ROWS = 3
 _CELL_FIX = "Correct or empty the cell, or delete its row if that is not data"
-
-Values = NDArray[np.float64] | Category
 
 
 @dataclass(frozen=True)
@@ -34,172 +36,214 @@ class Table:
     lines: NDArray[np.int64]  # for each row, its line in the file or row in the sheet, from 1
     row_numbers: NDArray[np.int64]  # for each row, its place among the file's data rows, from 1
     notes: list[str]  # all that was left out, dropped or interpreted
+    groups: NDArray[np.str_] | None = None  # for each row, its label in the `groups` column
+    row_names: list[str] | None = None  # from an index, identifier or name column that was left out
+    coding: dict[str, Any] = field(default_factory=dict)  # JSON data, with which read_new_rows reads other rows alike
+
+
+@dataclass(frozen=True)
+class _Numbers:
+    """A column of numbers, or of true and false, with NaN where a value is missing."""
+
+    values: NDArray[np.float64]
+    variable: Variable
+
+
+@dataclass(frozen=True)
+class _LeftOut:
+    reason: str
+    names_rows: bool = False
+
+
+_Role = Literal["number", "boolean"] | Category | _LeftOut
 
 
 def read_table(
-    path: Path,
+    source: Source,
     target: str,
     *,
     exclude: Sequence[str] = (),
     categorical: Sequence[str] = (),
+    missing: Sequence[str | float] = (),
+    groups: str | None = None,
     sheet: str | None = None,
     decimal: Mark | None = None,
     encoding: str | None = None,
 ) -> Table:
     """Read the table that has the column `target`, or raise `InputError`. docs/files.md gives the rules."""
     notes: list[str] = []
-    columns = read_columns(path, target, sheet, decimal, encoding, notes)
-    response, excluded, forced = _resolve_names(columns, target, exclude, categorical)
-    screening.refuse_labelled_total(column for column in columns if column not in forced)
-    predictors: dict[Column, Kind | Category] = {}
-    columns = [column for column in columns if column.name or any(map(str.strip, column.pieces))]
+    columns = read_columns(source, [target], sheet, decimal, encoding, notes)
+    origin, declared = columns[0].origin, MissingValues(missing)
     for column in columns:
-        if column in excluded:
+        column.missing = declared
+    response, grouping, excluded, forced = _resolve_names(columns, target, groups, exclude, categorical)
+    screening.refuse_labelled_total(column for column in columns if column not in forced)
+
+    roles: dict[Column, _Role] = {response: _target_kind(response)}
+    naming = []
+    columns = [column for column in columns if column.name or any(map(str.strip, column.cells()))]
+    for column in columns:
+        if column is grouping:
+            notes.append(f"Took {quoted(column.name)} as the rows' groups, and not as a variable.")
+        elif column in excluded:
             notes.append(f"Left out {quoted(column.name)}, as asked.")
-        elif column is not response and (role := _role(column, column is columns[0], column in forced, notes)):
-            predictors[column] = role
-    roles = {response: _target_kind(response), **predictors}
-    mark = decimal or _decimal_mark(response.origin, [column for column, role in roles.items() if role == "number"])
+        elif column is not response:
+            role = _role(column, column is columns[0], column in forced)
+            if not isinstance(role, _LeftOut):
+                roles[column] = role
+                continue
+            notes.append(
+                f"Left out {quoted(column.name) if column.name else f'column {column.position + 1}'}: {role.reason}."
+            )
+            naming += [column] * role.names_rows
+
+    mark = decimal or decimal_mark([column for column in roles if roles[column] == "number"], origin.points_by_custom)
     values = {
-        column: role if isinstance(role, Category) else _numbers(column, role, mark, column is response, notes)
+        column: role if isinstance(role, Category) else _numbers(column, role, mark or ".", column is response, notes)
         for column, role in roles.items()
     }
-    numbers = [value for value in values.values() if not isinstance(value, Category)]
-    screening.refuse_unlabelled_total(response.origin, response.lines[-1], numbers)
+    numbers = [value for value in values.values() if isinstance(value, _Numbers)]
+    screening.refuse_unlabelled_total(origin, response.lines[-1], [value.values for value in numbers])
     kept = _complete_rows(values, response, notes)
     del values[response]
-    return _assemble(response, numbers[0], values, kept, notes)
+    variables, X = _design(origin, response.name, values, kept, notes)
+
+    name_column = max(naming, key=screening.merit_as_row_names, default=None)
+    row_names = index_labels(source) or ([cell.strip() for cell in name_column.cells()] if name_column else None)
+    names = [column_names(variable) for variable in variables]
+    return Table(
+        X=X,
+        y=numbers[0].values[kept],
+        target=response.name,
+        columns=[name for some in names for name in some],
+        variables=[variable["name"] for variable in variables],
+        variable_of=np.repeat(np.arange(len(names)), list(map(len, names))),
+        lines=np.array(response.lines)[kept],
+        row_numbers=np.flatnonzero(kept) + 1,
+        notes=notes,
+        groups=_group_labels(grouping, kept) if grouping else None,
+        row_names=[row_names[row] for row in np.flatnonzero(kept)] if row_names else None,
+        coding={
+            "target": numbers[0].variable,
+            "variables": variables,
+            "missing": declared.given,
+            "delimiter": origin.delimiter,
+            "decimal": mark,
+            "row_name": name_column.name if name_column else None,
+        },
+    )
 
 
 def _resolve_names(
-    columns: list[Column], target: str, exclude: Sequence[str], categorical: Sequence[str]
-) -> tuple[Column, set[Column], set[Column]]:
-    """The target's column, those to exclude and those to make categories. An exact spelling wins."""
-    origin = columns[0].origin
-    by_fold: dict[str, list[Column]] = {}
-    for column in columns:
-        by_fold.setdefault(fold(column.name), []).append(column)
+    columns: list[Column], target: str, groups: str | None, exclude: Sequence[str], categorical: Sequence[str]
+) -> tuple[Column, Column | None, set[Column], set[Column]]:
+    """Return the columns of the target and of the groups, those to exclude, and those to make categories."""
+    origin, names = columns[0].origin, [column.name for column in columns]
 
     def find(name: str, option: str) -> list[Column]:
-        if not fold(name) or fold(name) not in by_fold:
-            raise origin.error(f"{option}: {unknown_name(name, [column.name for column in columns])}")
-        alike = by_fold[fold(name)]
-        found = [column for column in alike if column.name == name.strip()] or alike
-        if found[0].name != found[-1].name:
-            spellings = " or ".join(quoted(column.name) for column in found)
-            raise origin.error(f"{option}: {quoted(name)} could be {spellings}. Match the letter case.")
-        return found
+        return [columns[position] for position in positions_of(origin, name, names, option)]
 
     response = find(target, "--target")[0]
+    grouping = None if groups is None else find(groups, "--groups")[0]
     excluded = {column for name in exclude for column in find(name, "--exclude")}
     forced = {column for name in categorical for column in find(name, "--categorical")}
-    if response in excluded | forced:
-        raise origin.error(f"{quoted(response.name)} is the target. Take it out of --exclude and --categorical.")
+    for option, named in ("--exclude", excluded), ("--categorical", forced), ("--groups", {grouping}):
+        if response in named:
+            raise origin.error(f"{quoted(response.name)} is the target. Take it out of {option}.")
     first_named: dict[str, Column] = {}
     for column in columns:
         first = first_named.setdefault(column.name, column)
-        if first is not column and column.name and column not in excluded:
+        if first is not column and column.name and (column not in excluded or first is grouping):
             raise origin.error(
                 f"columns {first.position + 1} and {column.position + 1} are both named "
                 f"{quoted(column.name)}. Rename one, or leave both out with --exclude."
             )
-    return response, excluded, forced
+    return response, grouping, excluded, forced | {column for column in columns if column.declared_category}
 
 
-def _target_kind(response: Column) -> Kind:
+def _target_kind(response: Column) -> Literal["number", "boolean"]:
     kind, empty = response.classify()
     if empty == len(response.lines):
         raise response.origin.error(f"the target {quoted(response.name)} has no values. Choose another --target.")
-    if kind not in ("number", "boolean"):
-        row = next(row for row, cell in enumerate(response.cells()) if cell.strip() and not is_number(cell))
-        raise response.error(row, "is not a number, and the target must hold numbers. Choose another --target.")
-    return kind
+    if kind == "number" or kind == "boolean":
+        return kind
+    filled = [row for row, cell in enumerate(response.cells()) if not response.missing.includes_among_numbers(cell)]
+    cells = list(response.cells())
+    row = next((row for row in filled if not is_number(cells[row])), filled[0])
+    raise response.error(row, "is not a number, and the target must hold numbers. Choose another --target.")
 
 
-def _role(column: Column, leftmost: bool, forced: bool, notes: list[str]) -> Kind | Category | None:
-    """How a predictor is to be read; None, with a note that says why, if it is left out."""
+def _role(column: Column, leftmost: bool, forced: bool) -> _Role:
+    """Decide how a predictor is read, or why it is left out."""
     rows = len(column.lines)
+    if forced:
+        return _unless_sparse(read_category(column, exact=True))
     kind, empty = column.classify()
-    reason = None
-    if 5 * empty > rows:
-        reason = f"{empty:,} of its {rows:,} cells are empty, which is more than a fifth"
-    elif leftmost and not column.name and not column.has_fractions():
-        reason = "it has no name, and is taken for the row index"
-    elif forced:
-        return read_category(column)
-    elif screening.is_identifier(column):
-        reason = "it is an identifier. If it is a measurement, give it another name"
-    elif kind == "date":
-        reason = "it holds dates or times. To use it, turn it into numbers or name it in --categorical"
-    elif not column.name:
+    if empty == rows or (5 * empty > rows and (kind != "text" or not column.name)):
+        return _sparse(empty, rows)
+    if leftmost and not column.name and not column.has_fractions():
+        return _LeftOut("it has no name, and is taken for the row index", names_rows=True)
+    if 5 * empty <= rows and screening.is_identifier(column):
+        return _LeftOut("it is an identifier. If it is a measurement, give it another name", names_rows=True)
+    if kind == "date":
+        advice = "To use it, turn it into numbers or name it in --categorical"
+        return _LeftOut(f"it holds dates or times. {advice}", names_rows=True)
+    if not column.name:
         raise column.error(
             next(row for row, cell in enumerate(column.cells()) if cell.strip()),
             "is in a column with no name. Name the column in the header, or delete it.",
         )
-    elif kind != "text":
+    if kind != "text":
         return kind
-    elif 2 * len((category := read_category(column)).levels) > max(rows - empty, 4):
-        reason = (
-            f"it has {len(category.levels):,} different texts in {rows:,} rows, like an identifier. "
-            "To use it, name it in --categorical"
+    category = read_category(column)
+    texts = len(category.levels) - (EMPTY_LEVEL in category.levels)
+    filled = sum(bool(cell.strip()) for cell in column.cells())
+    if 2 * texts > max(filled, 4):
+        return _LeftOut(
+            f"it has {texts:,} different texts in {filled:,} filled cells, like an identifier. "
+            "To use it, name it in --categorical",
+            names_rows=5 * empty <= rows,
         )
-    else:
-        return category
-    notes.append(f"Left out {quoted(column.name) if column.name else f'column {column.position + 1}'}: {reason}.")
-    return None
+    return _unless_sparse(category)
 
 
-def _decimal_mark(origin: Origin, columns: list[Column]) -> Mark:
-    """The mark that most columns show. With none shown, 1.234 is safe only where points are the custom."""
-    points_by_custom = origin.delimiter in (",", " ", None)
-    if points_by_custom and not any(column.contains(",") for column in columns):
-        return "."
-    votes = Counter(mark for column in columns if (mark := proven_mark(column.pieces)))
-    if votes:
-        # One stray 1,5 must not turn such a file's 1.234 into a thousand.
-        if points_by_custom and any(column.contains(".") for column in columns):
-            return "."
-        return max(OTHER_MARK, key=votes.__getitem__)
-    for column in columns:
-        for sign in filter(column.contains, "," if points_by_custom else ",."):
-            for row, cell in enumerate(column.cells()):
-                if sign in cell.rstrip(".") and is_number(cell):
-                    raise column.error(
-                        row,
-                        f"is ambiguous: {sign!r} may mark decimals or thousands. "
-                        "Give the decimal mark with --decimal . or --decimal ,",
-                    )
-    return "."
+def _unless_sparse(category: Category) -> Category | _LeftOut:
+    absent, rows = int((category.codes < 0).sum()), len(category.codes)
+    return _sparse(absent, rows) if 5 * absent > rows else category
 
 
-def _numbers(column: Column, kind: Kind, mark: Mark, is_target: bool, notes: list[str]) -> NDArray[np.float64]:
+def _sparse(empty: int, rows: int) -> _LeftOut:
+    return _LeftOut(f"{empty:,} of its {rows:,} cells are empty or missing, which is more than a fifth")
+
+
+def _numbers(column: Column, kind: _Role, mark: Mark, is_target: bool, notes: list[str]) -> _Numbers:
     name = quoted(column.name)
     fix = f"{_CELL_FIX}." if is_target else f"{_CELL_FIX}; or name the column in --categorical or --exclude."
     if kind == "boolean":
         notes.append(f"Read {name} as 1 for true and 0 for false.")
-        return column.booleans(fix)
+        return _Numbers(column.booleans(fix), {"name": column.name, "kind": "boolean"})
     values, unit = column.numbers(mark, fix)
+    screening.refuse_missing_code(column, values)
     if column.contains(OTHER_MARK[mark]) and any(OTHER_MARK[mark] in cell[:-1] for cell in column.cells()):
         notes.append(f"Read {OTHER_MARK[mark]!r} in {name} as a thousands separator.")
     if unit:
         notes.append(f"Read {name} as fractions: 5% is 0.05." if unit == "%" else f"Read {name} in {quoted(unit)}.")
     if not is_target and (screening.named_as_identifier(column) or screening.counts_rows(values)):
         notes.append(f"Kept {name} as a number. If it only labels the rows, leave it out with --exclude.")
-    if np.nanmin(values) == np.nanmax(values):
+    if np.fmin.reduce(values) == np.fmax.reduce(values):
         notes.append(f"{name} has the same value in every row.")
-    return values
+    return _Numbers(values, {"name": column.name, "kind": "number", "unit": unit})
 
 
-def _complete_rows(values: dict[Column, Values], response: Column, notes: list[str]) -> NDArray[np.bool_]:
+def _complete_rows(values: dict[Column, _Numbers | Category], response: Column, notes: list[str]) -> NDArray[np.bool_]:
     kept = np.ones(len(response.lines), dtype=bool)
     gaps: Counter[str] = Counter()
     for column, value in values.items():
-        missing = value.codes < 0 if isinstance(value, Category) else np.isnan(value)
+        missing = value.codes < 0 if isinstance(value, Category) else np.isnan(value.values)
         if missing.any():
             gaps[column.name] = int(missing.sum())
             kept &= ~missing
-    worst = ", ".join(f"{count:,} in {quoted(name)}" for name, count in gaps.most_common(5))
-    worst += ", ..." * (len(gaps) > 5)
+    worst = _first_few([f"{count:,} in {quoted(name)}" for name, count in gaps.most_common(6)])
     if kept.sum() < MIN_ROWS:
         fix = f"Fill in the missing values ({worst}) or use --exclude." if gaps else "Add more."
         raise response.origin.error(f"complete rows: {kept.sum()}, but at least {MIN_ROWS} are needed. {fix}")
@@ -211,55 +255,60 @@ def _complete_rows(values: dict[Column, Values], response: Column, notes: list[s
     return kept
 
 
-def _assemble(
-    response: Column,
-    y: NDArray[np.float64],
-    predictors: dict[Column, Values],
+def _design(
+    origin: Origin,
+    target: str,
+    predictors: dict[Column, _Numbers | Category],
     kept: NDArray[np.bool_],
     notes: list[str],
-) -> Table:
-    variables: list[str] = []
-    # For each design column: its name, its variable, its values, and the level that it indicates, if any.
-    design: list[tuple[str, int, NDArray, int | None]] = []
+) -> tuple[list[Variable], NDArray[np.float64]]:
+    variables: list[Variable] = []
+    values: list[NDArray] = []
+    rows = int(kept.sum())
     for column, value in predictors.items():
         if isinstance(value, Category):
-            codes = _indicated_levels(column.name, value, kept, notes)
-            design += [(f"{column.name}={value.levels[code]}", len(variables), value.codes, code) for code in codes]
-            variables += [column.name] * bool(codes)
+            variable, codes = value.coded(column.name, kept)
+            notes += _category_notes(variable, value)
+            if variable["levels"]:
+                variables.append(variable)
+                values.append(codes)
         else:
-            design.append((column.name, len(variables), value, None))
-            variables.append(column.name)
-    if not design:
+            variables.append(value.variable)
+            values.append(value.values if rows == len(kept) else value.values[kept])
+    if not variables:
         advice = " ".join(notes[:5]) or "Add columns beside it."
-        raise response.origin.error(f"no column is left to explain {quoted(response.name)}. {advice}")
-    variable_of = np.array([variable for _, variable, _, _ in design])
-    levels = np.bincount(variable_of)
-    fix = f"{quoted(variables[levels.argmax()])} makes {levels.max():,} of the columns: try --exclude."
-    check_size(response.origin, int(kept.sum()), len(design), fix)
-    X = np.empty((kept.sum(), len(design)))
-    for index, (_, _, source, code) in enumerate(design):
-        X[:, index] = source[kept] if code is None else source[kept] == code
-    return Table(
-        X=X,
-        y=y[kept],
-        target=response.name,
-        columns=[name for name, _, _, _ in design],
-        variables=variables,
-        variable_of=variable_of,
-        lines=np.array(response.lines)[kept],
-        row_numbers=np.flatnonzero(kept) + 1,
-        notes=notes,
-    )
+        raise origin.error(f"no column is left to explain {quoted(target)}. {advice}")
+    widths = {variable["name"]: len(column_names(variable)) for variable in variables}
+    widest = max(widths, key=widths.__getitem__)
+    fix = f"{quoted(widest)} makes {widths[widest]:,} of the columns: try --exclude."
+    check_size(origin, rows, sum(widths.values()), fix)
+    return variables, design_matrix(variables, values, rows)
 
 
-def _indicated_levels(name: str, category: Category, kept: NDArray[np.bool_], notes: list[str]) -> list[int]:
-    baseline, others = category.baseline_and_others(kept)
-    level = quoted(category.levels[baseline])
-    if others:
-        notes.append(f"Made {quoted(name)} a category of {len(others) + 1:,} levels, with {level} as the baseline.")
-    else:
-        notes.append(f"Left out {quoted(name)}: it is {level} in every row used.")
-    if category.respelt:
-        merged = ", ".join(f"{quoted(other)} as {quoted(label)}" for other, label in category.respelt[:5])
-        notes.append(f"In {quoted(name)}, counted {merged}{', ...' * (len(category.respelt) > 5)}.")
-    return others
+def _category_notes(variable: Variable, category: Category) -> list[str]:
+    name, baseline, levels = quoted(variable["name"]), quoted(variable["baseline"]), variable["levels"]
+    if not levels:
+        return [f"Left out {name}: it is {baseline} in every row used."]
+    notes = [f"Made {name} a category of {len(levels) + 1:,} levels, with {baseline} as the baseline."]
+    if EMPTY_LEVEL in (variable["baseline"], *levels):
+        notes[0] += " Its empty cells are a level."
+    if category.merged:
+        merged = _first_few([f"{quoted(rare)} as {quoted(level)}" for rare, level in category.merged.items()])
+        notes.append(f"In {name}, counted {merged}.")
+    if category.alike:
+        alike = _first_few([" and ".join(map(quoted, spellings)) for spellings in category.alike])
+        notes.append(f"In {name}, kept {alike} as different levels. If they are one, spell them alike.")
+    return notes
+
+
+def _group_labels(column: Column, kept: NDArray[np.bool_]) -> NDArray[np.str_]:
+    """A row that is put in the wrong group would leak into the others' folds, so none is guessed."""
+    category = read_category(column, exact=True)
+    labels = np.array([*category.levels, EMPTY_LEVEL])[category.codes]
+    if (unlabelled := (labels == EMPTY_LEVEL) & kept).any():
+        raise column.error(int(unlabelled.argmax()), "names no group, and --groups needs one for each row. Fill it in.")
+    return labels[kept]
+
+
+def _first_few(items: list[str]) -> str:
+    return ", ".join(items[:5]) + ", ..." * (len(items) > 5)

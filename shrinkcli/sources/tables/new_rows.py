@@ -1,0 +1,114 @@
+"""Reads rows to predict, with the coding of the table that a model was fitted to."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shrinkcli.errors import InputError
+from shrinkcli.sources.tables import screening
+from shrinkcli.sources.tables.categories import known_levels
+from shrinkcli.sources.tables.cells import fold, quoted
+from shrinkcli.sources.tables.coding import Variable, column_names, design_matrix
+from shrinkcli.sources.tables.column import Column
+from shrinkcli.sources.tables.decimal_mark import decimal_mark
+from shrinkcli.sources.tables.header import position_of
+from shrinkcli.sources.tables.layout import Source, check_size, index_labels, read_columns
+from shrinkcli.sources.tables.missing import MissingValues
+from shrinkcli.sources.tables.numbers import CURRENCY, Mark
+
+_FIX = "Correct or empty the cell, or delete its row if that is not data."
+
+
+@dataclass(frozen=True)
+class NewRows:
+    X: NDArray[np.float64]  # the fitted table's columns; a row that lacks a needed value is NaN throughout
+    y: NDArray[np.float64] | None  # NaN where missing; None without a target column that can be read
+    lines: NDArray[np.int64]
+    row_names: list[str] | None
+    notes: list[str]
+
+
+def read_new_rows(
+    source: Source,
+    coding: dict[str, Any],
+    *,
+    needed: Collection[str] | None = None,
+    missing: Sequence[str | float] = (),
+    sheet: str | None = None,
+    decimal: Mark | None = None,
+    encoding: str | None = None,
+) -> NewRows:
+    """Give a row of X for each row of the source, or raise `InputError`. `coding` is a `Table`'s.
+
+    Variables that are not `needed` may be absent, and are 0 in X. `missing` adds to the fitted table's missing values.
+    """
+    notes: list[str] = []
+    variables, target = coding["variables"], coding["target"]
+    wanted = [variable["name"] for variable in variables]
+    columns = read_columns(source, [*wanted, target["name"]], sheet, decimal, encoding, notes, every_row=True)
+    origin, lines, names = columns[0].origin, columns[0].lines, [column.name for column in columns]
+    declared = MissingValues([*coding["missing"], *missing])
+    for column in columns:
+        column.missing = declared
+    by_name = {column.name: column for column in columns}
+    unique = len(by_name) == len(columns)
+    used = {
+        name: by_name[name] if unique and name in by_name else columns[position_of(origin, name, names)]
+        for name in wanted
+        if needed is None or name in needed
+    }
+    if len(set(used.values())) < len(used):  # the fitted table had both x and X
+        absent = next(name for name in used if name not in by_name)
+        raise origin.error(f"there is no column {quoted(absent)}, in that letter case.")
+    check_size(origin, len(lines), sum(len(column_names(variable)) for variable in variables))
+    numeric = [used[v["name"]] for v in variables if v["name"] in used and v["kind"] == "number"]
+    # A few new rows may not prove their decimal mark. A file with the same separator has the same habit.
+    habit = coding["decimal"] if origin.delimiter == coding["delimiter"] else None
+    mark = decimal or decimal_mark(numeric, origin.points_by_custom and habit != ",", habit) or "."
+
+    values, lacking = [], np.zeros(len(lines), dtype=bool)
+    for variable in variables:
+        value: NDArray = np.zeros(len(lines), np.int32)
+        if found := used.get(variable["name"]):
+            value = _values(found, variable, mark)
+            lacking |= value < 0 if variable["kind"] == "category" else np.isnan(value)
+        values.append(value)
+    X = design_matrix(variables, values, len(lines))
+    X[lacking] = np.nan
+    if lacking.any():
+        first = origin.place(lines[int(lacking.argmax())])
+        notes.append(
+            f"No prediction for {lacking.sum():,} of {len(lines):,} rows, which lack a value; the first is {first}."
+        )
+
+    y = None
+    if target["name"] in by_name or (fold(target["name"]) in map(fold, by_name.keys() - wanted)):
+        try:
+            y = _values(columns[position_of(origin, target["name"], names)], target, mark)
+        except InputError as error:  # predictions do not need it
+            notes.append(f"Ignored the target: {str(error).removeprefix(f'{origin.name}, ')}")
+    naming = by_name.get(coding["row_name"]) if coding["row_name"] or not names[0] else None
+    row_names = index_labels(source) or ([cell.strip() for cell in naming.cells()] if naming else None)
+    return NewRows(X, y, np.array(lines), row_names, notes)
+
+
+def _values(column: Column, variable: Variable, mark: Mark) -> NDArray:
+    if variable["kind"] == "category":
+        return known_levels(column, variable)
+    if variable["kind"] == "boolean":
+        return column.booleans(_FIX, digits_too=True)
+    values, unit = column.numbers(mark, _FIX)
+    screening.refuse_missing_code(column, values)
+    # A bare 5 is 5 kg or $5 as before, but it could be 5 % or 500 %.
+    fitted = variable["unit"]
+    if unit != fitted and (unit or fitted == "%") and (fitted or not CURRENCY.fullmatch(unit)):
+        nonzero = np.nan_to_num(values) != 0
+        if nonzero.any():
+            was = f"was in {quoted(fitted)}" if fitted else "had no unit"
+            raise column.error(
+                int(nonzero.argmax()), f"differs in unit from the fitted table, which {was}. Write it alike."
+            )
+    return values

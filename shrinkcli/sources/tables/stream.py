@@ -1,0 +1,108 @@
+"""Columns of numbers from a text file of any length, read in batches and in constant memory."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile, islice
+from pathlib import Path
+from statistics import mode
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, fold, open_text, width
+from shrinkcli.sources.tables.column import Column
+from shrinkcli.sources.tables.decimal_mark import decimal_mark
+from shrinkcli.sources.tables.header import count_names, find_header, first_data_row, position_of
+from shrinkcli.sources.tables.numbers import Mark, is_number
+
+_ROWS_PER_BATCH = 4096
+_SNIFF_BYTES = 200_000
+_FIX = "Every row needs a sample: correct the cell, or delete the line if it is not data."
+
+
+@dataclass(frozen=True)
+class NumberColumns:
+    """The layout of a text file in which every row must hold a number in each column that is read."""
+
+    origin: Origin
+    names: list[str]  # one for each column; "" if it has none
+    first_line: int  # of the data
+    split_at_decimal_commas: bool  # a single column of numbers such as 0,25
+    decimal: Mark | None
+    encoding: str | None
+
+    def index(self, name: str, option: str = "") -> int:
+        """Return the position of a named column, from 0. `option` is what a message blames."""
+        if not any(self.names):
+            raise self.origin.error(f"there is no header, so no column is named {name!r}. Give the column's number.")
+        return position_of(self.origin, name, self.names, option)
+
+    def batches(self, indices: Sequence[int]) -> Iterator[NDArray[np.float64]]:
+        """Stream arrays of rows × len(indices). Each call starts from the beginning."""
+        count, mark = len(self.names), self.decimal
+        with open_text(self.origin.path, self.encoding, sniff_bytes=_SNIFF_BYTES) as (origin, rows):
+            data: Iterator[Row] = dropwhile(lambda row: row[0] < self.first_line, rows)
+            if self.split_at_decimal_commas:
+                data = ((line, [",".join(cells[: width(cells)])]) for line, cells in data)
+            while batch := list(islice(data, _ROWS_PER_BATCH)):
+                for line, cells in batch:
+                    if len(cells) != count and (len(cells) < count or width(cells) > count):
+                        raise origin.error(f"the row has {width(cells)} cells, but most have {count}. {_FIX}", line)
+                lines = [line for line, _ in batch]
+                columns = [Column(origin, index, "", lines) for index in indices]
+                for column in columns:
+                    column.extend([cells[column.position] for _, cells in batch])
+                mark = mark or decimal_mark(columns, points_by_custom=not any(c.contains(",") for c in columns))
+                yield np.column_stack([_finite_numbers(column, mark or ".") for column in columns])
+
+
+def open_columns(
+    path: Path, names: Sequence[str] = (), *, decimal: Mark | None = None, encoding: str | None = None
+) -> NumberColumns:
+    """Find the layout from the first rows. `names` are columns that the user asked for, which show the header."""
+    file_size(path)
+    with open_text(path, encoding, sniff_bytes=_SNIFF_BYTES) as (origin, rows):
+        head = list(islice(rows, HEAD_ROWS))
+    at = find_header(head, names)
+    header = [cell.strip() for cell in head[at][1]] if at >= 0 else []
+    start = first_data_row(head)
+    if count_names(header, set(map(fold, names))):  # below a known header, skip only words, such as a row of units
+        start = next((index for index in range(at + 1, start) if any(map(is_number, head[index][1]))), start)
+    data = head[max(at + 1, start) :]
+    if not any(is_number(cell) for _, cells in data for cell in cells):
+        raise origin.error("there are no samples: expected one number on each line.")
+    joined = origin.delimiter == "," and decimal != "." and _commas_are_decimal(origin, header, data, decimal)
+    count = 1 if joined else mode(width(cells) for _, cells in data)
+    # A column counts if the header names it, even when it is empty: its neighbour is no substitute.
+    if not joined and len(header) == len(data[0][1]) and not any(map(is_number, header)):
+        count = max(count, width(header))
+    found = header[:count] if width(header) == count else [""] * count  # a title names no columns
+    return NumberColumns(origin, found, data[0][0], joined, decimal, encoding)
+
+
+def _finite_numbers(column: Column, mark: Mark) -> NDArray[np.float64]:
+    values, _ = column.numbers(mark, _FIX)
+    if np.isnan(values).any():
+        raise column.error(int(np.isnan(values).argmax()), f"is not a finite number. {_FIX}")
+    return values
+
+
+def _commas_are_decimal(origin: Origin, header: list[str], data: list[Row], decimal: Mark | None) -> bool:
+    """Tell one column of 0,25 from two columns of whole numbers."""
+    lines = [",".join(cells[: width(cells)]) for _, cells in data if is_number(cells[0])]
+    if not all(re.fullmatch(r"[-+−]?\d+(,\d+)?([eE][-+]?\d+)? *", line) for line in lines):
+        return False
+    if not any("," in line for line in lines):
+        return False
+    if decimal == "," or any(re.search(r"^-0,|,0\d|^[^,]*$|[eE]", line) for line in lines):
+        return True
+    if header:
+        return width(header) == 1
+    if all(line.startswith("0,") for line in lines):
+        return True
+    raise origin.error(
+        f"{lines[0]!r} may be one number with a decimal comma, or two columns. "
+        "Add a header line with one name, or with two.",
+        data[0][0],
+    )

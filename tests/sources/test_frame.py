@@ -1,0 +1,69 @@
+import dataclasses
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from shrinkcli.errors import InputError
+from shrinkcli.sources.tables.table import read_table
+
+
+@pytest.fixture
+def frame():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "id": range(100, 140),
+            "001": rng.normal(size=40),
+            "rooms": pd.array(rng.integers(1, 6, 40), "Int64"),
+            "city": rng.choice(["Oslo", "NA", "Köln", None], 40),
+            "new": rng.random(40) < 0.5,
+            "share": [f"{n}%" for n in rng.integers(1, 90, 40)],
+            "sold": pd.date_range("2024-01-01", periods=40),
+            "subject": np.arange(40) // 4,
+            "price": rng.normal(size=40),
+        }
+    )
+    frame.loc[3, "rooms"], frame.loc[5, "001"], frame.loc[7, "price"] = pd.NA, np.nan, -999
+    return frame
+
+
+def test_a_frame_gives_the_table_of_its_file(frame, tmp_path):
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    before = frame.copy()
+    held, saved = (
+        dataclasses.asdict(read_table(source, "price", missing=[-999], groups="subject"))
+        for source in (frame, tmp_path / "data.csv")
+    )
+    assert held["variables"] == ["001", "rooms", "city", "new", "share"] and len(held["y"]) == 37
+    for table in held, saved:
+        del table["lines"], table["coding"]["delimiter"], table["coding"]["decimal"]
+        table["notes"] = [note.partition("; the first is")[0] for note in table["notes"]]
+    np.testing.assert_equal(held, saved)
+    pd.testing.assert_frame_equal(frame, before)
+
+
+def test_the_index_names_the_rows(frame):
+    assert read_table(frame.set_index("sold"), "price").row_names[:2] == ["2024-01-01", "2024-01-02"]
+    assert read_table(frame.set_index(["subject", "id"]), "price").row_names[0] == "0 100"
+
+
+def test_a_categorical_type_is_a_category(frame):
+    table = read_table(frame[["rooms", "price"]].dropna().astype({"rooms": "category"}), "price")
+    assert len(table.columns) == 4 and set(table.columns) < {f"rooms={n}" for n in range(1, 6)}
+
+
+def test_columns_that_are_numbered():
+    values = np.random.default_rng(0).normal(size=(9, 3)).astype(np.float32)
+    table = read_table(pd.DataFrame(values), "2", decimal=",")
+    assert table.columns == ["0", "1"] and np.array_equal(table.X, values[:, :2])
+
+
+def test_refusals_name_the_row(frame):
+    frame.loc[1, "001"] = np.inf
+    with pytest.raises(InputError, match="the DataFrame, row 2: 'inf' in '001'"):
+        read_table(frame, "price")
+    with pytest.raises(InputError, match="did you mean 'price'"):
+        read_table(frame, "prize")
+    with pytest.raises(InputError, match="no rows"):
+        read_table(frame[:0], "price")

@@ -1,0 +1,90 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from shrinkcli.errors import InputError
+from shrinkcli.sources.tables.new_rows import read_new_rows
+from shrinkcli.sources.tables.table import read_table
+
+HEADER = "owner;size;city;new;share;price"
+ROWS = [
+    f"p{n};{n + 1}.200{',5' * (n == 0)};{['Oslo', 'NA', 'Oslo', 'Köln', ''][n % 5]};{n % 3 == 0};{n}%;{n * n % 7}"
+    for n in range(20)
+]
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return tmp_path_factory.mktemp("new_rows") / "data.csv"
+
+
+@pytest.fixture(scope="module")
+def fitted(path):
+    path.write_text("\n".join([HEADER, *ROWS]), encoding="utf-8")
+    return read_table(path, "price", missing=["-999"])
+
+
+@pytest.fixture(scope="module")
+def read(path, fitted):
+    def read(*lines, **options):
+        path.write_text("\n".join(lines), encoding="utf-8")
+        return read_new_rows(path, json.loads(json.dumps(fitted.coding)), **options)
+
+    return read
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=40)
+@given(st.lists(st.integers(0, 19), min_size=1, max_size=6), st.permutations(range(6)))
+def test_any_rows_in_any_column_order_are_coded_as_in_the_fit(read, fitted, rows, order):
+    lines = [HEADER, *(ROWS[row] for row in rows)]
+    new = read(*(";".join(line.split(";")[index] for index in order) for line in lines))
+    assert np.array_equal(new.X, fitted.X[rows]) and np.array_equal(new.y, fitted.y[rows])
+    assert new.row_names == [f"p{row}" for row in rows]
+
+
+def test_another_dialect_with_no_target(read, fitted):
+    new = read("A title", "City,size,extra,share,new", "oslo,1.200,x,5%,1")
+    assert fitted.columns == ["size", "city=(empty)", "city=Köln", "city=NA", "new", "share"]
+    assert (new.X.tolist(), new.y, new.row_names) == ([[1.2, 0, 0, 0, 1, 0.05]], None, None)
+
+
+def test_a_frame(fitted):
+    frame = pd.DataFrame({"size": [1.2], "city": [None], "new": [False], "share": ["5%"]}, index=["mine"])
+    new = read_new_rows(frame, fitted.coding)
+    assert (new.X.tolist(), new.row_names) == ([[1.2, 1, 0, 0, 0, 0.05]], ["mine"])
+
+
+def test_each_row_is_kept(read):
+    new = read(HEADER, "a;;Oslo;true;1%;", ";;;;;", "c;-999;Oslo;true;1%;", "Total;2;Oslo;true;1%;soon", ";;;;;")
+    assert np.isnan(new.X).all(axis=1).tolist() == [True, True, True, False]
+    assert new.lines.tolist() == [2, 3, 4, 5] and new.y is None
+    assert "No prediction for 3 of 4 rows" in new.notes[0] and "'soon'" in new.notes[1]
+
+
+def test_only_the_needed_columns_are_read(read):
+    assert read("city", "Köln", "NA", needed=["city"]).X.tolist() == [[0, 0, 1, 0, 0, 0], [0, 0, 0, 1, 0, 0]]
+    assert read("size;city", "2;Rome", needed=["size"]).X.tolist() == [[2, 0, 0, 0, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["size;town;new;share", "1;Oslo;true;1%"], "there is no column 'city'"),
+        (
+            [HEADER, ROWS[0], "a;1;Rome;true;1%;1"],
+            "line 3, column 3: 'Rome' in 'city' is a level that the model has not",
+        ),
+        ([HEADER, "a;1;Oslo;true;5;1"], "'5' in 'share' differs in unit.*'%'"),
+        ([HEADER, "a;1 kg;Oslo;true;5%;1"], "'1 kg' in 'size' differs in unit.*no unit"),
+        ([HEADER, "a;big;Oslo;true;5%;1"], "'big' in 'size' is not a finite number"),
+        ([HEADER + ";size", ROWS[0] + ";1"], "both named 'size'"),
+        (["a;b", "1;2"], "there is no column 'size'"),
+    ],
+)
+def test_refusals(read, lines, message):
+    with pytest.raises(InputError, match=message):
+        read(*lines)
