@@ -106,7 +106,7 @@ class LADSolver:
     def _pivot_near_fit(self, penalty: Floats, reach: float) -> float:
         """Pivot on the rows within `reach` of the fit, or briefly on all; return the reach for the next round."""
         vertex, size, band = self._vertex, self._size, self._band(reach)
-        before = Vertex(*(array.copy() for array in vertex))
+        before = Vertex._make(array.copy() for array in vertex)
         if len(band) > len(self._y) // 2:
             self._pivot(penalty, 10 + size // 2)
             self._refresh()
