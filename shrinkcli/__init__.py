@@ -1,3 +1,34 @@
 """Sparse adaptive filters, robust lasso regression, and the experiments that test them."""
 
-__version__ = "0.1.0"
+import warnings
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from shrinkcli.api.identify import identify
+    from shrinkcli.api.running import run
+    from shrinkcli.api.select import select
+    from shrinkcli.report.result import Result, load
+
+__version__ = "0.2.0"
+__all__ = ["Result", "identify", "load", "run", "select"]
+
+_HOMES = {
+    "run": "api.running",
+    "select": "api.select",
+    "identify": "api.identify",
+    "load": "report.result",
+    "Result": "report.result",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import each name at its first use, so that `import shrinkcli` is instant."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    with warnings.catch_warnings():  # libraries add warning filters as they load
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

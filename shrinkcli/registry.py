@@ -16,6 +16,11 @@ class Registry(dict[str, type[Item]], Generic[Item]):
         self.noun, self._base = noun, base
         self._built_in = frozenset(classes)
 
+    @property
+    def labelled(self) -> bool:
+        """Whether its classes are methods, to which a config may give a `label`."""
+        return self.noun in ("filter", "estimator")
+
     def added(self) -> list[str]:
         """The names that users have registered."""
         return [name for name in self if name not in self._built_in]

@@ -1,22 +1,18 @@
-"""How typed settings are checked: the base model, file paths, and classes chosen by `type:`."""
+"""How typed settings are checked: the base model, and classes chosen by `type:`."""
 
 import functools
 import inspect
-import os
 import typing
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
-    PlainSerializer,
     SerializationInfo,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
@@ -27,12 +23,15 @@ from pydantic import (
 from pydantic_core import core_schema
 
 from shrinkcli.errors import SettingError, suggest
+from shrinkcli.inputs import InputFinder
 from shrinkcli.registry import Registry
 
 Item = TypeVar("Item")
 
-# A user's class may call a parameter `copy` or `json`, which does no harm here.
-warnings.filterwarnings("ignore", 'Field name .* shadows an attribute in parent "Settings"')
+_LABEL_HELP = (
+    "What legends, tables and verdicts call this method. Maths goes between dollar signs, and `{key}` stands for "
+    "the value of that setting."
+)
 
 
 class Settings(BaseModel):
@@ -67,24 +66,6 @@ class Settings(BaseModel):
         return value
 
 
-def _find_file(path: Path, info: ValidationInfo) -> Path:
-    context = info.context or {}
-    found = Path(context.get("folder", ""), path.expanduser()).resolve()
-    if not found.is_file():
-        raise ValueError(f"there is no file {found}; a path in a config starts from the config's folder")
-    context.get("files", []).append(found)
-    return found
-
-
-def _write_path(path: Path, info: SerializationInfo) -> str:
-    """Relative where the two share a folder, so that a project can move and a report names no home folder."""
-    folder = (info.context or {}).get("folder")
-    if folder and folder.parts[:2] == path.parts[:2]:
-        return Path(os.path.relpath(path, folder)).as_posix()
-    return str(path)
-
-
-InputFile = Annotated[Path, AfterValidator(_find_file), PlainSerializer(_write_path)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Names = Annotated[
     list[Name],
@@ -100,6 +81,8 @@ class Choice(Generic[Item]):
     name: str
     cls: Callable[..., Item]
     arguments: dict[str, Any]
+    label: str | None = None
+    """What reports call a method, in place of its name."""
 
     def build(self) -> Item:
         return self.cls(**self.arguments)
@@ -117,7 +100,7 @@ class ChosenFrom:
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
         classes: dict[str, Any] = self.registry
-        models = [_model_of(name, cls) for name, cls in classes.items()]
+        models = [_model_of(name, cls, self.registry.labelled) for name, cls in classes.items()]
         for model in models:
             model.model_rebuild()
         return {"$comment": self.registry.noun, "oneOf": [handler(model.__pydantic_core_schema__) for model in models]}
@@ -132,31 +115,41 @@ class ChosenFrom:
                 "type", f"unknown {noun} {name!r} (your own needs --plugin); {suggest(name, self.registry)}"
             )
         cls: Any = self.registry[name]
-        checked = _model_of(name, cls).model_validate(given, context=info.context)
-        choice = Choice(name, cls, {key: getattr(checked, key) for key in given if key != "type"})
+        if isinstance(info.context, InputFinder) and name in self.registry.added():
+            info.context.users_code = True
+        checked = _model_of(name, cls, self.registry.labelled).model_validate(given, context=info.context)
+        arguments = {key: getattr(checked, key) for key in given if key in _parameters(cls)}
+        choice = Choice(name, cls, arguments, None if "label" in arguments else getattr(checked, "label", None))
         choice.build()
         return choice
 
-    @staticmethod
-    def _write(choice: Choice[Any], info: SerializationInfo) -> dict[str, Any]:
-        model = _model_of(choice.name, choice.cls).model_construct(type=choice.name, **choice.arguments)
+    def _write(self, choice: Choice[Any], info: SerializationInfo) -> dict[str, Any]:
+        label = {"label": choice.label} if choice.label else {}
+        given: dict[str, Any] = {"type": choice.name} | label | choice.arguments
+        model = _model_of(choice.name, choice.cls, self.registry.labelled).model_construct(**given)
         # An unset None says nothing, and an object or NaN, which users' classes may default to, has no YAML form.
         plain = {key for key, value in model if isinstance(value, str | int | float | list | tuple) and value == value}
-        return model.model_dump(
-            mode="json", include=plain | set(choice.arguments), context=info.context, warnings=False
-        )
+        keys = set(given) if info.exclude_unset else plain | set(given)
+        return model.model_dump(mode="json", include=keys, warnings=False)
 
 
 @functools.cache
-def _model_of(name: str, cls: Any) -> type[Settings]:
+def _parameters(cls: Any) -> dict[str, inspect.Parameter]:
+    parameters = inspect.signature(cls).parameters
+    return {key: one for key, one in parameters.items() if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)}
+
+
+@functools.cache
+def _model_of(name: str, cls: Any, labelled: bool) -> type[Settings]:
     hints = typing.get_type_hints(cls, include_extras=True)
     fields: dict[str, Any] = {"type": (Literal[name], ...)}
-    for key, parameter in inspect.signature(cls).parameters.items():
-        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-            continue
-        default = ... if parameter.default is parameter.empty else parameter.default
-        fields[key] = (hints.get(key, Any), default)
-    model: Any = create_model(name, __base__=Settings, __doc__=summary_line(cls), **fields)
+    if labelled:
+        fields["label"] = (Name | None, Field(None, description=_LABEL_HELP))
+    for key, parameter in _parameters(cls).items():
+        fields[key] = (hints.get(key, Any), ... if parameter.default is parameter.empty else parameter.default)
+    # A user's class may call a parameter `copy` or `json`, which shadows pydantic's but does no harm here.
+    with warnings.catch_warnings(action="ignore"):
+        model: Any = create_model(name, __base__=Settings, __doc__=summary_line(cls), **fields)
     model.__settings_of__ = cls  # where the schema finds the fields' docstrings
     return typing.cast(type[Settings], model)
 

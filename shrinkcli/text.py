@@ -1,6 +1,7 @@
 """Users' text, made fit for a file name or a single line."""
 
 import hashlib
+import os
 import re
 
 
@@ -15,3 +16,8 @@ def file_stem(text: str) -> str:
 def one_line(text: str) -> str:
     """Replace line breaks and terminal control codes with a space."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
+
+
+def readable(name: str) -> str:
+    """A file's name as text. Each byte of it that is not UTF-8 becomes a replacement character."""
+    return os.fsencode(name).decode(errors="replace")

@@ -92,7 +92,7 @@ def shrink(tmp_path, monkeypatch):
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing takes longer than a small run, so tests of numbers leave it out."""
-    monkeypatch.setattr("shrinkcli.report.build.write_figures", lambda *_, **__: {})
+    monkeypatch.setattr("shrinkcli.report.figures.write_figures", lambda *_, **__: {})
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from shrinkcli.experiments.storage.files import Stored, result_folders
+from shrinkcli.experiments.storage.reading import result_folders
 from shrinkcli.report.index import claims_with_flips
+from shrinkcli.report.result import load
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -51,7 +52,7 @@ def test_the_config_reference_is_current(shrink):
 
 
 def test_the_readme_gives_the_stored_verdicts_and_says_which_flip():
-    results = [Stored.read(folder) for folder in result_folders(ROOT / "results")]
+    results = [load(folder) for folder in result_folders(ROOT / "results")]
     stored = {(own.config["name"], c["says"]): c for own in results for c in claims_with_flips(own, results)}
     rows, says = re.findall(r"^\|(.*)\| `(\w+)` \| (.*) \|(.*)\|$", text_of("README.md"), flags=re.MULTILINE), ""
     assert len(rows) >= 10

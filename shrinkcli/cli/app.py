@@ -7,21 +7,11 @@ import typer
 from typer import Argument, Option
 
 from shrinkcli import __version__
+from shrinkcli.cli import identify, index, plot, select
 from shrinkcli.cli.failures import session
+from shrinkcli.cli.options import Jobs, NoFigures, Out, Plugins, Scheduler, Sets
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-
-Out = Annotated[Path | None, Option(metavar="DIR", help="The folder for the result. [default: results/NAME]")]
-Sets = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change a setting, as in scenario.pole=0.5. Repeatable."),
-]
-Jobs = Annotated[int | None, Option(min=1, max=4096, metavar="N", help="Workers to use. [default: all cores]")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
-Plugins = Annotated[
-    list[Path] | None, Option("--plugin", metavar="FILE.py", help="Load your own methods or scenarios. Repeatable.")
-]
-Methods = Annotated[list[str] | None, Option("--methods", "--method", metavar="A,B", help="The methods to run.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -50,87 +40,18 @@ def run(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     plugin: Plugins = None,
+    no_figures: NoFigures = False,
     quiet: Annotated[bool, Option("--quiet", help="Print no tables.")] = False,
 ) -> None:
     """Run experiments and write their results."""
     with session(plugin) as plugins:
         from shrinkcli.cli.running import load_configs, run_all
 
-        run_all(load_configs(configs, sets or []), out, jobs, scheduler, plugins, quiet)
+        run_all(load_configs(configs, sets or []), out, jobs, scheduler, plugins, not no_figures, quiet)
 
 
-@app.command()
-def select(
-    table: Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV or xlsx file.")],
-    target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
-    methods: Methods = None,
-    exclude: Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave a column out; repeat for more.")] = None,
-    categorical: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Read it as a category. Repeatable.")
-    ] = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
-    decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or ,")] = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="The file's encoding, such as cp1251.")] = None,
-    out: Out = None,
-    sets: Sets = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    plugin: Plugins = None,
-) -> None:
-    """Find the columns of your table that matter."""
-    with session(plugin) as plugins:
-        from shrinkcli.cli.own_data import selection
-        from shrinkcli.cli.running import run_all
-
-        options = {
-            "exclude": exclude,
-            "categorical": categorical,
-            "sheet": sheet,
-            "decimal": decimal,
-            "encoding": encoding,
-        }
-        run_all([selection(table, target, options, methods or [], sets or [])], out, jobs, scheduler, plugins)
-
-
-@app.command()
-def identify(
-    input: Annotated[Path, Argument(metavar="INPUT", help="What went in: WAV, FLAC or one-column CSV.")],
-    output: Annotated[Path, Argument(metavar="OUTPUT", help="What came out.")],
-    taps: Annotated[int, Option(metavar="N", help="The length of the impulse response.")],
-    methods: Methods = None,
-    channel: Annotated[int | None, Option(metavar="N", help="The channel to use, from 1.")] = None,
-    output_channel: Annotated[int | None, Option(metavar="N", help="OUTPUT's channel, if it is another.")] = None,
-    out: Out = None,
-    sets: Sets = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    plugin: Plugins = None,
-) -> None:
-    """Find the impulse response between two recordings."""
-    with session(plugin) as plugins:
-        from shrinkcli.cli.own_data import identification
-        from shrinkcli.cli.running import run_all
-
-        options = {"taps": taps, "channel": channel, "output_channel": output_channel}
-        run_all([identification(input, output, options, methods or [], sets or [])], out, jobs, scheduler, plugins)
-
-
-@app.command()
-def plot(folders: Annotated[list[Path], Argument(metavar="DIR...")], plugin: Plugins = None) -> None:
-    """Redraw figures and reports from stored numbers."""
-    with session(plugin):
-        from shrinkcli.cli.redrawing import redraw
-
-        redraw(folders)
-
-
-@app.command()
-def index(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("results"), plugin: Plugins = None) -> None:
-    """Print all verdicts in DIR, and write its index pages."""
-    with session(plugin):
-        from shrinkcli.cli.redrawing import make_index
-
-        make_index(folder)
+for command in select.select, identify.identify, plot.plot, index.index:
+    app.command()(command)
 
 
 @app.command()

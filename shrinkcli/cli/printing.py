@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from shrinkcli.report.table import Table
+from shrinkcli.report.table import TextTable
 from shrinkcli.text import one_line
 
 _VERDICT_STYLES = {"reproduced": "blue", "not reproduced": "dark_orange3"}
@@ -22,7 +22,7 @@ def print_note(text: str) -> None:
     print(textwrap.fill(one_line(text), Console().width) if sys.stdout.isatty() else one_line(text), flush=True)
 
 
-def print_table(data: Table) -> None:
+def print_table(data: TextTable) -> None:
     console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH)
     rows, numeric = data.cells()[: _MOST_ROWS if data.file else None], data.numeric_columns()
     header = [one_line(name) for name in data.header]

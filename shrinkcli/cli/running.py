@@ -1,23 +1,19 @@
-"""`shrink run`: check every config, then compute, draw and publish each in turn."""
+"""`shrink run`: check every config, then run each in turn and print what it found."""
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from shrinkcli.cli.printing import print_table
+from shrinkcli.api.running import run_experiment
 from shrinkcli.cli.terminal import Terminal
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.config.bundled import find_config
 from shrinkcli.experiments.config.loading import load_experiment
-from shrinkcli.experiments.execution.job import RunRecord, compute
 from shrinkcli.experiments.execution.plugins import Plugin
-from shrinkcli.experiments.execution.workers import Workers, open_workers
-from shrinkcli.experiments.storage.files import Stored
-from shrinkcli.experiments.storage.folder import claim_folder, default_folder
-from shrinkcli.report.build import write_report
-from shrinkcli.report.index import verdicts_table
+from shrinkcli.experiments.execution.workers import Resources
+from shrinkcli.experiments.storage.naming import usual_folder
+from shrinkcli.text import one_line
 
 
 def load_configs(names: Sequence[str], overrides: Sequence[str]) -> list[Experiment]:
@@ -30,31 +26,28 @@ def run_all(
     jobs: int | None,
     scheduler: str | None,
     plugins: Sequence[Plugin],
+    figures: bool = True,
     quiet: bool = False,
 ) -> None:
-    folders = [out or default_folder(experiment.name) for experiment in experiments]
-    if len(set(folders)) < len(folders):
-        twice = max(folders, key=folders.count)
-        raise InputError(f"{twice}: one folder holds one experiment; leave out --out, or give each config its own name")
-    with open_workers(jobs, scheduler, plugins) as workers:
-        results = [_run(*job, workers, tables=not quiet) for job in zip(experiments, folders, strict=True)]
+    """Exit with status 1 at the end if a method failed anywhere."""
+    if out and len(experiments) > 1:
+        raise InputError(f"{out}: one folder holds one experiment; leave out --out")
+    failed = False
+    for experiment in experiments:
+        terminal = Terminal(experiment.name, tables=not quiet)
+        resources = Resources(jobs, scheduler, plugins)
+        result = run_experiment(experiment, resources, terminal, save=True, out=out, figures=figures)
+        terminal.show(result)
+        assert result.folder
+        usual = usual_folder(experiment.name)
+        why = "" if out or result.folder == usual else f" It has a folder of its own, as {usual} is another source's."
+        _tell(f"Wrote {result.folder / 'report.html'} and the files beside it.{why}")
+        for line in result.failures:
+            _tell(f"shrink: {line}")
+        failed |= bool(result.failures)
+    if failed:
+        raise SystemExit(1)
 
-    if not quiet and (verdicts := verdicts_table(results)).rows:
-        print_table(verdicts)
 
-
-def _run(experiment: Experiment, folder: Path, workers: Workers, tables: bool) -> Stored:
-    record, terminal = RunRecord(), Terminal(experiment.name, tables)
-    with claim_folder(folder, experiment.files) as workspace:
-        with record.timing("computing"), terminal.watching():
-            compute(experiment, workspace, workers, terminal)
-        with record.timing("drawing"):
-            stored = Stored.read(workspace.draft)
-            write_report(stored, workspace.draft)
-        record.write(workspace.draft, workers, terminal.compiled)
-        workspace.publish()
-        workspace.forget_checkpoints()
-    stored = replace(stored, folder=folder)
-    terminal.show(stored)
-    print(f"Wrote {folder / 'report.html'} and the files beside it.", file=sys.stderr)
-    return stored
+def _tell(message: str) -> None:
+    print(one_line(message), file=sys.stderr)

@@ -1,19 +1,32 @@
 """What all kinds of experiment share."""
 
-import re
-from pathlib import Path
-from typing import Annotated, Any, Self
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr, ValidationError
 
+from shrinkcli.checking import requirement
 from shrinkcli.errors import SettingError, blaming
 from shrinkcli.experiments.claims import CLAIMS, Claim
-from shrinkcli.experiments.evidence import Scope
+from shrinkcli.experiments.config.dotted import value_at, with_values
+from shrinkcli.experiments.evidence import Evidence, Scope
 from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.experiments.storage.files import Result
+from shrinkcli.experiments.labels import method_labels
+from shrinkcli.experiments.storage.source import Source
+from shrinkcli.inputs import InputFinder, Inputs, renamed
 from shrinkcli.settings import Choice, ChosenFrom, Name, Settings
 
-_PYDANTIC_PADDING = re.compile(r"^\w+ should |, unable to .*| or instance of .*| after validation.*")
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass
+class Outcome:
+    """What a kind's `run` returns: the summary, the tables by file name, and the evidence for claims."""
+
+    summary: dict[str, Any]
+    tables: dict[str, "pd.DataFrame"] = field(default_factory=dict)
+    evidence: Evidence = field(default_factory=Evidence)
 
 
 class Paper(Settings):
@@ -45,13 +58,14 @@ class Experiment(Settings):
     claims: list[Annotated[Choice[Claim], ChosenFrom(CLAIMS)]] = Field(default_factory=list)
     """Statements to judge from the run."""
 
-    _files: list[Path] = PrivateAttr(default_factory=list)
+    _finder: InputFinder = PrivateAttr(default_factory=InputFinder)
+    _origin: Source = PrivateAttr(default_factory=Source)
 
     def scope(self) -> Scope:
         """What claims may speak of."""
         raise NotImplementedError
 
-    def run(self, runner: Runner) -> Result:
+    def run(self, runner: Runner) -> Outcome:
         raise NotImplementedError
 
     def check(self) -> None:
@@ -68,19 +82,37 @@ class Experiment(Settings):
         """Whether the kernels are so short that threads would only queue for the GIL."""
         return False
 
+    def runs_users_code(self) -> bool:
+        """Whether a method or scenario, at any point of the sweep, is a class that a user has registered."""
+        return self._finder.users_code
+
     def warm_up(self) -> None:
         """Load the kernels, so that forked workers need not each do it."""
 
-    def outcome(self, runner: Runner) -> Result:
+    def question(self) -> dict[str, str]:
+        """What tells two analyses of the same input files apart, such as the target. Each gets its own folder."""
+        return {}
+
+    def outcome(self, runner: Runner) -> Outcome:
         """Run, and judge the claims."""
-        result = self.run(runner)
-        result.summary["claims"] = [claim.build().judge(result.evidence) for claim in self.claims]
-        return result
+        outcome = self.run(runner)
+        outcome.evidence.labels = method_labels(self.to_data())
+        outcome.summary["claims"] = [claim.build().judge(outcome.evidence) for claim in self.claims]
+        outcome.summary["failures"] = [failure._asdict() for failure in outcome.evidence.failures]
+        return outcome
 
     @property
-    def files(self) -> list[Path]:
-        """The users' files that the settings name."""
-        return self._files
+    def inputs(self) -> Inputs:
+        """The users' files and held data that the settings name."""
+        return self._finder.found
+
+    @property
+    def source(self) -> Source:
+        return self._origin
+
+    def variant(self, changes: dict[str, Any]) -> Self:
+        """This experiment without its sweep, and with new values at some dotted keys. It is not yet checked."""
+        return self.from_data(with_values(self.to_data() | {"sweep": {}}, changes), self._finder)
 
     @classmethod
     def nested_defaults(cls) -> dict[str, Any]:
@@ -89,20 +121,28 @@ class Experiment(Settings):
         return {key: value for key, value in defaults.items() if isinstance(value, dict)}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], folder: Path = Path()) -> Self:
-        files: list[Path] = []
+    def from_data(cls, data: dict[str, Any], finder: InputFinder | None = None) -> Self:
+        finder = finder or InputFinder()
         try:
-            experiment = cls.model_validate(data, context={"folder": folder, "files": files})
+            experiment = cls.model_validate(data, context=finder)
         except ValidationError as error:
             raise _first_fault(error, data) from None
-        experiment._files = files
+        experiment._finder = finder
         return experiment
 
-    def to_data(self, folder: Path | None = None) -> dict[str, Any]:
-        """Every setting as plain data, with paths as seen from the folder, or else absolute."""
-        data = self.model_dump(mode="json", context={"folder": folder and folder.resolve()})
-        claims = data.pop("claims")
-        return data | {"claims": claims}
+    def to_data(self, *, defaults: bool = True) -> dict[str, Any]:
+        """Every setting as plain data, with absolute paths. Without `defaults`, only the settings that were given."""
+        data = self.model_dump(mode="json", exclude_unset=not defaults)
+        if "claims" in data:
+            data["claims"] = data.pop("claims")
+        if self.sweep:
+            data["sweep"] = renamed(data["sweep"], self._finder.spellings)
+            keys = [key.strip() for axis in self.sweep for key in axis.split(",")]
+            # One type's defaults must not become settings of the other types that a sweep puts in its place.
+            if defaults and (retyped := [key.removesuffix(".type") for key in keys if key.endswith(".type")]):
+                given = self.to_data(defaults=False)
+                data = with_values(data, {key: value for key in retyped if (value := value_at(given, key))})
+        return data
 
 
 def _first_fault(error: ValidationError, data: Any) -> SettingError:
@@ -116,12 +156,8 @@ def _first_fault(error: ValidationError, data: Any) -> SettingError:
         return SettingError(".".join([*keys, str(fault["loc"][-1])]), "missing; add this key")
     if raised:
         return SettingError(".".join(keys), str(raised))
-    # A union of types has one fault for each of them.
-    wishes = [other["msg"] for other in faults if _keys_in(data, other["loc"]) == keys]
-    wish = " or ".join(dict.fromkeys(_PYDANTIC_PADDING.sub("", w) for w in wishes))
-    given = "empty" if fault["input"] is None else repr(fault["input"])[:60]
-    hint = "; write a decimal point" if re.fullmatch(r"'-?\d+,\d+'", given) else ""
-    return SettingError(".".join(keys), f"should {wish}, not {given}{hint}")
+    here = [other for other in faults if _keys_in(data, other["loc"]) == keys]
+    return SettingError(".".join(keys), f"should be {requirement(here)}")
 
 
 def _keys_in(data: Any, location: tuple[Any, ...]) -> list[str]:

@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import stdtrit
 
+from shrinkcli.experiments.failures import Failure
+
 # A method, and for a selection the rows that it was fitted on.
 Subject = tuple[str, str]
 
@@ -74,6 +76,9 @@ class Scope:
 class Evidence:
     measures: dict[Subject, dict[str, Measure]] = field(default_factory=dict)
     diverged: dict[str, int] = field(default_factory=dict)
+    failures: list[Failure] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)
+    """What verdicts call each method."""
     selected: dict[Subject, list[str]] = field(default_factory=dict)
     published: dict[Subject, list[str]] = field(default_factory=dict)
     correlation: Callable[[str, str], float] = lambda first, second: np.nan
@@ -86,4 +91,6 @@ class Evidence:
                 summary[f"{metric}_ci"] = list(measure.interval)
         if method in self.diverged:
             summary["diverged"] = self.diverged[method]
+        if count := sum(failure.method == method for failure in self.failures):
+            summary["failed"] = count
         return summary

@@ -11,11 +11,9 @@ from typing import Any
 import pandas as pd
 
 from shrinkcli.errors import SettingError
-from shrinkcli.experiments.base import Experiment
+from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
-from shrinkcli.experiments.config.dotted import with_values
 from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.experiments.storage.files import Result
 from shrinkcli.limits import MAX_SWEEP_POINTS, require_at_most
 
 Point = dict[str, Any]
@@ -55,20 +53,14 @@ def _steps(axis: str, values: list[Any]) -> Iterator[Point]:
 def check_sweep(experiment: Experiment) -> None:
     for point in grid(experiment.sweep):
         try:
-            variant = _at(experiment, point)
-            variant.check()
+            experiment.variant(point).check()
         except SettingError as error:
             if error.key.startswith("claims."):
                 raise
             raise SettingError("sweep", f"at {describe(point)}: {error}") from None
-        experiment.files.extend(set(variant.files) - set(experiment.files))
 
 
-def _at(experiment: Experiment, point: Point) -> Experiment:
-    return experiment.from_data(with_values(experiment.model_copy(update={"sweep": {}}).to_data(), point))
-
-
-def run_sweep(experiment: Experiment, runner: Runner) -> Result:
+def run_sweep(experiment: Experiment, runner: Runner) -> Outcome:
     points = grid(experiment.sweep)
     # Points with few chunks would leave workers idle, so several feed them at once.
     sharing = min(len(points), max(1, runner.workers.count()))
@@ -79,8 +71,8 @@ def run_sweep(experiment: Experiment, runner: Runner) -> Result:
             runner.watcher.note("Resuming from the finished points.")
             return dict(measured)
         own = runner.checkpoints.within(name)
-        result = _at(experiment, points[index]).outcome(
-            replace(runner.quiet(), checkpoints=own, sharing=sharing, folder=None)
+        result = experiment.variant(points[index]).outcome(
+            replace(runner.quiet(), checkpoints=own, sharing=sharing, folder=None, details=False)
         )
         measured = {"claims": result.summary["claims"], "rows": list(_rows(result))}
         runner.checkpoints.save_data(name, measured)
@@ -104,10 +96,10 @@ def run_sweep(experiment: Experiment, runner: Runner) -> Result:
     ]
     axes = list(experiment.sweep)
     claims = [_overall(list(judged), axes, points) for judged in zip(*(o["claims"] for o in outcomes), strict=True)]
-    return Result({"points": points, "claims": claims}, {"sweep": pd.DataFrame(rows)})
+    return Outcome({"points": points, "claims": claims}, {"sweep": pd.DataFrame(rows)})
 
 
-def _rows(result: Result) -> Iterator[dict[str, Any]]:
+def _rows(result: Outcome) -> Iterator[dict[str, Any]]:
     for method, rows in result.evidence.measures:
         row = {"method": method} | ({"fitted_on": rows} if result.evidence.selected else {})
         for name, value in result.evidence.summary_of(method, rows).items():

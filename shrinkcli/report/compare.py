@@ -8,31 +8,41 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shrinkcli.experiments.storage.files import CONFIG, RUN_RECORD, SUMMARY, Stored, read_csv
+from shrinkcli.experiments.storage.files import CONFIG, MANIFEST, RUN_RECORD, SUMMARY
+from shrinkcli.experiments.storage.tables import read_csv, text_columns
+from shrinkcli.report.result import Result
 
-# As wide as another CPU's rounding needs; docs/experiments.md gives the measurements.
-RELATIVE = 1e-6
+# Another CPU's round-off can move the last stored digit by one.
+RELATIVE = 2e-6
 OF_LARGEST = 1e-7
 _AUDIO_BLOCK = 1 << 16
+_ABSENT = "(absent)"
 
 
-def number_differences(stored: Stored, fresh: Stored) -> Iterator[str]:
-    ignored = {"files": None, "plugins": None}
-    yield from data_differences(stored.summary | ignored, fresh.summary | ignored, SUMMARY)
-    made = {path.name for path in fresh.folder.iterdir()}
-    for name in sorted(made.union(stored.summary["files"]) - {CONFIG, SUMMARY, RUN_RECORD}):
-        if compare := _COMPARERS.get(Path(name).suffix):
-            if name not in made or not (stored.folder / name).exists():
-                yield f"{name}: {'missing' if name in made else 'not made by the rerun'}"
+def number_differences(folder: Path, summary: dict[str, Any], fresh: Result, draft: Path) -> Iterator[str]:
+    """Compare each file that the stored result lists with the rerun's file in `draft`."""
+    ignored = dict.fromkeys(["files", "plugins", "format"])
+    # A later release adds keys, which an earlier result cannot be blamed for lacking.
+    older = summary["format"] < fresh.summary["format"]
+    found = data_differences(summary | ignored, fresh.summary | ignored, SUMMARY)
+    yield from (text for text in found if not (older and f"stored {_ABSENT}," in text))
+    for name in sorted(set(summary["files"]) - {CONFIG, SUMMARY, MANIFEST, RUN_RECORD} - set(fresh.inputs)):
+        stored, rerun = folder / name, draft / name
+        if stored.suffix in (".csv", *_COMPARERS):
+            if not (stored.exists() and rerun.exists()):
+                yield f"{name}: {'missing' if rerun.exists() else 'not made by the rerun'}"
+            elif stored.suffix == ".csv":
+                texts = text_columns(fresh.tables[stored.stem]) if stored.stem in fresh.tables else []
+                yield from (f"{name}: {text}" for text in _table_differences(stored, rerun, texts, older))
             else:
-                yield from (f"{name}: {text}" for text in compare(stored.folder / name, fresh.folder / name))
+                yield from (f"{name}: {text}" for text in _COMPARERS[stored.suffix](stored, rerun))
 
 
 def data_differences(stored: Any, fresh: Any, place: str) -> Iterator[str]:
     """Compare JSON data. Numbers may differ by rounding; all else must be equal."""
     if isinstance(stored, dict) and isinstance(fresh, dict):
         for key in stored | fresh:
-            yield from data_differences(stored.get(key, "(absent)"), fresh.get(key, "(absent)"), f"{place} > {key}")
+            yield from data_differences(stored.get(key, _ABSENT), fresh.get(key, _ABSENT), f"{place} > {key}")
     elif _are_numbers(stored) and _are_numbers(fresh) and np.shape(stored) == np.shape(fresh):
         old, new = np.atleast_1d(np.array(stored, dtype=float), np.array(fresh, dtype=float))
         if len(apart := _apart(old, new)):
@@ -60,8 +70,14 @@ def _apart(stored: np.ndarray, fresh: np.ndarray) -> np.ndarray:
     return places[np.argsort(-np.abs(stored[places] - fresh[places]), kind="stable")]
 
 
-def _table_differences(stored_path: Path, fresh_path: Path) -> Iterator[str]:
-    stored, fresh = read_csv(stored_path), read_csv(fresh_path)
+def _table_differences(stored_path: Path, fresh_path: Path, texts: list[str], older: bool) -> Iterator[str]:
+    try:
+        stored, fresh = read_csv(stored_path, texts), read_csv(fresh_path, texts)
+    except ValueError as error:
+        yield f"damaged ({error})"
+        return
+    if older:
+        fresh = fresh[[name for name in fresh if name in stored]]
     if list(stored) != list(fresh) or len(stored) != len(fresh):
         yield f"stored {len(stored)} rows of {list(stored)}, rerun {len(fresh)} rows of {list(fresh)}"
         return
@@ -93,7 +109,6 @@ def _audio_differences(stored: Path, fresh: Path) -> Iterator[str]:
 
 
 _COMPARERS = {
-    ".csv": _table_differences,
     ".md": _text_differences,
     ".tex": _text_differences,
     ".wav": _audio_differences,

@@ -1,19 +1,22 @@
 """The differences between stored figures and fresh ones: what they draw and, where it is fair, their pixels."""
 
-import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
+from PIL.PngImagePlugin import PngInfo
 
-from shrinkcli.experiments.storage.files import FIGURES
+from shrinkcli.errors import InputError
+from shrinkcli.experiments.storage.files import FIGURE_RECORD, read_json
 from shrinkcli.report.compare import data_differences
 
 # Rounding moves a line by far less than a pixel, which shows at most as a shade of its edge.
 SHADES = 8
 _LEAST_INK = 0.005
+_MARK = "shrink check"
 
 
 def figure_differences(stored: Path, fresh: Path) -> dict[str, list[str]]:
@@ -23,7 +26,7 @@ def figure_differences(stored: Path, fresh: Path) -> dict[str, list[str]]:
     for name in old | new:
         file = f"{Path(name).name}.png"
         texts = list(_image_differences(stored / file, fresh / file))
-        drawn = data_differences(old.get(name, f"nothing in {FIGURES}"), new.get(name, "nothing"), file)
+        drawn = data_differences(old.get(name, f"nothing in {FIGURE_RECORD}"), new.get(name, "nothing"), file)
         if differences := [f"{file}: {text}" for text in texts] + list(drawn):
             found[file] = differences
     return found
@@ -34,6 +37,8 @@ def same_release(stored: Path, fresh: Path) -> bool:
 
 
 def write_side_by_side(stored: Path, fresh: Path, path: Path) -> None:
+    if os.path.lexists(path) and not is_side_by_side(path):
+        raise InputError(f"--differences: {path} was not written by `shrink check`; move it, or choose another")
     old, new = _open(stored), _open(fresh)
     parts = {"Stored": old, "Rerun": new}
     if old.size == new.size:
@@ -44,14 +49,17 @@ def write_side_by_side(stored: Path, fresh: Path, path: Path) -> None:
         sheet.paste(image, (place * width, 50))
         ImageDraw.Draw(sheet).text((place * width + 20, 10), title, "black", ImageFont.load_default(28))
     path.parent.mkdir(parents=True, exist_ok=True)
-    sheet.save(path)
+    mark = PngInfo()
+    mark.add_text("Software", _MARK)
+    sheet.save(path, pnginfo=mark)
+
+
+def is_side_by_side(path: Path) -> bool:
+    return not path.is_symlink() and _release(_open(path)) == _MARK
 
 
 def _descriptions(folder: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads((folder / FIGURES).read_bytes()))
-    except (FileNotFoundError, ValueError):
-        return {}
+    return read_json(folder / FIGURE_RECORD) or {}
 
 
 def _image_differences(stored: Path, fresh: Path) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from shrinkcli.experiments.storage.files import write_text
 from shrinkcli.report.table import markdown_text
 
 _ENVIRONMENT = Environment(
@@ -20,5 +21,9 @@ _ENVIRONMENT.filters["markdown"] = markdown_text
 _ENVIRONMENT.filters["embedded"] = lambda path: "data:image/png;base64," + base64.b64encode(path.read_bytes()).decode()
 
 
+def render(template: str, **values: Any) -> str:
+    return _ENVIRONMENT.get_template(template).render(**values)
+
+
 def write_page(template: str, path: Path, **values: Any) -> None:
-    path.write_text(_ENVIRONMENT.get_template(template).render(**values), encoding="utf-8", newline="\n")
+    write_text(render(template, **values), path)

@@ -31,7 +31,7 @@ _LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"}
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
@@ -88,9 +88,11 @@ def metric_label(metric: str) -> str:
     return METRIC_LABELS.get(metric, metric.replace("held_out", "held-out").replace("_", " ").capitalize())
 
 
-def methods_table(title: str, methods: dict[str, Any], metrics: Sequence[str], note: str = "", **options: Any) -> Table:
+def methods_table(
+    title: str, methods: dict[str, Any], metrics: Sequence[str], note: str = "", **options: Any
+) -> TextTable:
     rows = [[name, *(with_interval(figures, metric) for metric in metrics)] for name, figures in methods.items()]
-    return Table(title, ["Method", *map(metric_label, metrics)], rows, note, **options)
+    return TextTable(title, ["Method", *map(metric_label, metrics)], rows, note, **options)
 
 
 def markdown_text(text: str) -> str:

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Protocol
 
 from pydantic import BeforeValidator
 
+from shrinkcli.inputs import InputFile
 from shrinkcli.registry import Registry
-from shrinkcli.settings import InputFile
 from shrinkcli.sources.boston import Boston
 from shrinkcli.sources.tables.table import Table, read_table
 

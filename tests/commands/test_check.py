@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
-from shrinkcli.report import build
+from shrinkcli.report import figures
 
 
 @pytest.fixture(autouse=True)
@@ -77,7 +77,7 @@ def test_a_wrong_sign_in_a_filter(shrink, monkeypatch):
 
 
 def test_a_changed_set_or_verdict(shrink, monkeypatch):
-    monkeypatch.setattr(build, "write_figures", lambda *_, **__: {})
+    monkeypatch.setattr(figures, "write_figures", lambda *_, **__: {})
     claim = {"says": "rm matters", "type": "selected", "method": "a", "variable": "rm"}
     base = {"kind": "selection", "data": {"type": "boston"}, "methods": {"a": {"type": "lasso"}}, "claims": [claim]}
     summary = shrink.run(base=base, repeats=0, subsamples=0)

@@ -59,11 +59,11 @@ class TestReplacing:
         shrink.run()
         before = shrink.files()
 
-        def fill_disk(*_):
+        def fill_disk(*_, **__):
             raise OSError(28, "No space left on device")
 
         with monkeypatch.context() as patch:
-            patch.setattr("shrinkcli.cli.running.write_report", fill_disk)
+            patch.setattr("shrinkcli.report.build.write_report", fill_disk)
             assert "No space left" in shrink.refuses("run", shrink.config(seed=2), "--out", "out")
         assert shrink.files() == before
         assert "Resuming from 8 of 8" in shrink("run", "small.yaml", "--out", "out").stderr

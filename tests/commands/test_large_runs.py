@@ -65,7 +65,7 @@ def test_only_the_same_job_resumes(shrink, no_figures, monkeypatch, changed):
     )
     command = ["run", "small.yaml", "--plugin", "plugin.py", "--jobs", 1]
     with monkeypatch.context() as patch:
-        patch.setattr("shrinkcli.cli.running.write_report", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr("shrinkcli.report.build.write_report", lambda *_, **__: signal.raise_signal(signal.SIGINT))
         shrink(*command, code=130)
     if changed == "version":
         monkeypatch.setattr("shrinkcli.experiments.execution.checkpoints.code_digest", lambda: "another")

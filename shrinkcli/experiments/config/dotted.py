@@ -31,6 +31,14 @@ def _assign(holder: Any, rest: str, value: Any, key: str) -> None:
         raise SettingError(key, f"there is no {head!r} in the config; {suggest(head, slots)}")
 
 
+def value_at(data: Any, key: str) -> Any:
+    """The value at a dotted key of nested mappings, or None."""
+    if not isinstance(data, dict) or key in data:
+        return data.get(key) if isinstance(data, dict) else None
+    parent = max((name for name in data if key.startswith(f"{name}.")), key=len, default=None)
+    return None if parent is None else value_at(data[parent], key[len(parent) + 1 :])
+
+
 def merged(base: Any, changes: Any) -> Any:
     """Lay changes over a base. Mappings of one `type` merge key by key; anything else is replaced."""
     if not (isinstance(base, dict) and isinstance(changes, dict)):

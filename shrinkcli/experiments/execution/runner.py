@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,6 +22,15 @@ _MAX_SAVING_SHARE = 0.05
 class Watcher:
     """Hears how a run is going. This one keeps quiet."""
 
+    @property
+    def compiled(self) -> bool:
+        """Whether a kernel had to be compiled."""
+        return False
+
+    def watching(self) -> AbstractContextManager[None]:
+        """Open for as long as the run computes."""
+        return nullcontext()
+
     def progress(self, stage: str, done: int, total: int) -> None: ...
 
     def note(self, message: str) -> None: ...
@@ -36,6 +46,8 @@ class Runner:
     watcher: Watcher
     folder: Path | None = None
     """Where to write files that are too large to return; None if they are not wanted."""
+    details: bool = True
+    """Whether tables are wanted that no claim needs. At a point of a sweep they are not."""
     sharing: int = 1
     """How many runners use the workers at once."""
 

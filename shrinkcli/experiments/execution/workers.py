@@ -42,32 +42,37 @@ class Workers:
         return self.executor.submit(_work_elsewhere, code_digest(), self.plugins, pickle.dumps((work, task)))
 
 
+@dataclass(frozen=True)
+class Resources:
+    """What a run may use."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    plugins: Sequence[Plugin] = ()
+
+    def workers_here(self) -> int:
+        """The workers that take this machine's memory, counting a cluster as one."""
+        return 1 if self.scheduler else self.jobs or _cores()
+
+
 @contextmanager
-def open_workers(jobs: int | None, scheduler: str | None, plugins: Sequence[Plugin]) -> Iterator[Workers]:
-    count = jobs or _cores()
+def open_workers(resources: Resources, users_code: bool, warm_up: Callable[[], None] | None) -> Iterator[Workers]:
+    count, plugins = resources.workers_here(), resources.plugins
     # BLAS threads would fight the workers, and their number would change the last digits.
     with threadpool_limits(1):
-        if scheduler:
-            yield from _cluster(scheduler, plugins)
+        if resources.scheduler:
+            yield from _cluster(resources.scheduler, plugins)
         elif plugins and count > 1:  # plain Python holds the GIL
             yield from _local(_processes(count, "spawn"), count, plugins)
+        elif warm_up and count > 1 and sys.platform == "linux":
+            warm_up()
+            executor = _processes(count, "fork")
+            # The first task forks them all: now, while every other thread is idle.
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                executor.submit(int)
+            yield from _local(executor, count, ())
         else:
             yield from _local(ThreadPoolExecutor(count), count, plugins)
-
-
-@contextmanager
-def forked(workers: Workers, warm_up: Callable[[], None]) -> Iterator[Workers]:
-    """Copies of this process in place of threads, where forking is safe. They inherit the kernels of `warm_up`."""
-    count = workers.count()
-    if sys.platform != "linux" or workers.plugins or count == 1 or not isinstance(workers.executor, ThreadPoolExecutor):
-        yield workers
-        return
-    warm_up()
-    executor = _processes(count, "fork")
-    # The first task forks them all: now, while every other thread is idle.
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        executor.submit(int)
-    yield from _local(executor, count, ())
 
 
 def _processes(count: int, start: str) -> Executor:

@@ -7,10 +7,9 @@ import pandas as pd
 from pydantic import Field
 
 from shrinkcli.errors import SettingError
-from shrinkcli.experiments.base import Experiment
+from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope
 from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.experiments.storage.files import Result
 from shrinkcli.filters import RLS, Lasso, Ridge
 
 _METRICS = ["w1", "w2", "l1_norm", "squared_norm", "excess_error"]
@@ -41,7 +40,7 @@ class Geometry(Experiment):
         if not any(self.least_squares):
             raise SettingError("least_squares", "at the origin there is nothing to shrink")
 
-    def run(self, runner: Runner) -> Result:
+    def run(self, runner: Runner) -> Outcome:
         # Two samples whose Gram matrix is the correlation matrix.
         inputs = np.linalg.cholesky([[1, self.correlation], [self.correlation, 1]]).T
         wanted = inputs @ self.least_squares
@@ -58,4 +57,4 @@ class Geometry(Experiment):
             evidence.measures[name, "all"] = dict(zip(_METRICS, map(Measure, figures), strict=True))
         methods = {name: evidence.summary_of(name) for name in self.scope().methods}
         solutions = pd.DataFrame([{"method": name} | figures for name, figures in methods.items()])
-        return Result({"methods": methods}, {"solutions": solutions}, evidence)
+        return Outcome({"methods": methods}, {"solutions": solutions}, evidence)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
+from shrinkcli.experiments.base import Outcome
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope
 from shrinkcli.experiments.execution.checkpoints import Tally
 from shrinkcli.experiments.execution.runner import Runner
@@ -18,7 +19,6 @@ from shrinkcli.experiments.kinds.regression_methods import (
     warm_up,
 )
 from shrinkcli.experiments.monte_carlo import MonteCarlo, stream
-from shrinkcli.experiments.storage.files import Result
 from shrinkcli.sources.simulated_table import SimulatedTable
 
 _FIGURES = ["model_error", "median_squared_error", "true_selected", "false_selected"]
@@ -59,11 +59,11 @@ class RegressionEnsemble(MonteCarlo):
             figures.append([*errors, np.sum(selected & true), np.sum(selected & ~true)])
         return Tally(rows=[np.array([figures])])
 
-    def run(self, runner: Runner) -> Result:
+    def run(self, runner: Runner) -> Outcome:
         figures = self.tally_runs(runner, 4).joined_rows()
         evidence = Evidence()
         for name, (model_error, *others) in zip(self.methods, figures.transpose(1, 2, 0).copy(), strict=True):
             measures = [Measure.decibels_of(model_error), *map(Measure.mean_of, others)]
             evidence.measures[name, "all"] = dict(zip(self.scope().metrics, measures, strict=True))
         summary = {"methods": {name: evidence.summary_of(name) for name in self.methods}}
-        return Result(summary, {"runs": self.runs_table(figures, _FIGURES)}, evidence)
+        return Outcome(summary, {"runs": self.runs_table(figures, _FIGURES)}, evidence)

@@ -1,17 +1,22 @@
-"""Replaces the files of a result folder all at once, and keeps two runs out of each other's way."""
+"""Replaces the files of a result folder all at once, and keeps two runs out of each other's way.
+
+A run writes a draft in a hidden folder. One rename makes the draft `ready`, and from then on the result counts as
+written: its files are moved in, and whoever next opens the folder completes a move that was cut short.
+"""
 
 import contextlib
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from shrinkcli.errors import InputError
-from shrinkcli.experiments.storage.files import SUMMARY, read_summary, write_json
-from shrinkcli.text import file_stem
+from shrinkcli.experiments.storage.files import MANIFEST, SUMMARY, read_summary, write_json
+from shrinkcli.experiments.storage.manifest import Manifest
 
 _SUFFIX = ".shrink-work"
 
@@ -35,44 +40,48 @@ class Workspace:
     def _ready(self) -> Path:
         return self.root / "ready"
 
-    def publish(self, kept: Sequence[str] = ()) -> None:
-        """Put the draft in place of the earlier result, less the files that are `kept`."""
-        names = {path.name for path in self.draft.iterdir()}
-        for name in sorted(names - set(_own_files(self.target))):
+    def publish(self, summary: dict[str, Any], manifest: Manifest, kept: Sequence[str] = ()) -> list[str]:
+        """Put the draft in place of the earlier result, less the files that are `kept`. Return all the names."""
+        names = (
+            {path.name for path in self.draft.iterdir()} | {SUMMARY} | ({MANIFEST} if summary["format"] > 1 else set())
+        )
+        for name in sorted(names - set(own_files(self.target))):
             if os.path.lexists(self.target / name):
                 raise InputError(f"{self.target / name}: not written by shrink, and in the way; move it")
-        write_json((read_summary(self.draft) or {}) | {"files": sorted(names.union(kept))}, self.draft / SUMMARY)
-        # From this rename on the result counts as written: whoever opens the folder next completes the move.
+        files = sorted(names.union(kept))
+        write_json(summary | {"files": files}, self.draft / SUMMARY)
+        if MANIFEST in names:
+            manifest.covering(self.draft.iterdir(), kept).write(self.draft, self.target)
+        _require_writable(self.target)
         self.draft.rename(self._ready)
         try:
             self.move_in()
         except KeyboardInterrupt:
             self.move_in()
+        return files
 
     def forget_checkpoints(self) -> None:
         shutil.rmtree(self.checkpoints, ignore_errors=True)
 
     def move_in(self) -> None:
         """Move a complete draft into the target. It can be repeated from any point."""
-        if (self._ready / SUMMARY).exists():
-            self.target.mkdir(exist_ok=True)
-            for name in set(_own_files(self.target)) - set(_own_files(self._ready)):
-                (self.target / name).unlink(missing_ok=True)
-            for path in sorted(self._ready.iterdir(), key=lambda path: path.name == SUMMARY):
-                path.replace(self.target / path.name)
-        shutil.rmtree(self._ready, ignore_errors=True)
-
-
-def default_folder(name: str) -> Path:
-    return Path("results", file_stem(name))
+        if not self._ready.exists():
+            return
+        with FileLock(self.root / "moving"):
+            if (self._ready / SUMMARY).exists():
+                self.target.mkdir(exist_ok=True)
+                for name in set(own_files(self.target)) - set(own_files(self._ready)):
+                    (self.target / name).unlink(missing_ok=True)
+                for path in sorted(self._ready.iterdir(), key=lambda path: path.name == SUMMARY):
+                    path.replace(self.target / path.name)
+            shutil.rmtree(self._ready, ignore_errors=True)
 
 
 @contextlib.contextmanager
-def claim_folder(target: Path, inputs: Sequence[Path] = ()) -> Iterator[Workspace]:
-    """Lock a result folder, and refuse one that holds other people's work or the run's own input."""
-    if target.exists() and not target.is_dir():
-        raise InputError(f"{target}: a file, not a folder; choose another --out")
-    workspace = Workspace(target, _work_folder(target.resolve()))
+def claim_folder(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Workspace]:
+    """Lock a result folder. Refuse one that cannot be written, or holds other people's work or the run's input."""
+    _require_writable(target)
+    workspace = _workspace(target)
     workspace.root.mkdir(parents=True, exist_ok=True)
     lock = FileLock(workspace.root / "lock", timeout=0)
     try:
@@ -92,22 +101,60 @@ def claim_folder(target: Path, inputs: Sequence[Path] = ()) -> Iterator[Workspac
         lock.release()
 
 
-def _work_folder(target: Path) -> Path:
+def finish_publishing(folder: Path) -> None:
+    """Every reader calls this first, so that none sees a mix of old and new files."""
+    if folder.resolve().name:
+        for root in _work_folders(folder.resolve()):
+            if os.access(root, os.F_OK):
+                Workspace(folder, root).move_in()
+
+
+def finish_publishing_in(parent: Path) -> None:
+    """A first result that was cut short may not have its folder yet."""
+    for root in parent.glob(f".*{_SUFFIX}"):
+        finish_publishing(parent / root.name[1:].removesuffix(_SUFFIX))
+
+
+def own_files(folder: Path) -> list[str]:
+    """The files that shrink wrote here, known from either of the two lists of them."""
+    manifest = Manifest.read(folder)
+    return [*(read_summary(folder) or {}).get("files", []), *([MANIFEST, *manifest.sha256] if manifest else [])]
+
+
+def is_vacant(folder: Path) -> bool:
+    return not folder.is_file() and all(path.name == _SUFFIX for path in folder.glob("*"))
+
+
+def _work_folders(target: Path) -> tuple[Path, Path]:
+    return target.with_name(f".{target.name}{_SUFFIX}"), target / _SUFFIX
+
+
+def _workspace(target: Path) -> Workspace:
     """Beside the target, unless files cannot be renamed from there into it."""
-    if target.exists() and (target.is_mount() or not os.access(target.parent, os.W_OK)):
-        return target / _SUFFIX
-    return target.with_name(f".{target.name}{_SUFFIX}")
+    real = target.resolve()
+    if real.exists() and (real.is_mount() or not os.access(real.parent, os.W_OK)):
+        return Workspace(target, real / _SUFFIX)
+    return Workspace(target, _work_folders(real)[0])
 
 
-def _own_files(folder: Path) -> list[str]:
-    return list((read_summary(folder) or {}).get("files", []))
+def _require_writable(target: Path) -> None:
+    nearest = next(path for path in [target, *target.absolute().parents] if os.path.lexists(path))
+    if not nearest.is_dir():
+        what = "a file, not a folder" if nearest.exists() else "a link that leads nowhere"
+        raise InputError(f"{nearest}: {what}; choose another --out")
+    for path in [nearest, *(target / name for name in own_files(target))]:
+        # The mode is read too, because the system lets its administrator write anywhere.
+        if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+            raise InputError(f"{path}: write-protected; make it writable, or choose another --out")
 
 
-def _require_replaceable(target: Path, inputs: Sequence[Path]) -> None:
-    own = _own_files(target)
-    if not own and any(path.name != _SUFFIX for path in target.glob("*")):
+def _require_replaceable(target: Path, inputs: Iterable[Path]) -> None:
+    own = own_files(target)
+    if not own and not is_vacant(target):
         why = f" (or its {SUMMARY} is damaged)" if (target / SUMMARY).exists() else ""
         raise InputError(f"{target}: not empty, and not a result of shrink{why}; use another folder")
+    manifest = Manifest.read(target)
     for path in inputs:
-        if path.parent == target.resolve() and path.name in own:
+        # Data that came from Python is part of its result, and is carried over to the next.
+        if path.parent == target.resolve() and path.name in own and not (manifest and path.name in manifest.inputs):
             raise InputError(f"{path}: an input that the result would replace; choose another --out")

@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING, Protocol, cast
 
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.kinds import KINDS
-from shrinkcli.experiments.storage.files import Stored
-from shrinkcli.report.table import Table
+from shrinkcli.report.table import TextTable
 
 if TYPE_CHECKING:
+    from shrinkcli.report.result import Result
     from shrinkcli.report.style import Plot
 
 
 class View(Protocol):
-    def notes(self, stored: Stored) -> Iterator[str]: ...
+    def notes(self, result: "Result") -> Iterator[str]: ...
 
-    def tables(self, stored: Stored) -> Iterator[Table]: ...
+    def tables(self, result: "Result") -> Iterator[TextTable]: ...
 
-    def plots(self, stored: Stored) -> Iterator["Plot"]: ...
+    def plots(self, result: "Result") -> Iterator["Plot"]: ...
 
 
-def view_of(stored: Stored) -> View:
-    kind = stored.config["kind"]
+def view_of(result: "Result") -> View:
+    kind = result.config["kind"]
     if kind not in KINDS:
-        raise InputError(f"{stored.folder}: unknown kind {kind!r}")
-    return cast(View, import_module(f"{__name__}.{'sweep' if stored.config['sweep'] else kind}"))
+        raise InputError(f"{result.folder}: unknown kind {kind!r}")
+    return cast(View, import_module(f"{__name__}.{'sweep' if result.config['sweep'] else kind}"))

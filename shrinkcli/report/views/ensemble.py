@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
-from shrinkcli.experiments.storage.files import Stored
 from shrinkcli.report.curves import curves_figure, span_of, weights_figure
+from shrinkcli.report.result import Result
 from shrinkcli.report.style import COLOURS, Plot, legend, look, panels, stems
-from shrinkcli.report.table import Table, methods_table
+from shrinkcli.report.table import TextTable, methods_table
 
 _CURVES = {
     "mse_db": ("learning_curves", "Learning curves: the mean squared a priori error"),
@@ -19,42 +19,42 @@ _CURVES = {
 }
 
 
-def notes(stored: Stored) -> Iterator[str]:
-    for name, figures in stored.summary["methods"].items():
+def notes(result: Result) -> Iterator[str]:
+    for name, figures in result.summary["methods"].items():
         if count := figures["diverged"]:
-            rest = "; its figures cover the other runs" if count < stored.config["runs"] else ""
-            yield f"{name} diverged in {count} of {stored.config['runs']} runs{rest}."
+            rest = "; its figures cover the other runs" if count < result.config["runs"] else ""
+            yield f"{name} diverged in {count} of {result.config['runs']} runs{rest}."
 
 
-def tables(stored: Stored) -> Iterator[Table]:
-    methods, config = stored.summary["methods"], stored.config
+def tables(result: Result) -> Iterator[TextTable]:
+    methods, config = result.summary["methods"], result.config
     how = f"Means over the last fifth of the samples, with 95 % intervals over {config['runs']:,} runs."
     yield methods_table("Steady state", methods, ["mse_db", "misalignment_db", "zeros"], how)
     near = f"A near-zero weight is smaller than {config['near_zero']:g}."
     others = ["erle_db", "support_recovery", "near_zeros", "zeroed_energy"]
-    others += ["faulty_zeroed"] if stored.summary["faulty"] else []
+    others += ["faulty_zeroed"] if result.summary["faulty"] else []
     yield methods_table("Steady state, other metrics", methods, others, near, in_terminal=bool(config["extra_curves"]))
 
 
-def plots(stored: Stored) -> Iterator[Plot]:
-    curves = stored.by_method("curves")
-    span = span_of(stored.config["samples"])
-    over = f"{stored.config['runs']:,} runs" + (f" and spans of {span:,} samples" if span > 1 else "")
+def plots(result: Result) -> Iterator[Plot]:
+    curves = result.by_method("curves")
+    span = span_of(result.config["samples"])
+    over = f"{result.config['runs']:,} runs" + (f" and spans of {span:,} samples" if span > 1 else "")
     for metric, (name, caption) in _CURVES.items():
         if metric in next(iter(curves.values())):
-            theory = stored.table("theory") if metric == "mse_db" and stored.has("theory") else None
+            theory = result.tables["theory"] if metric == "mse_db" and "theory" in result.tables else None
             caption = f"{caption}, over {over}. The start-up may leave the frame."
             yield Plot(name, caption, curves_figure(curves, metric, theory=theory))
-    plant, taps = stored.table("plant"), stored.by_method("taps")
-    position = "Tap (delay in samples)" if stored.summary["delay_line"] else "Sensor (number)"
-    if stored.summary["delay_line"]:
-        name = "echo_path" if stored.config["scenario"]["type"] == "g168" else "plant"
+    plant, taps = result.tables["plant"], result.by_method("taps")
+    position = "Tap (delay in samples)" if result.summary["delay_line"] else "Sensor (number)"
+    if result.summary["delay_line"]:
+        name = "echo_path" if result.config["scenario"]["type"] == "g168" else "plant"
         yield Plot(
             name, "The impulse response to identify, at the end of the first run.", _plant_figure(plant, position)
         )
     else:
         caption = "How often each sensor's weight is exactly 0 at the end of a run."
-        yield Plot("zeroed_sensors", caption, _zeroed_figure(taps, stored.summary["faulty"], position))
+        yield Plot("zeroed_sensors", caption, _zeroed_figure(taps, result.summary["faulty"], position))
     weights = {method: own["first_run_weight"].to_numpy() for method, own in taps.items()}
     figure = weights_figure(plant["tap"].to_numpy(), weights, position, plant["weight"].to_numpy())
     yield Plot("final_taps", "The weights at the end of the first run, over the plant.", figure)

@@ -5,33 +5,33 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.figure import Figure
 
-from shrinkcli.experiments.storage.files import Stored
+from shrinkcli.report.result import Result
 from shrinkcli.report.style import COLOURS, Plot, legend, look, panels
-from shrinkcli.report.table import Table
+from shrinkcli.report.table import TextTable
 
 _ANGLES = np.linspace(0, 2 * np.pi, 721)
 _CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)]).round(12)
 
 
-def notes(stored: Stored) -> Iterator[str]:
+def notes(result: Result) -> Iterator[str]:
     yield "These are illustrations, not evidence. The marked points come from the filters' own solvers."
 
 
-def tables(stored: Stored) -> Iterator[Table]:
-    rows = [[name, *(f"{value:.3f}" for value in own.values())] for name, own in stored.summary["methods"].items()]
-    yield Table("Solutions", ["Method", "w₁", "w₂", "‖w‖₁", "‖w‖₂²", "Excess squared error"], rows)
+def tables(result: Result) -> Iterator[TextTable]:
+    rows = [[name, *(f"{value:.3f}" for value in own.values())] for name, own in result.summary["methods"].items()]
+    yield TextTable("Solutions", ["Method", "w₁", "w₂", "‖w‖₁", "‖w‖₂²", "Excess squared error"], rows)
 
 
-def plots(stored: Stored) -> Iterator[Plot]:
-    ridge, lasso = stored.config["ridge_bound"], stored.config["lasso_bound"]
+def plots(result: Result) -> Iterator[Plot]:
+    ridge, lasso = result.config["ridge_bound"], result.config["lasso_bound"]
     caption = "Contours of equal error around least squares, and where they first meet the set {}."
-    figure = _solution_figure(stored, "ridge", f"w₁² + w₂² ≤ {ridge:g}", np.sqrt(ridge) * _ball(2))
+    figure = _solution_figure(result, "ridge", f"w₁² + w₂² ≤ {ridge:g}", np.sqrt(ridge) * _ball(2))
     yield Plot("ridge", caption.format("of ridge regression"), figure)
-    figure = _solution_figure(stored, "lasso", f"|w₁| + |w₂| ≤ {lasso:g}", lasso * _ball(1))
+    figure = _solution_figure(result, "lasso", f"|w₁| + |w₂| ≤ {lasso:g}", lasso * _ball(1))
     yield Plot("lasso", caption.format("of the LASSO, whose corners lie on the axes"), figure)
 
     figure, (axes,) = panels()
-    for index, gamma in enumerate(stored.config["gammas"]):
+    for index, gamma in enumerate(result.config["gammas"]):
         axes.plot(*_ball(gamma), gid=f"γ = {gamma:g}", **look(index, marker=""))
     axes.set(xlabel="w₁", ylabel="w₂", aspect="equal", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     legend(figure, axes)
@@ -42,9 +42,9 @@ def _ball(gamma: float) -> np.ndarray:
     return np.asarray(np.sign(_CIRCLE) * np.abs(_CIRCLE) ** (2 / gamma))
 
 
-def _solution_figure(stored: Stored, method: str, constraint: str, boundary: np.ndarray) -> Figure:
-    centre, solution = (stored.summary["methods"][name] for name in ("least_squares", method))
-    r = stored.config["correlation"]
+def _solution_figure(result: Result, method: str, constraint: str, boundary: np.ndarray) -> Figure:
+    centre, solution = (result.summary["methods"][name] for name in ("least_squares", method))
+    r = result.config["correlation"]
     ellipse = np.linalg.solve(np.linalg.cholesky([[1, r], [r, 1]]).T, _CIRCLE) * np.sqrt(solution["excess_error"])
     figure, (axes,) = panels(height=4)
     axes.fill(*boundary, color=COLOURS[4], alpha=0.3, linewidth=0)

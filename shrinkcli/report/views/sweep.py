@@ -9,39 +9,39 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
-from shrinkcli.experiments.storage.files import Stored
 from shrinkcli.experiments.sweep import axis_keys, cell, describe, leading_keys
+from shrinkcli.report.result import Result
 from shrinkcli.report.style import COLOURS, Plot, grid_of_names, label, legend, log_x, look, panels
-from shrinkcli.report.table import Table, metric_label
+from shrinkcli.report.table import TextTable, metric_label
 from shrinkcli.text import one_line
 
 _MOST_FIGURES, _MOST_TABLE_ROWS, _MOST_NAMED_POINTS = 12, 60, 24
 _VERDICT_MARKS = {REPRODUCED: ("o", COLOURS[2]), NOT_REPRODUCED: ("X", COLOURS[3]), UNDECIDED: ("_", "#555555")}
 
 
-def notes(stored: Stored) -> Iterator[str]:
+def notes(result: Result) -> Iterator[str]:
     yield "Points with the same seed use the same random numbers. sweep.csv has every figure."
-    table = stored.table("sweep")
+    table = result.tables["sweep"]
     if "diverged" in table:
         for method, own in table[table["diverged"] > 0].groupby("method", sort=False, observed=True):
             yield f"{method} diverged in {own['diverged'].sum():.0f} runs, at {len(own)} of the points."
 
 
-def tables(stored: Stored) -> Iterator[Table]:
-    table = stored.table("sweep")
-    metric, series = _metrics(stored, table)[0], _series(table)
+def tables(result: Result) -> Iterator[TextTable]:
+    table = result.tables["sweep"]
+    metric, series = _metrics(result, table)[0], _series(table)
     values = pd.DataFrame({name: own.set_index("point")[metric] for name, own in series.items()})
-    keys, points = leading_keys(stored.config["sweep"]), stored.summary["points"]
+    keys, points = leading_keys(result.config["sweep"]), result.summary["points"]
     rows = [
         [*(cell(points[point - 1][key]) for key in keys), *own]
         for point, own in values.head(_MOST_TABLE_ROWS).iterrows()
     ]
     cut = f"The first {_MOST_TABLE_ROWS} points." if len(values) > _MOST_TABLE_ROWS else ""
-    yield Table(metric_label(metric), [*keys, *series], rows, cut)
+    yield TextTable(metric_label(metric), [*keys, *series], rows, cut)
 
 
-def plots(stored: Stored) -> Iterator[Plot]:
-    table, sweep, points = stored.table("sweep"), stored.config["sweep"], stored.summary["points"]
+def plots(result: Result) -> Iterator[Plot]:
+    table, sweep, points = result.tables["sweep"], result.config["sweep"], result.summary["points"]
     # The longest axis runs along x, and each combination of the others gets a figure.
     x_axis = max(sweep, key=lambda axis: len(sweep[axis]))
     others = leading_keys(axis for axis in sweep if axis != x_axis)
@@ -55,14 +55,14 @@ def plots(stored: Stored) -> Iterator[Plot]:
             yield Plot(f"mse_against_zeros{suffix}", caption, _tradeoff_figure(own))
         x_key = axis_keys(x_axis)[0]
         x = {number: cell(point[x_key]) for number, point in enumerate(points, 1)}
-        figure = _metrics_figure(own, _metrics(stored, table), x, x_key + (f", at {facet}" if others else ""))
+        figure = _metrics_figure(own, _metrics(result, table), x, x_key + (f", at {facet}" if others else ""))
         yield Plot(f"metrics{suffix}", f"Each metric against {x_key}{where}. Bars are 95 % intervals.", figure)
-    if stored.summary["claims"]:
-        yield Plot("verdicts", "The verdict on each claim at each point.", _verdicts_figure(stored))
+    if result.summary["claims"]:
+        yield Plot("verdicts", "The verdict on each claim at each point.", _verdicts_figure(result))
 
 
-def _metrics(stored: Stored, table: pd.DataFrame) -> list[str]:
-    labels = {"point", "method", "fitted_on", "diverged", *stored.summary["points"][0]}
+def _metrics(result: Result, table: pd.DataFrame) -> list[str]:
+    labels = {"point", "method", "fitted_on", "diverged", *result.summary["points"][0]}
     return [name for name in table if name not in labels and not name.endswith(("_low", "_high"))]
 
 
@@ -114,8 +114,8 @@ def _draw_series(axes: Axes, index: int, name: str, own: pd.DataFrame, x: str, m
         axes.vlines(own[x], own[f"{metric}_low"], own[f"{metric}_high"], color=look(index)["color"], linewidth=0.7)
 
 
-def _verdicts_figure(stored: Stored) -> Figure:
-    claims, points, keys = stored.summary["claims"], stored.summary["points"], leading_keys(stored.config["sweep"])
+def _verdicts_figure(result: Result) -> Figure:
+    claims, points, keys = result.summary["claims"], result.summary["points"], leading_keys(result.config["sweep"])
     figure, (axes,) = panels(height=1.2 + 0.42 * len(claims))
     verdicts = np.array([[point["verdict"] for point in claim["points"]] for claim in claims])
     few = len(points) <= _MOST_NAMED_POINTS

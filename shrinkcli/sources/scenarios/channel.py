@@ -9,8 +9,8 @@ from annotated_types import Ge, Gt, Lt
 
 from shrinkcli.core.jit import kernel
 from shrinkcli.errors import SettingError
+from shrinkcli.inputs import InputFile
 from shrinkcli.limits import require_few_taps
-from shrinkcli.settings import InputFile
 from shrinkcli.sources.recording import read_signal
 from shrinkcli.sources.scenarios.base import BLOCK_SAMPLES, Block, Count, NoisyScenario
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shrinkcli.errors import SettingError
-from shrinkcli.settings import InputFile
+from shrinkcli.inputs import InputFile
 from shrinkcli.sources.recording import read_signal
 from shrinkcli.sources.scenarios.channel import Channel
 

@@ -8,13 +8,13 @@ import pandas as pd
 from pydantic import Field
 
 from shrinkcli.errors import SettingError, blaming, suggest
+from shrinkcli.experiments.base import Outcome
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope, decibels
 from shrinkcli.experiments.execution.checkpoints import Tally
 from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.kinds.ensemble.filter_run import FIGURES, FilterRun, Gauge, blocks_of
 from shrinkcli.experiments.kinds.filter_methods import FilterMethods, build_filter, check_filters, state_bytes
 from shrinkcli.experiments.monte_carlo import MonteCarlo, long_table, stream
-from shrinkcli.experiments.storage.files import Result
 from shrinkcli.limits import MAX_SAMPLES, require_at_most
 from shrinkcli.settings import Choice, ChosenFrom
 from shrinkcli.sources.scenarios import SCENARIOS, Block, Scenario
@@ -82,7 +82,7 @@ class Ensemble(MonteCarlo):
             sums |= {"first_weights": weights, "first_plant": block.plant.copy()}
         return Tally(sums, [means[np.newaxis]])
 
-    def run(self, runner: Runner) -> Result:
+    def run(self, runner: Runner) -> Outcome:
         total = self.tally_runs(runner, min(16, int(_CHUNK_WORK / (self.samples * self._taps**2))))
         methods, figures = list(self.methods), total.joined_rows()
         evidence = _evidence(self.scope(), figures)
@@ -105,7 +105,7 @@ class Ensemble(MonteCarlo):
             "delay_line": first_tap == 0,
             "faulty": self._source.marked_taps(),
         }
-        return Result(summary, tables, evidence)
+        return Outcome(summary, tables, evidence)
 
     @cached_property
     def _source(self) -> Scenario:

@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from shrinkcli.errors import InputError, SettingError, blaming
-from shrinkcli.experiments.base import Experiment
+from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope, decibels
 from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.kinds.filter_methods import (
@@ -23,10 +23,9 @@ from shrinkcli.experiments.kinds.filter_methods import (
 from shrinkcli.experiments.kinds.identification.residuals import signal_writer
 from shrinkcli.experiments.kinds.identification.windows import Windows
 from shrinkcli.experiments.monte_carlo import stream
-from shrinkcli.experiments.storage.files import Result
 from shrinkcli.filters import Filter, Trace
+from shrinkcli.inputs import InputFile
 from shrinkcli.limits import require_few_taps
-from shrinkcli.settings import InputFile
 from shrinkcli.sources.recording import Recording, open_recording
 from shrinkcli.text import file_stem
 
@@ -80,10 +79,13 @@ class Identification(Experiment):
                 "resample one to the other's rate"
             )
 
+    def question(self) -> dict[str, str]:
+        return {key: str(getattr(self, key) or "") for key in ("channel", "output_channel")}
+
     def bytes_needed(self, workers: int) -> float:
         return state_bytes(self.methods, self.taps)
 
-    def run(self, runner: Runner) -> Result:
+    def run(self, runner: Runner) -> Outcome:
         levels, notes = self._measure_levels()
         rate = self._recordings[0].rate or self._recordings[1].rate
         windows = Windows(levels.samples, len(self.methods))
@@ -112,7 +114,7 @@ class Identification(Experiment):
             "weights": pd.DataFrame({"tap": range(self.taps)} | weights),
             "curves": windows.table(list(self.methods)),
         }
-        return Result(summary, tables, evidence)
+        return Outcome(summary, tables, evidence)
 
     @cached_property
     def _recordings(self) -> tuple[Recording, Recording]:

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import Field
 
 from shrinkcli.errors import SettingError, blaming, require_known
-from shrinkcli.experiments.base import Experiment
+from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.evidence import HELD_OUT, Evidence, Measure, Scope, Subject
 from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.kinds.regression_methods import (
@@ -24,7 +24,6 @@ from shrinkcli.experiments.kinds.selection.correlation import correlated_groups,
 from shrinkcli.experiments.kinds.selection.fitting import Fit, Fitter
 from shrinkcli.experiments.kinds.selection.outliers import OutlierRule
 from shrinkcli.experiments.kinds.selection.refits import Refits
-from shrinkcli.experiments.storage.files import Result
 from shrinkcli.regression import ShrinkageRegressor
 from shrinkcli.settings import Choice, ChosenFrom, Settings
 from shrinkcli.sources.datasets import DATASETS, Dataset
@@ -90,6 +89,9 @@ class Selection(Experiment):
                 self._method(name, rows).build()
         super().check()
 
+    def question(self) -> dict[str, str]:
+        return {"target": self._table.target, "sheet": self.data.arguments.get("sheet") or ""}
+
     def holds_the_gil(self) -> bool:
         return self._table.X.size <= SMALL_TABLE
 
@@ -99,7 +101,7 @@ class Selection(Experiment):
     def bytes_needed(self, workers: int) -> float:
         return self._table.X.nbytes * (2 + 4 * workers)
 
-    def run(self, runner: Runner) -> Result:
+    def run(self, runner: Runner) -> Outcome:
         table, fitter = self._table, Fitter(self._table, self.seed)
         fits = self._fits("all", np.ones(len(table.y), dtype=bool))
         fitted = list(runner.map("Fits", fitter.fit, list(fits.values())))
@@ -123,20 +125,20 @@ class Selection(Experiment):
             "fits": list(records.values()),
         }
         scores = {"row": table.row_numbers, "line": table.lines, "score": screening.scores}
-        result = Result(
+        result = Outcome(
             summary, {"outliers": pd.DataFrame(scores | {"outlier": screening.flagged.astype(int)})}, evidence
         )
         runner.watcher.preview(self.to_data(), summary)
 
         refits = Refits(runner, fitter, fits, regressors)
-        if self.paths and runner.folder and (paths := refits.paths(self.rows[0])):
+        if self.paths and runner.details and (paths := refits.paths(self.rows[0])):
             result.tables["paths"] = pd.concat(paths)
         if self.repeats:
             result.tables["folds"] = folds = refits.cross_validate(self.folds, self.repeats, self.outliers)
             for subject, errors in zip(fits, np.split(folds[HELD_OUT].to_numpy(), len(fits)), strict=True):
                 for metric, values in zip(HELD_OUT, errors.T.copy(), strict=True):
                     evidence.measures[subject][metric] = Measure.mean_of(values, overlap=1 / (self.folds - 1))
-        if self.subsamples and runner.folder:
+        if self.subsamples and runner.details:
             result.tables["stability"] = refits.stability(self.subsamples)
         for subject, record in records.items():
             record |= evidence.summary_of(*subject)

@@ -1,0 +1,75 @@
+"""Reruns a stored result in a scratch folder, and compares the two."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from shrinkcli.api.running import computed
+from shrinkcli.errors import InputError
+from shrinkcli.experiments.config.loading import load_experiment
+from shrinkcli.experiments.execution.job import RunRecord
+from shrinkcli.experiments.execution.runner import Watcher
+from shrinkcli.experiments.execution.workers import Resources
+from shrinkcli.experiments.storage.files import CONFIG, FIGURE_RECORD
+from shrinkcli.experiments.storage.folder import Workspace
+from shrinkcli.experiments.storage.manifest import is_drawn
+from shrinkcli.experiments.storage.reading import read_headers
+from shrinkcli.report.build import write_report
+from shrinkcli.report.compare import number_differences
+from shrinkcli.report.compare_figures import figure_differences, is_side_by_side, same_release, write_side_by_side
+from shrinkcli.report.figures import write_figures
+from shrinkcli.report.result import Result
+
+
+@dataclass(frozen=True)
+class Comparison:
+    differences: list[str]
+    left_out: str
+    """What could not be compared, and why."""
+    images: list[Path]
+
+
+def check(folder: Path, images: Path, resources: Resources, watcher: Watcher) -> Comparison:
+    """Figures that differ are put side by side in `images`."""
+    config, summary, manifest = read_headers(folder)
+    experiment = load_experiment(folder / CONFIG)
+    with TemporaryDirectory() as scratch:
+        workspace = Workspace(folder, Path(scratch))
+        draft = workspace.draft
+        draft.mkdir()
+        fresh = computed(experiment, resources, watcher, workspace, RunRecord())
+        fresh.write_numbers(workspace)
+        # Another release words and draws the same numbers differently.
+        current = summary["format"] == fresh.summary["format"]
+        listed = [name for name in summary["files"] if current or not is_drawn(name)]
+        write_report(fresh, draft, figures=FIGURE_RECORD in listed, pdf=False)
+        numbers = list(number_differences(folder, summary | {"files": listed}, fresh, draft))
+        figures = figure_differences(folder, draft) if FIGURE_RECORD in listed else {}
+        differences = numbers + [text for texts in figures.values() for text in texts]
+
+        left_out = "" if current else "figures not compared: an earlier shrink drew them"
+        if not all(same_release(folder / path.name, path) for path in draft.glob("*.png")):
+            left_out = "pixels not compared: another matplotlib release drew them"
+        pictured = folder
+        if numbers and not figures and FIGURE_RECORD in listed:  # so show what the stored numbers would draw
+            pictured = workspace.root
+            with suppress(Exception):  # they differ from the rerun's, and may be too damaged to draw
+                write_figures(Result.read(folder, config, summary, manifest), pictured, pdf=False)
+                figures = figure_differences(pictured, draft)
+        for file in figures:
+            write_side_by_side(pictured / file, draft / file, images / file)
+    return Comparison(differences, left_out, [images / file for file in figures])
+
+
+def require_free(images: Path, folder: Path) -> None:
+    """Refuse a place for the images where they could be written over a result or a file of the user's."""
+    if images.resolve().is_relative_to(folder.resolve()) or (images / CONFIG).exists():
+        raise InputError(f"--differences: {images} is a result's folder, or lies in one; choose another")
+    for path in images, images.parent:
+        if os.path.lexists(path) and not path.is_dir():
+            raise InputError(f"--differences: {path} is not a folder; choose another")
+    for path in images.glob("*.png"):
+        if (folder / path.name).exists() and not is_side_by_side(path):
+            raise InputError(f"--differences: {path} was not written by `shrink check`; move it, or choose another")

@@ -1,0 +1,32 @@
+"""Rounding to the digits that mean something, so that another CPU's round-off does not show in a result."""
+
+from typing import Any
+
+import numpy as np
+
+DIGITS = 7
+
+
+class Exact(float):
+    """A number of a summary that is stored whole, such as a coefficient that later predictions use."""
+
+
+def rounded_data(data: Any) -> Any:
+    """Plain data with its numbers rounded."""
+    if isinstance(data, dict):
+        return {key: rounded_data(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [rounded_data(value) for value in data]
+    if isinstance(data, float):
+        return float(data) if isinstance(data, Exact) else float(f"{data:.{DIGITS}g}") + 0.0
+    return data
+
+
+def rounded(values: np.ndarray, digits: int = DIGITS) -> np.ndarray:
+    """Round to significant digits. Zero, NaN and infinity stay."""
+    with np.errstate(all="ignore"):
+        shift = digits - 1 - np.floor(np.log10(np.abs(values)))
+        # Only whole powers of ten are exact, so divide by one where multiplying by its inverse would not be.
+        power = 10.0 ** np.abs(shift)
+        near = np.where(shift >= 0, np.round(values * power) / power, np.round(values / power) * power)
+    return np.where(np.isfinite(near), near, values) + 0.0

@@ -1,0 +1,67 @@
+"""The default folder of a result: `results/NAME`, unless a result from another source is there."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from shrinkcli.errors import InputError
+from shrinkcli.experiments.storage import format1
+from shrinkcli.experiments.storage.files import CONFIG
+from shrinkcli.experiments.storage.folder import is_vacant
+from shrinkcli.experiments.storage.manifest import Manifest
+from shrinkcli.experiments.storage.reading import read_headers
+from shrinkcli.experiments.storage.source import Source
+from shrinkcli.text import file_stem
+
+_PARENT = Path("results")
+
+# Gives the new result's config with its paths as seen from a folder.
+ConfigFor = Callable[[Path], dict[str, Any]]
+
+
+def usual_folder(name: str) -> Path:
+    return _PARENT / file_stem(name)
+
+
+def default_folder(name: str, source: Source, config_for: ConfigFor) -> Path:
+    """The folder that holds this source's last result, or else a vacant one whose name tells it from the first."""
+    first = usual_folder(name)
+
+    def folders(unlike: Source | None) -> list[Path]:
+        suffixes = [suffix for suffix in source.suffixes(unlike) if suffix and suffix not in name.split("-")]
+        return [first, *(usual_folder(f"{name}-{suffix}") for suffix in [*suffixes, source.code(first)])]
+
+    for folder in folders(None):
+        if holds(folder, source, config_for):
+            return folder
+    other = stored_source(first)
+    for folder in folders(other):
+        if is_vacant(folder) and (folder == first or not folder.is_symlink()):
+            return folder
+    raise InputError(f"{folder}: taken by another result; choose a folder with --out")
+
+
+def holds(folder: Path, source: Source, config_for: ConfigFor) -> bool:
+    """Whether the result in this folder is from the same source."""
+    if stored_source(folder) == source:
+        return True
+    try:
+        config, summary, _ = read_headers(folder)
+    except (InputError, OSError):
+        return False
+    return summary["format"] == 1 and format1.is_rerun(config, config_for(folder))
+
+
+def stored_source(folder: Path) -> Source | None:
+    """It is known even if the result's other files have been edited."""
+    try:
+        return read_headers(folder)[2].source
+    except (InputError, OSError):
+        manifest = Manifest.read(folder) if os.access(folder, os.R_OK | os.X_OK) else None
+        return manifest.source if manifest else None
+
+
+def source_of_config(path: Path) -> Source | None:
+    """A result's own config counts as that result's source."""
+    return stored_source(path.parent) if path.name == CONFIG else None

@@ -1,0 +1,80 @@
+"""A result's tables, in memory and as CSV files."""
+
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shrinkcli.experiments.storage.digits import DIGITS, rounded
+
+# Spreadsheets run a cell that starts like a formula, and show one behind an apostrophe as text.
+_FORMULA = re.compile(r"^(?=\s*[=+\-@']|[\t\r])")
+_ALL_DIGITS = "%.15g"
+
+
+def as_stored(table: pd.DataFrame) -> pd.DataFrame:
+    """The table as its file will give it back. `table.attrs["digits"]` asks for more digits than the usual."""
+    stored = table.reset_index(drop=True).infer_objects()
+    for place, dtype in enumerate(stored.dtypes):
+        column = stored.iloc[:, place]
+        if dtype.kind == "f":
+            values = rounded(column.to_numpy(float), table.attrs.get("digits", DIGITS))
+            whole = np.all((values == np.trunc(values)) & (np.abs(values) < 1e15))
+            stored.isetitem(place, values.astype(np.int64) if whole else values)
+        elif dtype.kind not in "biu":
+            stored.isetitem(place, _as_text(column))
+    stored.attrs = {}
+    return stored
+
+
+def text_columns(table: pd.DataFrame) -> list[str]:
+    return [name for name, dtype in table.dtypes.items() if dtype.kind not in "biuf"]
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    with_text_cells(table, _shielded).to_csv(
+        path, index=False, float_format=_ALL_DIGITS, lineterminator="\n", errors="backslashreplace"
+    )
+
+
+def read_csv(path: Path, texts: Collection[str]) -> pd.DataFrame:
+    """The columns named in `texts` stay text, even where they look like numbers."""
+    types = dict.fromkeys(map(_shielded, texts), "category")
+    table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    table = with_text_cells(table, _unshielded)
+    for place, dtype in enumerate(table.dtypes):
+        if dtype.kind not in "biuf":
+            table.isetitem(place, _as_text(table.iloc[:, place]))
+    return table
+
+
+def with_text_cells(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    """A copy in which each header and each cell of text has been changed."""
+
+    def changed_cell(cell: Any) -> Any:
+        return change(cell) if isinstance(cell, str) else cell
+
+    changed = table.rename(columns=changed_cell)
+    for place, dtype in enumerate(table.dtypes):
+        if dtype.kind not in "biuf":
+            changed.isetitem(place, table.iloc[:, place].map(changed_cell))
+    return changed
+
+
+def _as_text(column: pd.Series) -> pd.Categorical:
+    """Categories in their order of appearance, which is the config's order for methods."""
+    codes, values = pd.factorize(column)
+    # Two values may read the same, as 1 and "1" do, and an empty one is missing.
+    merged, texts = pd.factorize(np.array([str(value) or None for value in values], dtype=object))
+    return pd.Categorical.from_codes(np.append(merged, -1)[codes], list(texts))
+
+
+def _shielded(cell: str) -> str:
+    return _FORMULA.sub("'", cell, count=1)
+
+
+def _unshielded(cell: str) -> str:
+    return cell.removeprefix("'")
