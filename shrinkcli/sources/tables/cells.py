@@ -72,6 +72,8 @@ class Origin:
             where.append(f"sheet {quoted(self.sheet)}")
         if line is not None:
             where.append(self.place(line, column))
+        if self.assumed_encoding and not message.isascii():
+            message += f" ({self.encoding_note})"
         return InputError(f"{', '.join(where)}: {message}")
 
     def require_at_most(self, count: int, limit: int, bytes_needed: float, unit: str, fix: str) -> None:

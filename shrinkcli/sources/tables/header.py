@@ -69,8 +69,6 @@ def position_of(origin: Origin, name: str, names: Sequence[str], option: str = "
 
 def _unknown_name(origin: Origin, name: str, names: Sequence[str]) -> str:
     message = f"there is no column {quoted(name)}; {suggest(name, [quoted(known)[1:-1] for known in names if known])}"
-    if origin.assumed_encoding:
-        return f"{message} ({origin.encoding_note})"
     if origin.delimiter:
         for known in names:
             if fold(name) in map(fold, re.split(r"[\t;,| ]", known)) and len(known.split()) != 2:

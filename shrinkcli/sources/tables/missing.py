@@ -49,18 +49,19 @@ def suspected_code(values: NDArray[np.float64]) -> float | None:
     It is unlike them if it lies far outside their range, is well below 0 where they are never negative, or is much more
     frequent than any of them but 0.
     """
-    is_code = _CODES[np.minimum(_CODES.searchsorted(values), len(_CODES) - 1)] == values
-    if np.count_nonzero(is_code) < 2:
+    ordered = np.sort(values)
+    counts = ordered.searchsorted(_CODES, "right") - ordered.searchsorted(_CODES, "left")
+    if counts.max() < 2:
         return None
-    others, other_counts = np.unique(values[~is_code & ~np.isnan(values)], return_counts=True)
+    others, other_counts = np.unique(ordered[~np.isin(ordered, _CODES) & ~np.isnan(ordered)], return_counts=True)
     if len(others) < 2:
         return None
     with np.errstate(over="ignore"):
         gaps = np.diff(others)
         far_above = max((others[-1] - others[0]) / 2, 2 * gaps.max())
         far_below = 2 * np.median(gaps) if others[0] >= 0 else far_above
-    for code, count in zip(*np.unique(values[is_code], return_counts=True), strict=True):
-        outside = count > 1 and (min(others[0], 0) - code > far_below or code - others[-1] > far_above)
+    for code, count in zip(_CODES[counts > 1], counts[counts > 1], strict=True):
+        outside = min(others[0], 0) - code > far_below or code - others[-1] > far_above
         # Percentages and ages pile up at 99, and returns at −100.
         frequent = code not in (99, 99.9, 99.99, -100) and len(others) >= 10
         if outside or (frequent and count >= 5 * other_counts[others != 0].max()):
