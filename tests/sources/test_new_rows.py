@@ -65,6 +65,10 @@ def test_each_row_is_kept(read):
     assert "No prediction for 3 of 4 rows" in new.notes[0] and "'soon'" in new.notes[1]
 
 
+def test_a_last_row_with_only_its_name_is_not_a_footer(read):
+    assert read(HEADER, ROWS[0], "last;;;;;", "Source: a survey;;;;;").row_names == ["p0", "last"]
+
+
 def test_only_the_needed_columns_are_read(read):
     assert read("city", "Köln", "NA", needed=["city"]).X.tolist() == [[0, 0, 1, 0, 0, 0], [0, 0, 0, 1, 0, 0]]
     assert read("size;city", "2;Rome", needed=["size"]).X.tolist() == [[2, 0, 0, 0, 0, 0]]

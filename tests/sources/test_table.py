@@ -137,6 +137,7 @@ REFUSED = {
     "no header": (CLEAN.split("\n", 1)[1], "line 1: there is no header"),
     "misspelt": ("A title\n" + CLEAN.replace("price", "prices"), "no column 'price'; did you mean 'prices'"),
     "misspelt, above gaps": ("k,x,prices\na,,1\nb,1,2\na,2,5\nb,4,3\n", "did you mean 'prices'"),
+    "a level's name": (with_column("city=Oslo", Y), "'city=Oslo' would name both"),
     "mixed separators": ("a b price\tname\n1 2 3\tx y\n4 5 6\tz\n", "no column 'price'.*split at '.t' only.*spaces"),
     "two cases": (with_column("PRICE", Y).replace("price", "Price"), "could be 'PRICE' or 'Price'"),
     "text target": (CLEAN.replace("city,price", "price,cost"), "line 2, column 2: 'Köln'.*--target"),

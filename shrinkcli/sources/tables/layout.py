@@ -2,7 +2,7 @@
 
 import os
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import chain, islice
@@ -63,7 +63,9 @@ def read_columns(
         check_size(origin, _expected_rows(origin) or len(body), len(names))
         lines = array("q")
         columns = [Column(origin, position, name, lines) for position, name in enumerate(names)]
-        data = _without_footer(origin, chain(body, rows), notes, words_are_data=width(names) == 1)
+        data: Iterator[Row] = chain(body, rows)
+        if width(names) > 1:  # in a single column, text that stands alone is data
+            data = _without_footer(origin, data, notes, _is_phrase if every_row else is_word)
         batch_rows = min(_ROWS_PER_BATCH, max(10, _CELLS_PER_BATCH // len(names)))
         while batch := list(islice(data, batch_rows)):
             lines.extend(line for line, _ in batch)
@@ -165,14 +167,21 @@ def _even(origin: Origin, names: list[str], line: int, cells: list[str]) -> list
     return cells[: len(names)] + [""] * (len(names) - len(cells))
 
 
-def _without_footer(origin: Origin, rows: Iterator[Row], notes: list[str], words_are_data: bool) -> Iterator[Row]:
+def _is_phrase(cell: str) -> bool:
+    """A single word may be the name or the level of a row that lacks its other values."""
+    return len(cell.split()) > 1 and is_word(cell)
+
+
+def _without_footer(
+    origin: Origin, rows: Iterator[Row], notes: list[str], is_remark: Callable[[str], bool]
+) -> Iterator[Row]:
     """Hold back rows that are empty or one piece of text alone, until more data shows that they are not the end."""
     held: list[Row] = []
     texts = 0
     for row in rows:
         cells = row[1]
         filled = len(cells) - cells.count("")
-        if not filled or (filled == 1 and not words_are_data and texts < HEAD_ROWS and is_word(max(cells))):
+        if not filled or (filled == 1 and texts < HEAD_ROWS and is_remark(max(cells))):
             held.append(row)
             texts += filled
             continue

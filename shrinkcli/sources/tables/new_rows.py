@@ -1,5 +1,6 @@
 """Reads rows to predict, with the coding of the table that a model was fitted to."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -54,9 +55,9 @@ def read_new_rows(
     for column in columns:
         column.missing = declared
     by_name = {column.name: column for column in columns}
-    unique = len(by_name) == len(columns)
+    occurrences = Counter(names)
     used = {
-        name: by_name[name] if unique and name in by_name else columns[position_of(origin, name, names)]
+        name: by_name[name] if occurrences[name] == 1 else columns[position_of(origin, name, names)]
         for name in wanted
         if needed is None or name in needed
     }

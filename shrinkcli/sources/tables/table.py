@@ -278,6 +278,9 @@ def _design(
     if not variables:
         advice = " ".join(notes[:5]) or "Add columns beside it."
         raise origin.error(f"no column is left to explain {quoted(target)}. {advice}")
+    [(name, count)] = Counter(name for variable in variables for name in column_names(variable)).most_common(1)
+    if count > 1:
+        raise origin.error(f"{quoted(name)} would name both a column and a level of a category. Rename the column.")
     widths = {variable["name"]: len(column_names(variable)) for variable in variables}
     widest = max(widths, key=widths.__getitem__)
     fix = f"{quoted(widest)} makes {widths[widest]:,} of the columns: try --exclude."
