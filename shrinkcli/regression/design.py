@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices, residuals, weighted_l1
-from shrinkcli.core.jit import kernel
+from shrinkcli.core.columns import Floats, Indices, residuals
+from shrinkcli.core.jit import kernel, lean
 from shrinkcli.core.lanes import aligned_empty
-from shrinkcli.core.lean import lean
+from shrinkcli.regression.penalties import Penalty
 
 MAD_TO_SIGMA = 1.4826
 _EPSILON = float(np.finfo(float).eps)
@@ -25,7 +25,7 @@ class Scaling:
     features: Indices
     centres: Floats
     spreads: Floats
-    weights: Floats  # of the penalty; like every solver's β, it starts with the intercept
+    penalty: Penalty
     y_centre: float
     intercept: bool
 
@@ -33,7 +33,7 @@ class Scaling:
         columns = _transposed(X, self.features if len(self.features) < self.n_features else slice(None))
         columns[0] = self.intercept
         _rescale(columns[1:], self.centres, self.spreads)
-        return Design(columns, y - self.y_centre, self)
+        return Design(columns, y - self.y_centre, self, np.ones(len(y)))
 
     def keep(self, kept: Indices) -> "Scaling":
         """Keep the intercept and the features at these positions."""
@@ -42,7 +42,7 @@ class Scaling:
             features=self.features[kept],
             centres=self.centres[kept],
             spreads=self.spreads[kept],
-            weights=np.append(0.0, self.weights[kept + 1]),
+            penalty=self.penalty.keep(np.append(0, kept + 1)),
         )
 
     def in_data_units(self, coefs: Floats) -> tuple[Floats, Floats]:
@@ -63,6 +63,7 @@ class Design:
     columns: Floats
     y: Floats
     scaling: Scaling
+    row_weights: Floats  # positive, with a mean of 1
 
     @property
     def n(self) -> int:
@@ -74,89 +75,113 @@ class Design:
 
     @property
     def is_wide(self) -> bool:
-        """Whether a fit could use up half the rows' degrees of freedom."""
-        return self.n <= 2 * self.p
+        """Whether a fit of all columns and an intercept would use up half the rows' degrees of freedom."""
+        return self.n <= 2 * (self.p + 1)
+
+    @property
+    def can_interpolate(self) -> bool:
+        return self.p >= self.n
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        return bool((self.row_weights != 1).any())
+
+    @property
+    def effective_rows(self) -> float:
+        """Kish's effective sample size: n for equal weights, and less for unequal ones."""
+        return self.n**2 / float(self.row_weights @ self.row_weights)
+
+    @property
+    def penalty(self) -> Penalty:
+        return self.scaling.penalty
 
     @property
     def weights(self) -> Floats:
-        return self.scaling.weights
+        """The penalty's weight on each coefficient."""
+        return self.scaling.penalty.weights
 
     @cached_property
-    def unit(self) -> float:
+    def y_scale(self) -> float:
         """A typical size of the centred y, which neither outliers nor ties distort."""
-        return typical_size(np.abs(self.y[self.y != 0]), 1.0)
+        sizes = np.abs(self.y[self.y != 0])
+        return _lower_median(sizes) if len(sizes) else 1.0
 
     @property
     def resolution(self) -> float:
         """A residual below this is rounding error."""
-        return 1e-10 * self.unit + 8 * _EPSILON * abs(self.scaling.y_centre)
+        return 1e-10 * self.y_scale + 8 * _EPSILON * abs(self.scaling.y_centre)
 
     def residuals(self, coef: Floats) -> Floats:
         return residuals(self.columns, self.y, coef)
 
-    def penalty(self, coef: Floats) -> float:
-        return weighted_l1(self.scaling.weights, coef)
-
     def entry_alpha(self, score: Floats) -> float:
-        """The alpha below which a variable enters a fit with none, whose loss has the gradient −Xᵀ·score."""
-        pull = np.abs(self.columns[1:] @ score) / self.weights[1:]
-        return float(pull.max(initial=0.0)) * (1 + 1e-8)
+        """The alpha below which a penalised variable enters a fit with none, whose loss has the gradient −Xᵀ·score."""
+        return self.penalty.dual_norm(self.columns @ score) * (1 + 1e-8)
 
     def on_rows(self, rows: Indices) -> "Design":
         columns = self.columns.take(rows, axis=1, out=aligned_empty(self.p + 1, len(rows)), mode="clip")
-        return Design(columns, self.y[rows], self.scaling)
-
-    def without_rows(self, rows: Indices) -> "Design":
-        return self.on_rows(np.delete(np.arange(self.n), rows))
+        row_weights = self.row_weights[rows]
+        return Design(columns, self.y[rows], self.scaling, row_weights / row_weights.mean())
 
     def on_features(self, kept: Indices) -> "Design":
-        columns = self.columns if len(kept) == self.p else self.columns[np.append(0, kept + 1)]
-        return Design(columns, self.y, self.scaling.keep(kept))
+        if len(kept) == self.p:
+            return self
+        return Design(self.columns[np.append(0, kept + 1)], self.y, self.scaling.keep(kept), self.row_weights)
 
-    def intercept_only(self) -> "Design":
-        return self.on_features(np.arange(0))
+    def unpenalised(self) -> "Design":
+        """The intercept and the columns that are forced in."""
+        return self.on_features(np.flatnonzero(self.weights[1:] == 0))
+
+    def with_penalty(self, penalty: Penalty) -> "Design":
+        return replace(self, scaling=replace(self.scaling, penalty=penalty))
 
     def adapted_to(self, pilot: Floats) -> "Design":
-        """Weight the penalty by 1/|pilot|, and leave out the features where the pilot is zero."""
-        kept = np.flatnonzero(pilot[1:])
-        design = self.on_features(kept)
-        weights = np.append(0.0, 1 / np.abs(pilot[kept + 1]))
-        return replace(design, scaling=replace(design.scaling, weights=weights))
+        """Divide the penalty's weights by the pilot's sizes, and leave out the features where those are zero."""
+        penalty, kept = self.penalty.adapted_to(pilot)
+        return self.with_penalty(penalty).on_features(kept)
 
 
 def make_design(
-    X: Floats, y: Floats, standardize: bool | Literal["robust"], intercept: bool, median_centres: bool
+    X: Floats,
+    y: Floats,
+    standardize: bool | Literal["robust"],
+    intercept: bool,
+    median_centres: bool,
+    penalty: Penalty | None = None,
+    row_weights: Floats | None = None,
 ) -> Design:
     """Scale the data, and leave out constant columns and copies of other columns.
 
     The solvers always get columns of about unit size; `standardize=False` is a weight on the penalty.
     """
-    p = X.shape[1]
+    n, p = X.shape
+    penalty = penalty or Penalty(np.append(0.0, np.ones(p)), np.ones(p + 1))
+    row_weights = np.ones(n) if row_weights is None else row_weights / row_weights.mean()
     columns = _transposed(X, slice(None))
     columns[0] = intercept
     body, centres, spreads = columns[1:], np.empty(p), np.empty(p)
-    _moments(body, intercept, centres, spreads)
+    _moments(body, row_weights, intercept, centres, spreads)
     check_range("X", spreads + np.abs(centres))
     check_range("y", np.abs(y).max())
     useful = spreads > 4 * _EPSILON * np.abs(centres)
     if intercept and (median_centres or standardize == "robust"):
-        centres = np.median(body, axis=1)
+        centres = _medians(body, row_weights)
     if standardize == "robust":
         deviations = body - centres[:, None]
-        mad = np.median(np.abs(deviations, out=deviations), axis=1, overwrite_input=True)
+        mad = _medians(np.abs(deviations, out=deviations), row_weights, overwrite=True)
         spreads = np.where(mad > 4 * _EPSILON * np.abs(centres), MAD_TO_SIGMA * mad, spreads)
     spreads[~useful] = 1.0
     _rescale(body, centres, spreads)
 
-    weights = np.ones(p + 1)
-    weights[0] = 0.0
     if not standardize:
-        weights[1:] /= spreads
+        penalty = replace(penalty, units=np.append(1.0, 1 / spreads))
+    if penalty.is_separable:
+        signatures = _signatures(body)
+        _drop_copies(body, signatures, signatures.argsort(), penalty.weights[1:], useful)
     y_centre = _lower_median(y) if intercept else 0.0
-    design = Design(columns, y - y_centre, Scaling(p, np.arange(p), centres, spreads, weights, y_centre, intercept))
-    signatures = _signatures(body)
-    _drop_copies(body, signatures, signatures.argsort(), weights[1:], useful)
-    return design if useful.all() else design.on_features(np.flatnonzero(useful))
+    scaling = Scaling(p, np.arange(p), centres, spreads, penalty, y_centre, intercept)
+    design = Design(columns, y - y_centre, scaling, row_weights).on_features(np.flatnonzero(useful))
+    return design.with_penalty(design.penalty.counted())
 
 
 def check_range(name: str, sizes: Floats | float) -> None:
@@ -165,8 +190,16 @@ def check_range(name: str, sizes: Floats | float) -> None:
         raise ValueError(f"{name} contains NaN or infinity, or has a size outside {1 / _LARGEST:g} to {_LARGEST:g}")
 
 
-def typical_size(sizes: Floats, default: float) -> float:
-    return _lower_median(sizes) if len(sizes) else default
+def _medians(rows: Floats, weights: Floats, overwrite: bool = False) -> Floats:
+    """The median of each row, in which a weight of 2 is a repeated value."""
+    if np.all(weights == 1):
+        return np.median(rows, axis=1, overwrite_input=overwrite)
+    medians, half = np.empty(len(rows)), weights.sum() / 2
+    for j, row in enumerate(rows):
+        order = row.argsort()
+        middle = weights[order].cumsum().searchsorted([half * (1 - 1e-12), half * (1 + 1e-12)])
+        medians[j] = row[order[middle]].mean()
+    return medians
 
 
 def _lower_median(values: Floats) -> float:
@@ -183,16 +216,16 @@ def _transposed(X: Floats, features: Indices | slice) -> Floats:
 
 
 @kernel
-def _moments(body: Floats, centre: bool, means: Floats, deviations: Floats) -> None:
+def _moments(body: Floats, weights: Floats, centre: bool, means: Floats, deviations: Floats) -> None:
     p, n = body.shape
     for j in range(p):
         column, total, squares = body[j], 0.0, 0.0
         origin = column[0] if centre else 0.0  # makes the mean of a constant column exact
         for i in range(n if centre else 0):
-            total += column[i] - origin
+            total += weights[i] * (column[i] - origin)
         means[j] = mean = origin + total / n
         for i in range(n):
-            squares += (column[i] - mean) ** 2
+            squares += weights[i] * (column[i] - mean) ** 2
         deviations[j] = np.sqrt(squares / n)
 
 

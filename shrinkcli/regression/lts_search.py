@@ -15,7 +15,7 @@ class Search:
     def __init__(self, design: Design, keep: float, screen: bool) -> None:
         self.design, self.kept = design, kept_count(design.n, keep)
         self.eligible = eligible_rows(design, keep, screen)
-        tilt = np.where(self.eligible, np.arange(design.n) * (1e-9 * design.unit / design.n), np.inf)
+        tilt = np.where(self.eligible, np.arange(design.n) * (1e-9 * design.y_scale / design.n), np.inf)
         self._task = new_trimming(design.columns, design.weights, design.y, self.kept, tilt)
         self._seeding = new_seeding(design.weights)
 
@@ -44,6 +44,6 @@ def kept_count(n: int, keep: float) -> int:
 
 def eligible_rows(design: Design, keep: float, screen: bool) -> np.ndarray:
     """With many columns, a fit can bend to a cluster of leverage points for less than it costs to trim them."""
-    if not screen or design.n > 2 * design.scaling.n_features or design.p == 0:
+    if not screen or not design.is_wide or design.p == 0:
         return np.ones(design.n, bool)
     return ~leverage_rows(design, design.n - kept_count(design.n, keep))

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from annotated_types import Ge, Le
+from annotated_types import Ge, Gt, Le
 
 from shrinkcli.core.columns import Floats
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.jit import kernel
-from shrinkcli.regression.base import ShrinkageRegressor, pilot
+from shrinkcli.regression.base import ShrinkageRegressor
 from shrinkcli.regression.design import MAD_TO_SIGMA, Design
-from shrinkcli.regression.lad import LADProblem
+from shrinkcli.regression.lad import LADLasso
 from shrinkcli.regression.lasso import LassoProblem
 from shrinkcli.regression.newton import Point, QuadraticModel, no_worse
-from shrinkcli.regression.problem import Fit, Problem
-from shrinkcli.regression.scales import trimmed_mean_square
+from shrinkcli.regression.problem import Problem, Solution
+from shrinkcli.regression.rank import independent
+from shrinkcli.regression.scoring import Scoring, TrimmedScoring
 
 PEAK_DENSITY = 1 / math.sqrt(2 * math.pi)
 
@@ -34,12 +35,9 @@ class MTEProblem(Problem):
         self._model = QuadraticModel(design)
         self._start = self._point(start, 0.0)
 
-    def solve(self, alpha: float) -> Fit:
+    def solve(self, alpha: float) -> Solution:
         point = self._descend(alpha * self.design.n)
-        return Fit(alpha, point.coef, point.objective / self.design.n, self._scale)
-
-    def deviances(self, fits: list[Fit]) -> Floats:
-        return 2 * self.design.n * self.losses(fits) / self._scale**2
+        return Solution(alpha, point.coef, point.objective / self.design.n, self._scale)
 
     def entry_alpha(self) -> float:
         # A score is at most about one bandwidth, so a larger pull on any coefficient cannot be resisted.
@@ -77,17 +75,14 @@ class MTEProblem(Problem):
 class UntrimmedMTE(LassoProblem):
     """The cases that are a lasso: on every row if the tangent is 0, or on the exact rows if the scale is."""
 
-    def __init__(self, design: Design, scale: float, used: Floats) -> None:
+    def __init__(self, design: Design, scale: float, row_weights: Floats) -> None:
         super().__init__(design)
-        self._scale, self.used = scale, used
+        self._scale, self.row_weights = scale, row_weights
         self._constant = -(scale**2) * math.log(PEAK_DENSITY)
 
-    def path(self, alphas: Floats, most: int) -> list[Fit]:
+    def path(self, alphas: Floats, most: int) -> list[Solution]:
         fits = super().path(alphas, most)
         return [fit._replace(objective=fit.objective + self._constant, scale=self._scale) for fit in fits]
-
-    def losses(self, fits: list[Fit]) -> Floats:
-        return super().losses(fits) - self._constant
 
 
 @kernel
@@ -143,22 +138,26 @@ class MTELasso(ShrinkageRegressor):
     """t: the normal density below which a row loses weight. 0 gives the lasso."""
     order: Annotated[int, Ge(1), Le(100)] = 1
     """The degree of the Taylor polynomial. A higher one is closer to the lasso."""
+    scale: Annotated[float, Gt(0)] | None = None
+    """Fix σ, in the units of y. By default it comes from the pilot LAD fit."""
 
     def _width(self) -> float:
         """The density's width, in units of σ."""
         return 1.0
 
-    def _problem_from_pilot(self, design: Design) -> Problem:
-        lad = pilot(LADProblem(design))
-        start = lad._replace(scale=_pilot_scale(design, lad))
+    def _weighted_problem(self, design: Design) -> Problem:
+        if self.adaptive and not design.is_wide:
+            design = independent(design)
+        lad = LADLasso()._pilot(design)
+        start = lad._replace(scale=float(self.scale or _pilot_scale(design, lad)))
         if self.adaptive:
+            start = start._replace(coef=lad.coef[(lad.coef != 0) | (design.weights == 0)])
             design = design.adapted_to(lad.coef)
-            start = start._replace(coef=np.append(lad.coef[0], lad.coef[1:][lad.coef[1:] != 0]))
         return self._problem(design, start)
 
-    def _problem(self, design: Design, start: Fit | None = None) -> Problem:
+    def _problem(self, design: Design, start: Solution | None = None) -> Problem:
         if start is None or start.scale is None:
-            return self._problem_from_pilot(design)
+            return self._weighted_problem(design)
         if self.tangent == 0:
             return UntrimmedMTE(design, start.scale, np.ones(design.n))
         if start.scale == 0:
@@ -166,11 +165,11 @@ class MTELasso(ShrinkageRegressor):
             return UntrimmedMTE(design, 0.0, 1.0 * (distance <= np.median(distance) + design.resolution))
         return MTEProblem(design, start.coef, start.scale, float(self.tangent), int(self.order), self._width())
 
-    def _held_out_error(self, residuals: Floats) -> Floats:
-        return trimmed_mean_square(residuals, 0.75)
+    def _scoring(self) -> Scoring:
+        return TrimmedScoring()
 
 
-def _pilot_scale(design: Design, lad: Fit) -> float:
+def _pilot_scale(design: Design, lad: Solution) -> float:
     """σ from the LAD residuals, without those that it interpolates: they would pull σ to 0 as p nears n/2."""
     free = np.sort(np.abs(design.residuals(lad.coef)))[lad.size + design.scaling.intercept :]
     median = float(np.median(free)) if len(free) else 0.0

@@ -11,6 +11,8 @@ _DEPENDENT = 1e-11  # the share of a column's sum of squares that the others lea
 
 def independent(design: Design) -> Design:
     """Keep columns that span the same space. Those that explain y best come first, so a sparse model stays sparse."""
+    if not design.penalty.is_separable:
+        return design
     with contextlib.suppress(np.linalg.LinAlgError):
         used = design.columns[0 if design.scaling.intercept else 1 :]
         gram = used @ used.T
@@ -19,13 +21,14 @@ def independent(design: Design) -> Design:
 
     # Shrinking large rows changes no rank, and keeps a few wild ones from making all columns look alike.
     shrink = 1 / np.sqrt(1 + np.einsum("ji,ji->i", design.columns, design.columns) / (design.p + 1))
-    rows = np.vstack([design.columns, design.y.clip(-5 * design.unit, 5 * design.unit)])
+    rows = np.vstack([design.columns, design.y.clip(-5 * design.y_scale, 5 * design.y_scale)])
     rows *= shrink
     gram = rows @ rows.T
     floor, kept = _DEPENDENT * gram.diagonal()[:-1], []
     while (free := gram.diagonal()[:-1] > floor).any():
         gains = np.where(free, gram[-1, :-1] ** 2 / np.where(free, gram.diagonal()[:-1], 1), -1.0)
-        best = 0 if free[0] else int(np.argmax(gains >= gains.max() * (1 - 1e-6) - 1e-20 * design.unit**2))
+        forced = free & (design.weights == 0)
+        best = int(np.argmax(forced if forced.any() else gains >= gains.max() * (1 - 1e-6) - 1e-20 * design.y_scale**2))
         gram -= np.outer(gram[best], gram[best] / gram[best, best])
         kept += [best - 1] if best else []
     return design.on_features(np.sort(np.array(kept, np.intp)))

@@ -10,11 +10,14 @@ from annotated_types import Ge, Le
 
 from shrinkcli.core.columns import Floats
 from shrinkcli.regression.base import ShrinkageRegressor
+from shrinkcli.regression.criteria import Tuned
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.lasso import LassoProblem
 from shrinkcli.regression.lts_search import Search, eligible_rows
-from shrinkcli.regression.problem import Fit, Problem
-from shrinkcli.regression.scales import consistent_scale, m_scale, trimmed_mean_square
+from shrinkcli.regression.penalties import Penalty
+from shrinkcli.regression.problem import Problem, Solution
+from shrinkcli.regression.scales import consistent_scale
+from shrinkcli.regression.scoring import Scoring, TrimmedScoring, refit_scale
 
 CUTOFF = 2.24  # in scales; 2.5 % of normal errors lie beyond it
 _SAMPLE_ROWS = 1500
@@ -24,6 +27,7 @@ class LTSProblem(Problem):
     """Remembers its best fits, to start from at the next alpha. On tall data a scout tries the starts on a sample."""
 
     path_length = 30
+    batch = 2
 
     def __init__(self, design: Design, settings: "SparseLTS", start: Floats | None) -> None:
         super().__init__(design)
@@ -38,7 +42,7 @@ class LTSProblem(Problem):
         self._pool = self._scouted = np.zeros((1, design.p + 1)) if start is None else start[None]
         self._lasso = LassoProblem(design, sparse=start is not None)
 
-    def solve(self, alpha: float) -> Fit:
+    def solve(self, alpha: float) -> Solution:
         seeds = self._scout.draw_seeds(self._random, self._starts)
         finalists = self._finalists
         if self._scout is not self._search:
@@ -51,26 +55,11 @@ class LTSProblem(Problem):
         coef, scale = raw, consistent_scale(np.partition(distance, kept - 1)[:kept], self.design)
         if self._settings.reweight:
             inliers = ~_beyond_cutoff(distance, scale, self.design)
-            self._lasso.used = 1.0 * inliers
+            self._lasso.row_weights = 1.0 * inliers
             coef = self._lasso.solve(alpha).coef
-            scale = consistent_scale(self.design.residuals(coef)[inliers], self.design)
-            # Picking rows and coefficients together overfits small samples. The power is from simulation.
-            scale /= max(1 - (1 + int(np.count_nonzero(coef[1:]))) / kept, 0.2) ** 1.5
-        return Fit(alpha, coef, float(objectives[0]), scale, raw)
+        return Solution(alpha, coef, float(objectives[0]), scale, raw)
 
-    def deviances(self, fits: list[Fit]) -> Floats:
-        return self.log_deviances(np.array([self._spread(fit) for fit in fits]))
-
-    def _spread(self, fit: Fit) -> float:
-        """A scale of all the residuals: one of the kept rows alone rewards picking rows that fit noise."""
-        kept = self._search.kept
-        if fit.size >= max(kept - 1, 1):
-            return math.inf
-        residual = self.design.residuals(fit.coef)[self._search.eligible]
-        scale = m_scale(residual, len(residual) - kept + 1.0, self.design.resolution)
-        return scale * math.sqrt(kept / (kept - fit.size))
-
-    def path(self, alphas: Floats, most: int) -> list[Fit]:
+    def path(self, alphas: Floats, most: int) -> list[Solution]:
         self._share_starts()
         return super().path(alphas, most)
 
@@ -86,13 +75,17 @@ class LTSProblem(Problem):
         # Tiny coefficients that chase an absurd value in a column enter far above any alpha of interest.
         return min(empty_alpha, 20 * self._ordinary_entry_alpha or math.inf)
 
+    def may_stop_at(self, alpha: float) -> bool:
+        return alpha < self._ordinary_entry_alpha / 3
+
     @cached_property
     def _ordinary_entry_alpha(self) -> float:
         """Where a variable would enter on the rows with central y, if no column had values far out."""
         design, kept = self.design, self._search.kept
         central = np.abs(design.y) <= np.sort(np.abs(design.y))[kept - 1] + design.resolution
         entry = replace(design, columns=design.columns.clip(-20, 20)).entry_alpha(central * design.y / kept)
-        return max(entry, design.unit / 4 / design.weights[1:].min(initial=np.inf))  # other rows may pull harder
+        lightest = design.weights.min(initial=np.inf, where=design.weights > 0)
+        return max(entry, design.y_scale / 4 / lightest)  # other rows may pull harder
 
 
 def _beyond_cutoff(residual: Floats, scale: float, design: Design) -> np.ndarray:
@@ -120,18 +113,28 @@ class SparseLTS(ShrinkageRegressor):
 
     _median_centres: ClassVar[bool] = True
 
-    def _scaled(self, X: Floats, y: Floats) -> Design:
-        design = super()._scaled(X, y)
+    def _scaled(self, X: Floats, y: Floats, penalty: Penalty, row_weights: Floats | None) -> Design:
+        design = super()._scaled(X, y, penalty, None)
         eligible = eligible_rows(design, self.keep, self.screen)
         # Leverage points inflate even the MAD, and with it the penalty on just the columns that they hit.
-        return design if eligible.all() else super()._scaled(X[eligible], y[eligible]).scaling.apply(X, y)
+        return (
+            design if eligible.all() else super()._scaled(X[eligible], y[eligible], penalty, None).scaling.apply(X, y)
+        )
 
-    def _problem(self, design: Design, start: Fit | None = None) -> Problem:
+    def _problem(self, design: Design, start: Solution | None = None) -> Problem:
         return LTSProblem(design, self, start.raw_coef if start else None)
 
-    def _held_out_error(self, residuals: Floats) -> Floats:
-        return trimmed_mean_square(residuals, self.keep)
+    def _scoring(self) -> Scoring:
+        return TrimmedScoring(self.keep, counted=self.keep)
 
-    def _store(self, design: Design, fit: Fit) -> None:
-        super()._store(design, fit)
-        self.outliers_ = _beyond_cutoff(design.residuals(fit.coef), self.scale_, design)
+    def _needs_refit(self) -> bool:
+        return self.relax or self.reweight
+
+    def _store(self, problem: Problem, tuned: Tuned) -> None:
+        super()._store(problem, tuned)
+        design, coef = problem.design, tuned.solution.coef
+        # The residuals of a shrunken fit hold its bias too, so rows are judged by the unpenalised refit.
+        if tuned.refit and self._needs_refit():
+            coef = tuned.refit.coef
+            self.scale_ = refit_scale(design, coef, self.keep)
+        self.outliers_ = _beyond_cutoff(design.residuals(coef), self.scale_, design)

@@ -1,0 +1,69 @@
+"""Checks of the arrays that users pass to an estimator."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import check_array, check_X_y
+
+from shrinkcli.core.columns import Floats, Indices
+
+_MOST_CELLS = 10**9  # 8 GB once dense
+_MOST_REPEATS = 10
+
+
+def dense_arrays(X: Any, y: Any, estimator: Any = None) -> tuple[Floats, Floats]:
+    # scikit-learn's checks take longer than a small fit, so arrays that need no conversion skip them.
+    plain = type(X) is type(y) is np.ndarray and X.dtype == y.dtype == np.float64
+    if plain and X.ndim == 2 and X.size and y.shape == X.shape[:1]:
+        return X, y
+    refuse_masked(X=X, y=y)
+    X, y = check_X_y(X, y, accept_sparse="csr", dtype=np.float64, y_numeric=True, estimator=estimator)
+    if sparse.issparse(X):
+        if X.shape[0] * X.shape[1] > _MOST_CELLS:
+            raise ValueError(f"a sparse X is made dense, so it may have {_MOST_CELLS:,} cells, not {X.shape}")
+        X = X.toarray()
+    return X, y.astype(np.float64)
+
+
+def refuse_masked(**arrays: Any) -> None:
+    """Converting a masked array would use whatever lies under the mask."""
+    for name, array in arrays.items():
+        if isinstance(array, np.ma.MaskedArray) and np.ma.is_masked(array):
+            raise ValueError(f"{name} has masked values, which are missing like NaN; fill them or drop their rows")
+
+
+def checked_weights(sample_weight: Any, X: Floats, y: Floats) -> Floats | None:
+    if sample_weight is None:
+        return None
+    given = np.full(len(y), sample_weight) if np.isscalar(sample_weight) else sample_weight
+    weights = non_negative("sample_weight", given, len(y), "rows")
+    if not weights.any():
+        raise ValueError("sample_weight is zero for every row")
+    check_X_y(X, y)  # a row of weight 0 never reaches the design's own check for NaN
+    return weights / weights.max()
+
+
+def as_counts(weights: Floats) -> Indices | None:
+    """How often each row is repeated, if the weights plainly say that and are not merely relative.
+
+    They do if most rows have the smallest weight, and the rest have small whole multiples of it.
+    """
+    multiples = weights / weights[weights > 0].min()
+    if multiples.max() > _MOST_REPEATS + 0.5:
+        return None
+    counts = multiples.round().astype(np.intp)
+    are_counts = np.allclose(counts, multiples, rtol=1e-9, atol=0) and np.median(counts[counts > 0]) == 1
+    return counts if are_counts else None
+
+
+def non_negative(name: str, given: Any, length: int | None = None, each: str = "") -> Floats:
+    """A list of numbers ≥ 0, and with `length` one for each row or column."""
+    refuse_masked(**{name: given})
+    values = check_array(np.atleast_1d(np.asarray(given)), ensure_2d=False, dtype=np.float64, input_name=name)
+    if values.ndim != 1 or length not in (None, len(values)):
+        wanted = "be a flat list" if length is None else f"have one number for each of the {length} {each}"
+        raise ValueError(f"{name} must {wanted}, but has the shape {values.shape}")
+    if values.min() < 0:
+        raise ValueError(f"{name} must be at least 0, not {values.min():g}")
+    return values
