@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 from zipfile import is_zipfile
 
+from shrinkcli.limits import MAX_TABLE_BYTES, MAX_TABLE_CELLS, MAX_TABLE_COLUMNS
 from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, fold, open_text, quoted, width
 from shrinkcli.sources.tables.column import Column
 from shrinkcli.sources.tables.header import count_names, find_header, is_word, positions_of
@@ -20,9 +21,6 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
-MAX_TABLE_BYTES = 2 * 10**9
-MAX_TABLE_COLUMNS = 100_000
-MAX_TABLE_CELLS = 100_000_000
 # Five copies of a float: the text of a cell, its value, and its place in the design matrix.
 _BYTES_PER_CELL = 40
 # Only a batch is held as Python strings. Few rows keep the garbage collector from scanning them.

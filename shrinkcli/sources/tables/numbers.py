@@ -65,7 +65,8 @@ def plain_floats(cells: str) -> NDArray[np.float64]:
     """The fast path: one cell a line, either mark as the decimal one, NaN unless a bare finite number."""
     cells = cells.replace(",", ".")
     try:
-        # Most numbers are valid JSON, whose parser is as exact as float() and several times as fast.
+        # Most numbers are valid JSON, whose parser is as exact as float(). With float(), a file of 17-digit
+        # numbers takes half as long again to read.
         values = np.array(_JSON_FLOATS.validate_json("[" + cells.replace("\n", ",") + "]", strict=True))
     except ValueError:
         # float() would read 1_2 as twelve.

@@ -15,11 +15,11 @@ from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils import column_index_from_string, range_boundaries
 
 from shrinkcli.errors import InputError
+from shrinkcli.limits import MAX_WORKBOOK_BYTES
 from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, cell_text, fold, quoted, width
 from shrinkcli.sources.tables.header import count_names
 from shrinkcli.sources.tables.numbers import Mark
 
-MAX_WORKBOOK_BYTES = 10**9
 _MERGED_RANGE = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA_RESULT = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*><f[^<]*</f><v>([^<]*)</v>')
 _LONGEST_CELL_BYTES = 2**16
