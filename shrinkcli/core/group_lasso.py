@@ -69,21 +69,23 @@ class GroupLassoSolver:
         self._iterate = _new_iterate(self._blocks, nothing, nothing, np.zeros(2), nothing)
 
     def solve(self, penalties: Floats, most: int | None = None) -> tuple[Floats, Floats]:
-        """Return a minimiser for each of the falling λ, one to a row, and the sums of its weighted squared residuals.
+        """Return a minimiser for each of the falling λ, one to a row, and the minima.
 
         It may stop after a solution with more than `most` nonzero penalised coefficients.
         """
         positive = penalties[penalties > 0]
-        coefs, squares = self._solve_positive(positive, len(self._columns) if most is None else most)
+        coefs, squares, norms = self._solve_positive(positive, len(self._columns) if most is None else most)
         if len(coefs) == len(positive) < len(penalties):
             zeros = len(penalties) - len(positive)
             coefs, squares = np.vstack([coefs, *[self._least_squares()] * zeros]), np.append(squares, np.zeros(zeros))
         coefs[:, self._free] = (self._span @ self._y - coefs @ self._loadings) @ self._to_free
         for k in np.flatnonzero(squares <= 1e-7 * self._blocks.y_norm**2):  # it may have lost too many digits
             squares[k] = np.sum((self._y - coefs[k] @ self._columns) ** 2)
-        return coefs, squares
+        squares[: len(norms)] += 2 * penalties[: len(norms)] * norms
+        return coefs, squares / 2
 
-    def _solve_positive(self, penalties: Floats, most: int) -> tuple[Floats, Floats]:
+    def _solve_positive(self, penalties: Floats, most: int) -> tuple[Floats, Floats, Floats]:
+        """Return the penalised coefficients, the sums of squared residuals and the sums of group norms."""
         pieces, done = [], np.count_nonzero(penalties >= self.entry_penalty)
         squares = [np.full(done, self._target @ self._target)]
         tolerance = _TOLERANCE if self._is_gram or len(penalties) == 1 else _WIDE_PATH_TOLERANCE
@@ -102,7 +104,8 @@ class GroupLassoSolver:
         for indices, rotations, place in self._batches:
             by_group = solutions[:, place].reshape(done, len(indices), rotations.shape[2]).transpose(1, 2, 0)
             coefs[:, indices.ravel()] = (rotations @ by_group).reshape(indices.size, done).T
-        return coefs, np.concatenate(squares)
+        norms = np.sqrt(np.add.reduceat(solutions**2, self._blocks.starts[:-1], axis=1)).sum(axis=1)
+        return coefs, np.concatenate(squares), norms
 
     def _approach(self, penalty: float) -> None:
         """On wide data, reach a distant penalty by rough solves on the way, so that the working set stays small."""

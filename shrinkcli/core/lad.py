@@ -21,7 +21,7 @@ class LADSolver:
 
     For a quantile τ other than ½, |r| becomes twice the check loss, |r| + (2τ − 1)·r. For K quantiles the loss is
     the sum of K such losses. They share β, and each but the first adds an unpenalised offset to its fitted values.
-    Those K − 1 offsets follow β in `start` and in a solution.
+    Those K − 1 offsets follow β in a solution.
 
     On tall data most residuals keep their sign, so the pivots see only a band of rows near the fit; on wide
     data, only the likeliest columns. An answer counts once a freshly factorised basis needs no pivot on the
@@ -41,10 +41,13 @@ class LADSolver:
         self._mean_weight = 1.0 if row_weights is None else float(row_weights.mean())
         weights = np.ones(n) if row_weights is None else row_weights / self._mean_weight
         typical = _typical_size(y if row_weights is None else y[weights > 0])
-        # Each offset is counted from its quantile of y, so it stays small even if that quantile is a gross outlier.
-        self._origin = np.zeros(p + copies - 1)
+        coef, self._origin = np.zeros((2, p + copies - 1))
+        coef[:p] = 0.0 if start is None else start
         if copies > 1:
-            self._origin[p:] = np.quantile(y, quantiles[1:], method="inverted_cdf", weights=weights)
+            # An offset is counted from the y at its quantile, so it stays small even if that y is a gross outlier.
+            fitted = coef[:p] @ columns
+            rows = _quantile_rows(y - fitted, weights, np.array(quantiles[1:]))
+            self._origin[p:], coef[p:] = y[rows], -fitted[rows]
             y, weights = np.append(y, y - self._origin[p:, None]), np.tile(weights, copies)
         self._y = y
         self._perturbed, self._magnitude, norms = _prepare(columns, y, weights, typical)
@@ -55,7 +58,7 @@ class LADSolver:
             residual=np.empty(len(y)),
             score=weights.copy(),
             gradient=np.empty(len(norms)),
-            coef=np.zeros(len(norms)) if start is None else start - self._origin,
+            coef=coef,
             coef_sign=np.ones(len(norms)),
             active=np.zeros(capacity, np.intp),
             tight=np.zeros(capacity, np.intp),
@@ -187,6 +190,13 @@ def _typical_size(y: Floats) -> float:
     sizes = np.abs(y[y != 0])
     middle = (len(sizes) - 1) // 2
     return float(np.partition(sizes, middle)[middle]) if len(sizes) else 1.0
+
+
+def _quantile_rows(values: Floats, weights: Floats, quantiles: Floats) -> Indices:
+    """Where the weighted quantiles are. One that falls between two values is the one nearer the median."""
+    order = values.argsort()
+    below = weights[order].cumsum()
+    return order[below.searchsorted(below[-1] * (quantiles + 1e-12 * (0.5 - quantiles)))]
 
 
 def _has_risen(before: Vertex, after: Vertex, penalty: Floats) -> bool:

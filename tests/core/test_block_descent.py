@@ -37,12 +37,13 @@ def worst_violation(columns, y, groups, weights, row_weights, penalty, coef):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("n", "p", "group_size"), [(60, 21, 3), (30, 400, 3), (10, 60, 20)])
 def test_a_path_and_the_solves_after_it_are_optimal(n, p, group_size, kind):
-    columns, y, _, _, row_weights = data = problem(n, p, group_size, kind)
+    columns, y, groups, weights, row_weights = data = problem(n, p, group_size, kind)
     solver = GroupLassoSolver(*data)
     for shares, tolerance in (np.geomspace(1, 1e-3, 25), 1.1e-6), ([0.99], 1e-9), ([1e-3], 1e-7), ([0.2], 1e-9):
         penalties = solver.entry_penalty * np.array(shares)
-        coefs, squares = solver.solve(penalties)
-        assert_allclose(squares, (y - coefs @ columns) ** 2 @ row_weights, rtol=1e-7)
+        coefs, minima = solver.solve(penalties)
+        norms = [np.sqrt(np.bincount(groups, (coef * weights) ** 2)).sum() for coef in coefs]
+        assert_allclose(minima, (y - coefs @ columns) ** 2 @ row_weights / 2 + penalties * norms, rtol=1e-8)
         for share, penalty, coef in zip(shares, penalties, coefs, strict=True):
             assert worst_violation(*data, penalty, coef) < tolerance
             assert coef[2:].any() == (share < 1)

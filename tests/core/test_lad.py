@@ -38,8 +38,7 @@ def minimum(columns, y, weights, quantiles, penalty):
 def test_each_solve_of_a_sequence_is_optimal_and_proves_it(n, p, tied, warm, weighted, loss):
     (columns, y), quantiles, random = table(n, p, tied), LOSSES[loss], np.random.default_rng(0)
     weights = random.choice([0, 0.01, 3, 7], n) if weighted else np.ones(n)
-    start = random.normal(size=p + len(quantiles) - 1)
-    start[5:p] = 0
+    start = random.normal(size=p) * (np.arange(p) < 5)
     solver = LADSolver(columns, y, start if warm else None, weights if weighted else None, quantiles)
     for alpha in (0.3, 0.02, 0.0, 0.1, 50.0):
         penalty = n * alpha * (np.arange(p) != 0) * (np.arange(p) != 2)
