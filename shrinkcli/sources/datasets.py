@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Protocol
 
 from pydantic import BeforeValidator
 
-from shrinkcli.inputs import InputFile
+from shrinkcli.inputs import HeldInput, InputData
 from shrinkcli.registry import Registry
 from shrinkcli.sources.boston import Boston
 from shrinkcli.sources.tables.table import Table, read_table
@@ -23,7 +23,7 @@ def _listed(given: object) -> object:
 class TableFile:
     """Your own CSV, TSV or xlsx table."""
 
-    path: InputFile
+    path: InputData
     """The file."""
     target: str
     """The column to predict."""
@@ -44,7 +44,8 @@ class TableFile:
 
     def load(self) -> Table:
         options = dict(vars(self))
-        return read_table(options.pop("path"), **options)
+        source = options.pop("path")
+        return read_table(source.value if isinstance(source, HeldInput) else source, **options)
 
 
 DATASETS = Registry[Dataset]("data source", {"boston": Boston, "file": TableFile})

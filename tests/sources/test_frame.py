@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 from shrinkcli.errors import InputError
+from shrinkcli.sources.datasets import TableFile
+from shrinkcli.sources.tables.frame import held_table
 from shrinkcli.sources.tables.table import read_table
 
 
@@ -41,6 +43,18 @@ def test_a_frame_gives_the_table_of_its_file(frame, tmp_path):
         table["notes"] = [note.partition("; the first is")[0] for note in table["notes"]]
     np.testing.assert_equal(held, saved)
     pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_a_held_frame_is_saved_as_the_same_table(frame, tmp_path, decimal):
+    frame = frame.astype({"subject": "category"}).set_index("sold").assign(secret="hidden")
+    held, settings = held_table(frame, {"target": "price", "exclude": ["Secret"], "decimal": decimal})
+    assert held.digest != held_table(frame.assign(new=True), settings)[0].digest
+    held.write(held.value, tmp_path / held.name)
+    tables = [TableFile(**settings | {"path": path}).load() for path in (held, tmp_path / held.name)]
+    for key in "X", "y", "columns", "row_names":
+        assert np.array_equal(getattr(tables[0], key), getattr(tables[1], key))
+    assert "subject=9" in tables[1].columns and "hidden" not in (tmp_path / held.name).read_text(encoding="utf-8")
 
 
 def test_the_index_names_the_rows(frame):

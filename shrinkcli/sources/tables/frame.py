@@ -1,15 +1,58 @@
 """A pandas DataFrame as the columns that a file would give, so that both are typed and coded by the same rules."""
 
+import csv
+import hashlib
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from shrinkcli.inputs import HeldInput
 from shrinkcli.sources.tables.cells import Origin, cell_text
 from shrinkcli.sources.tables.column import Column, NumberColumn
+from shrinkcli.sources.tables.header import positions_of
 from shrinkcli.sources.tables.numbers import Mark
 
 ORIGIN = Origin(Path("the DataFrame"), in_memory=True)
+
+
+def held_table(frame: Any, settings: dict[str, Any]) -> tuple[HeldInput, dict[str, Any]]:
+    """Return a copy of the frame as an input, and a `TableFile`'s settings completed so that they name it.
+
+    A saved result holds the copy as a CSV file, which reads back as the same table. Excluded columns are left empty.
+    """
+    mark: Mark = settings.get("decimal") or "."
+    columns = frame_columns(frame, mark)
+    names = [column.name for column in columns]
+
+    def positions(key: str, given: Sequence[object]) -> set[int]:
+        return {at for name in given if name is not None for at in positions_of(ORIGIN, str(name), names, key)}
+
+    unused = positions("exclude", settings.get("exclude", ())) - positions("groups", [settings.get("groups")])
+    labels = index_labels(frame)
+    digest = hashlib.sha256(repr((names, labels)).encode())
+    for column in columns:
+        digest.update(column.plain.tobytes() if isinstance(column, NumberColumn) else repr(column.pieces).encode())
+    held = HeldInput("table.csv", frame.copy(), partial(_write_csv, mark=mark, unused=unused), digest.hexdigest())
+    # A CSV file has no types, so the settings must say which columns are categories.
+    target = positions("target", [settings["target"]])
+    typed = [column.name for column in columns if column.declared_category and column.position not in target]
+    categorical = list(dict.fromkeys([*map(str, settings.get("categorical", ())), *typed]))
+    return held, settings | {"path": held.name, "categorical": categorical}
+
+
+def _write_csv(frame: Any, path: Path, mark: Mark, unused: set[int]) -> None:
+    columns = frame_columns(frame, mark)
+    cells = [[column.name, *([""] * len(frame) if column.position in unused else column.cells())] for column in columns]
+    for column, texts in zip(columns, cells, strict=True):
+        if isinstance(column, NumberColumn) and mark == ",":
+            texts[1:] = [text.replace(".", mark) for text in texts[1:]]
+    if labels := index_labels(frame):
+        cells.insert(0, ["", *labels])
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(zip(*cells, strict=True))
 
 
 def frame_columns(frame: Any, mark: Mark) -> list[Column]:
