@@ -8,9 +8,10 @@ y <- readBin(file.path(folder, "y"), "double", job$n)
 peer <- switch(job$peer,
   path = list("glmnet", function() glmnet::glmnet(X, y), function(fit) t(as.matrix(coef(fit)))),
   cv = list("glmnet", function() glmnet::cv.glmnet(X, y, nfolds = 10), function(fit) 0),
-  lad = list(
+  # quantreg halves lambda.
+  quantile = list(
     "quantreg",
-    function() quantreg::rq.fit.lasso(cbind(1, X), y, lambda = c(0, rep(job$n * job$alpha, job$p))),
+    function() quantreg::rq.fit.lasso(cbind(1, X), y, job$quantile, c(0, rep(2 * job$n * job$alpha, job$p))),
     coef
   ),
   lts = list(

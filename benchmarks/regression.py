@@ -9,10 +9,20 @@ from sklearn.preprocessing import scale
 
 from benchmarks import regression_peers as peers
 from benchmarks.harness import Row, best_seconds
-from shrinkcli.regression import HuberLasso, LADLasso, Lasso, MTELasso, SparseLTS
+from shrinkcli.regression import (
+    CompositeQuantileLasso,
+    GroupLasso,
+    HuberLasso,
+    LADLasso,
+    Lasso,
+    MTELasso,
+    QuantileLasso,
+    SparseLTS,
+)
 
 SIZES = ["Boston", "2000 × 50", "200 × 1000", "20000 × 100"]
 UNTUNED = ["1237 × 37 collinear", "311 × 773 collinear"]
+LARGE = {"Lasso path": ["500 × 20000", "5000 × 2000"], "Group lasso path": ["500 × 20000"]}
 DEFAULT_FIT_SIZES = ["5000 × 50", "50000 × 50", "200 × 5000"]
 ALPHA = 0.1
 # Milliseconds at SIZES on another machine, for packages that conda-forge lacks. glmnet's times there scale them.
@@ -36,6 +46,9 @@ def rows(full, only):
     against_peers = {
         "Lasso path": lasso_path,
         "Lasso, 10-fold CV": lasso_cv,
+        "Group lasso path": group_path,
+        "Quantile 0.9, one fit": quantile_fit,
+        "Composite quantile, one fit": composite_fit,
         "LAD, one fit": lad_fit,
         "LAD path": lad_path,
         "Huber, one fit, fixed scale": huber_fit,
@@ -44,7 +57,7 @@ def rows(full, only):
         "MTE, one fit": mte_fit,
     }
     for job, measure in against_peers.items():
-        for size in (SIZES + UNTUNED) if only.lower() in job.lower() else []:
+        for size in (SIZES + UNTUNED + LARGE.get(job, [])) if only.lower() in job.lower() else []:
             for ours, peer, target, note in measure(size, full):
                 yield Row(job, size, 1e3 * ours, peer.name, 1e3 * peer.seconds, target=target, note=note)
     for job, measure in {"Default fit": default_fits, "Peak memory": memory, "50 refits": refits}.items():
@@ -101,17 +114,57 @@ def faster(*candidates):
     return min(filter(None, candidates), key=lambda peer: peer.seconds)
 
 
-def lasso_path(size, _):
+def path_gap(size, path, peer, group_size=1):
+    """Compare the sums of the objectives. glmnet stops early, so only the alphas that the peer reached count."""
+    (X, y), count = data(size), len(peer.coef)
+    firsts = np.arange(0, X.shape[1], group_size)
+
+    def total(intercepts, slopes):
+        norms = np.sqrt(np.add.reduceat(slopes**2, firsts, axis=1)) @ np.sqrt(np.diff(firsts, append=X.shape[1]))
+        return np.sum((y - intercepts[:, None] - slopes @ X.T) ** 2) / (2 * len(y)) + path.alphas[:count] @ norms
+
+    return gap(total(path.intercepts[:count], path.coefs[:count]), total(peer.coef[:, 0], peer.coef[:, 1:]))
+
+
+def lasso_path(size, full):
     X, y = data(size)
-    alphas, coefs, intercepts = Lasso().path(X, y)
-    peer = faster(glmnet_path(size), peers.sklearn_path(X, y, alphas))
+    path, seconds = Lasso().path(X, y), best_seconds(lambda: Lasso().path(X, y))
+    if full or size not in LARGE["Lasso path"]:
+        peer = faster(glmnet_path(size), peers.sklearn_path(X, y, path.alphas))
+        yield seconds, peer, 2, path_gap(size, path, peer)
+    if peer := peers.adelie_path(X, y, path.alphas):
+        yield seconds, peer, 3, path_gap(size, path, peer)
 
-    def total(path):  # glmnet stops early, so only the alphas that it reached count
-        pairs = zip(path[: len(peer.coef)], alphas, strict=False)
-        return sum(objective(lambda r: np.mean(r**2) / 2, size, coef, alpha) for coef, alpha in pairs)
 
-    note = gap(total(np.column_stack([intercepts, coefs])), total(peer.coef))
-    yield best_seconds(lambda: Lasso().path(X, y)), peer, 2, note
+def group_path(size, _):
+    """Down to 0.01 of the top. adelie runs at its default tolerance, and at one that is about as exact as ours."""
+    X, y = data(size)
+    group_size = 10 if X.size > 1e6 else 5
+    model = GroupLasso(groups=np.arange(X.shape[1]) // group_size)
+    alphas = model.path(X, y).alphas[0] * np.geomspace(1, 0.01, 100)
+    path, seconds = model.path(X, y, alphas), best_seconds(lambda: model.path(X, y, alphas))
+    for name, tolerance in {"adelie": 1e-7, "adelie, tol=1e-14": 1e-14}.items():
+        if peer := peers.adelie_path(X, y, alphas, group_size, tolerance):
+            yield seconds, peer._replace(name=name), 2, path_gap(size, path, peer, group_size)
+
+
+def check_loss(residuals, quantiles):
+    return np.mean(residuals * (quantiles - (residuals < 0)))
+
+
+def quantile_fit(size, _):
+    model = QuantileLasso(ALPHA / 4, quantile=0.9)
+    peer = peers.in_r("quantile", *data(size), model.alpha, model.quantile)
+    return one_fit(model, size, lambda r: check_loss(r, model.quantile), (peer, 2))
+
+
+def composite_fit(size, full):
+    X, y = data(size)
+    if full or X.size < 1e6:
+        model, quantiles = CompositeQuantileLasso(ALPHA / 2), np.arange(1, 10) / 10
+        peer = peers.highs_composite(X, y, model.alpha, quantiles)
+        intercepts, peer = peer.coef[:9], peer._replace(coef=np.append(0, peer.coef[9:]))
+        yield from one_fit(model, size, lambda r: check_loss(r[:, None] - intercepts, quantiles), (peer, 20))
 
 
 def lasso_cv(size, _):
@@ -122,7 +175,7 @@ def lasso_cv(size, _):
 
 def lad_fit(size, full):
     X, y = data(size)
-    quantreg = peers.in_r("lad", X, y, ALPHA)
+    quantreg = peers.in_r("quantile", X, y, ALPHA / 2)
     sklearn = peers.sklearn_lad(X, y, ALPHA) if full or len(X) <= 2000 else None
     return one_fit(LADLasso(ALPHA), size, lambda r: np.abs(r).mean(), (quantreg, 2), (sklearn, 20))
 

@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import os
 import shutil
 import subprocess
 import tempfile
@@ -11,11 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
+from scipy.optimize import linprog
 from sklearn.linear_model import LassoCV, QuantileRegressor, lasso_path
 
 from benchmarks.harness import best_seconds
 
-R_PACKAGES = {"path": "glmnet", "cv": "glmnet", "lad": "quantreg", "lts": "robustHD"}
+R_PACKAGES = {"path": "glmnet", "cv": "glmnet", "quantile": "quantreg", "lts": "robustHD"}
 
 
 class Peer(NamedTuple):
@@ -24,14 +27,14 @@ class Peer(NamedTuple):
     coef: np.ndarray | None = None
 
 
-def in_r(peer, X, y, alpha=0.0):
+def in_r(peer, X, y, alpha=0.0, quantile=0.5):
     """None if there is no Rscript on PATH, or it lacks the package."""
     if not shutil.which("Rscript"):
         return None
     with tempfile.TemporaryDirectory() as folder:
         X.tofile(Path(folder, "X"))
         y.tofile(Path(folder, "y"))
-        job = {"peer": peer, "n": len(X), "p": X.shape[1], "alpha": alpha}
+        job = {"peer": peer, "n": len(X), "p": X.shape[1], "alpha": alpha, "quantile": quantile}
         Path(folder, "job.json").write_text(json.dumps(job))
         script = Path(__file__).with_name("regression.R")
         done = subprocess.run(["Rscript", script, folder], capture_output=True, text=True, check=False)
@@ -41,6 +44,18 @@ def in_r(peer, X, y, alpha=0.0):
         raise RuntimeError(done.stderr)
     answer = json.loads(done.stdout)
     return Peer(R_PACKAGES[peer], answer["seconds"], np.array(answer["coef"]))
+
+
+def adelie_path(X, y, alphas, group_size=1, tolerance=1e-7):
+    """None unless ADELIE_PYTHON names the python of an environment with adelie. The tolerance is adelie's default."""
+    if not (python := os.environ.get("ADELIE_PYTHON")):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        firsts = np.arange(0, X.shape[1], group_size)
+        np.savez(Path(folder, "job.npz"), X=X, y=y, alphas=alphas, firsts=firsts, tolerance=tolerance)
+        subprocess.run([python, "-I", Path(__file__).with_name("regression_adelie.py"), folder], check=True)
+        with np.load(Path(folder, "answer.npz")) as answer:
+            return Peer("adelie", float(answer["seconds"]), answer["coef"])
 
 
 def timed(job):
@@ -63,6 +78,18 @@ def sklearn_cv(X, y, alphas):
 
 def sklearn_lad(X, y, alpha):
     return _fitted("QuantileRegressor", QuantileRegressor(alpha=alpha / 2), X, y)
+
+
+def highs_composite(X, y, alpha, quantiles):
+    """The K intercepts, then the slopes. HiGHS gets the dual programme, which it solves faster than the primal."""
+    (n, p), count = X.shape, len(quantiles)
+    levels = sparse.kron(sparse.eye(count), np.ones((1, n)))
+    constraints = sparse.block_array([[levels, None], [np.tile(X.T, count), sparse.eye(p)]], format="csc")
+    upper, limit = quantiles.repeat(n), np.full(p, n * count * alpha)
+    bounds = np.column_stack([np.append(upper - 1, -limit), np.append(upper, limit)])
+    costs = np.append(-np.tile(y, count), np.zeros(p))
+    result, seconds = timed(lambda: linprog(costs, A_eq=constraints, b_eq=np.zeros(count + p), bounds=bounds))
+    return Peer("HiGHS", seconds, -result.eqlin.marginals)
 
 
 def skglm_huber(X, y, alpha, scale, threshold):

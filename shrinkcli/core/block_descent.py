@@ -163,9 +163,10 @@ def _sweep(
         first, stop = np.uint64(blocks.starts[g]), np.uint64(blocks.starts[g + 1])
         _correlate(blocks, blocks.starts[g], blocks.starts[g + 1], state, correlation)
         violation, norm = _violation(correlation, coef, blocks.starts[g], blocks.starts[g + 1], penalty)
-        if norm == 0 and violation <= 0:
+        allowed = tolerance * penalty + ROUNDING * blocks.sizes[g] * magnitude
+        if norm == 0 and violation <= allowed:
             continue
-        error = max(error, violation / (tolerance * penalty + ROUNDING * blocks.sizes[g] * magnitude))
+        error = max(error, violation / allowed)
         squares = 0.0
         for j in range(first, stop):
             correlation[j] += curvatures[j] * coef[j]

@@ -21,6 +21,8 @@ from shrinkcli.core.lanes import aligned_zeros, padded
 _TOLERANCE = 1e-10
 _WIDE_PATH_TOLERANCE = 1e-6
 _CHECKED_AT_ONCE = 10
+_PROBES = 4
+_SAME = 1e-9  # groups whose signatures agree this closely are the same
 _DEPENDENT = 1e-11  # a singular value this far below the largest is zero
 
 
@@ -56,11 +58,17 @@ class GroupLassoSolver:
         self._loadings = columns @ self._span.T
         self._target = y - (self._span @ y) @ self._span
         self._correlation = columns @ self._target
-        self._scores = self._group_norms(self._correlation[:, None])[:, 0]  # proportional to ‖X_gᵀr‖ at the last check
+
+        is_distinct, sizes = self._distinct_groups()
+        scores = self._group_norms(self._correlation[:, None])[:, 0]
+        # Proportional to each group's ‖X_gᵀr‖ at the last check.
+        self._scores = np.where(scores > ROUNDING * sizes * math.sqrt(y @ y), scores, 0.0)[is_distinct]
+        self._order, self._counts = self._order[is_distinct.repeat(self._counts)], self._counts[is_distinct]
+        self._firsts = self._counts.cumsum() - self._counts
         self.entry_penalty = float(self._scores.max(initial=0.0))
         """The λ below which a group enters."""
 
-        self._is_gram = len(penalised) <= len(y)
+        self._is_gram = len(self._order) <= len(y)
         self._is_member = np.zeros(len(self._firsts), bool)
         self._batches: list[_Batch] = []
         origin, nothing = _padded_copy(self._target, len(y)), np.empty(0)
@@ -167,6 +175,26 @@ class GroupLassoSolver:
     def _nonzero_groups(self) -> np.ndarray:
         return np.logical_or.reduceat(self._iterate.coef != 0, self._blocks.starts[:-1])
 
+    def _distinct_groups(self) -> tuple[np.ndarray, Floats]:
+        """Mark the groups that can matter, and estimate each group's Frobenius norm.
+
+        A group that the unpenalised columns explain stays zero. So does one that repeats an earlier group, such as a
+        category's names after its codes: either could carry the effect, and rounding must not choose. Two groups are
+        the same if they have the same ‖X_gᵀv‖ for every v, and a few random v tell.
+        """
+        probes = np.random.default_rng(0).uniform(-1, 1, (len(self._y), _PROBES))
+        products = self._columns @ probes
+        sizes = self._group_norms(products).max(axis=1)
+        signatures = self._group_norms(products - self._loadings @ (self._span @ probes))
+        is_distinct = signatures.max(axis=1) > _DEPENDENT * sizes
+        order = signatures[:, 0].argsort()
+        ranked = signatures[order]
+        repeats = (np.abs(np.diff(ranked, axis=0)) <= _SAME * ranked[1:].max(axis=1, keepdims=True)).all(axis=1)
+        if repeats.any():
+            earliest = np.minimum.reduceat(order, np.flatnonzero(np.append(True, ~repeats)))
+            is_distinct &= np.isin(np.arange(len(order)), earliest)
+        return is_distinct, sizes
+
     def _group_norms(self, correlations: Floats) -> Floats:
         scaled = correlations[self._order] / self._weights[self._order, None]
         return np.sqrt(np.add.reduceat(scaled * scaled, self._firsts))
@@ -245,7 +273,6 @@ class GroupLassoSolver:
         """The penalised columns' coefficients at λ = 0: of all the minimisers, the shortest."""
         coef, order = np.zeros(len(self._columns)), self._order
         projected = self._columns[order] - self._loadings[order] @ self._span
-        projected[np.vecdot(projected, projected) < _DEPENDENT**2 * (self._loadings[order] ** 2).sum(axis=1)] = 0
         coef[order] = np.linalg.lstsq(projected.T, self._target, rcond=_DEPENDENT)[0]
         return coef
 

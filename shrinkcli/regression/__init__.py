@@ -4,13 +4,16 @@ from sklearn.base import BaseEstimator
 
 from shrinkcli.registry import Registry
 from shrinkcli.regression.base import Path, ShrinkageRegressor
+from shrinkcli.regression.composite_quantile import CompositeQuantileLasso
 from shrinkcli.regression.exponential_squared import ExponentialSquaredLasso
+from shrinkcli.regression.group_lasso import GroupLasso
 from shrinkcli.regression.huber import HuberLasso
 from shrinkcli.regression.influence import cooks_distance
 from shrinkcli.regression.l2_distance import L2DistanceLasso
 from shrinkcli.regression.lad import LADLasso
 from shrinkcli.regression.lasso import Lasso
 from shrinkcli.regression.mte import MTELasso
+from shrinkcli.regression.quantile import QuantileLasso
 from shrinkcli.regression.sparse_lts import SparseLTS
 
 # Plug-ins may register any scikit-learn regressor.
@@ -24,19 +27,25 @@ ESTIMATORS: Registry[BaseEstimator] = Registry(
         "mte": MTELasso,
         "exponential_squared": ExponentialSquaredLasso,
         "l2_distance": L2DistanceLasso,
+        "group_lasso": GroupLasso,
+        "quantile": QuantileLasso,
+        "composite_quantile": CompositeQuantileLasso,
     },
 )
 register = ESTIMATORS.register
 
 __all__ = [
     "ESTIMATORS",
+    "CompositeQuantileLasso",
     "ExponentialSquaredLasso",
+    "GroupLasso",
     "HuberLasso",
     "L2DistanceLasso",
     "LADLasso",
     "Lasso",
     "MTELasso",
     "Path",
+    "QuantileLasso",
     "ShrinkageRegressor",
     "SparseLTS",
     "cooks_distance",

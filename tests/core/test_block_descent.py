@@ -64,6 +64,17 @@ def test_a_path_stops_after_the_first_fit_that_is_too_large():
     assert_allclose(coefs, [np.zeros(6), [0.6, 0.8, 0, 0, 0, 0], [1.8, 2.4, 0, 1, 0, 0]], atol=1e-12)
 
 
+@pytest.mark.parametrize("share", [0.3, 0.0])
+def test_a_group_that_repeats_others_stays_zero(share):
+    random = np.random.default_rng(0)
+    levels, forced = np.eye(4)[:, random.integers(4, size=40)], random.normal(size=40)
+    columns = np.vstack([forced, levels, levels[::-1], 3 * forced])
+    solver = GroupLassoSolver(columns, levels[0] + forced, (np.arange(10) + 3) // 4, 1.0 * (np.arange(10) > 0))
+    (coef,), _ = solver.solve(np.array([share * solver.entry_penalty]))
+    assert coef[1] > 0.5
+    assert not coef[5:].any()
+
+
 def test_a_stalled_solve_is_an_error(monkeypatch):
     monkeypatch.setattr(group_lasso, "descend_path", lambda *_: (0, True))
     solver = GroupLassoSolver(*problem(60, 21, 3, "normal"))

@@ -1,0 +1,35 @@
+"""Penalised composite quantile regression (Zou and Yuan, 2008)."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from shrinkcli.core.columns import Floats
+from shrinkcli.regression.base import ConvexRegressor
+from shrinkcli.regression.design import Design
+from shrinkcli.regression.problem import Problem, Solution
+from shrinkcli.regression.quantile import QuantileProblem
+from shrinkcli.regression.scoring import QuantileScoring, Scoring
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class CompositeQuantileLasso(ConvexRegressor):
+    """One set of slopes for several quantiles: resists outliers in y, and loses little to least squares without them.
+
+    Minimises (1/nK) Σₖ Σ ρ_τₖ(y − bₖ − Xβ) + alpha·Σ wⱼ|βⱼ| exactly, by the simplex method, where ρ is the check
+    loss and τₖ = k/(K + 1). `intercepts_` holds the bₖ, and `intercept_`, which `predict` uses, is their median.
+    """
+
+    quantiles: Annotated[int, Ge(1), Le(99)] = 9
+    """K: the number of equally spaced quantiles."""
+
+    def _levels(self) -> Floats:
+        return np.arange(1, self.quantiles + 1) / (self.quantiles + 1)
+
+    def _problem(self, design: Design, start: Solution | None = None) -> Problem:
+        return QuantileProblem(design, self._levels(), None if start is None else start.coef)
+
+    def _scoring(self) -> Scoring:
+        return QuantileScoring(self._levels(), self._problem)
