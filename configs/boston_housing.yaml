@@ -26,12 +26,12 @@ outliers:
   rule: cook            # the paper's
   cutoff: 4/n           # our choice
 methods:                # the paper's six; standardising every one of them is our choice
-  lasso: {type: lasso}
-  lad: {type: lad}
-  adaptive_lad: {type: lad, adaptive: true}
-  huber: {type: huber, adaptive: true}
-  lts: {type: sparse_lts, standardize: true}
-  mte: {type: mte, adaptive: true}  # adaptive weights are our choice, after the R package that the paper cites
+  lasso: {type: lasso, label: Lasso}
+  lad: {type: lad, label: LAD}
+  adaptive_lad: {type: lad, adaptive: true, label: Adaptive LAD}
+  huber: {type: huber, adaptive: true, label: Huber}
+  lts: {type: sparse_lts, standardize: true, label: Sparse LTS}
+  mte: {type: mte, adaptive: true, label: MTE}  # adaptive weights are our choice, after the R package that the paper cites
 published_sizes: true   # our choice: no one tuning rule gives the printed sizes
 repeats: 0              # our choice: boston_tuned has the held-out error
 subsamples: 0           # our choice

@@ -30,12 +30,14 @@ scenario:
   fault_model: driving          # our choice: the plant is driven by the readings that the filter sees
   fault_variance: 1e-3          # our choice
   noise_variance: 1e-3          # our choice
-methods:
-  rls: {type: rls}                                 # the paper's
-  sss: {type: subset, zeros: 15}                   # the paper's
-  table1: {type: conceptual_lasso, fraction: 0.8}  # the paper's
-  lasso: {type: lasso, fraction: 0.8}              # our choice: the exact solution of the paper's eq. 10
-  sss_matched: {type: subset, zeros: 8}            # our choice: about as many zeros as table1 has
+methods:  # delta, the start of the correlation matrix, is our choice throughout
+  # The paper's three.
+  rls: {type: rls, delta: 0.01, label: RLS}
+  sss: {type: subset, zeros: 15, delta: 0.01, label: "Subset selection, {zeros} zeros"}
+  table1: {type: conceptual_lasso, fraction: 0.8, delta: 0.01, label: The paper's LASSO}
+  # Our choice: the exact solution of the paper's eq. 10, and subset selection with as many zeros as table1 has.
+  lasso: {type: lasso, fraction: 0.8, delta: 0.01, label: The exact LASSO}
+  sss_matched: {type: subset, zeros: 8, delta: 0.01, label: "Subset selection, matched zeros"}
 
 # The values are the paper's, and the tolerances our choice.
 claims:

@@ -26,12 +26,14 @@ scenario:
   model: 1              # the paper's
   pole: 0.9             # our choice: the usual stand-in for speech. The first verdict depends on it
   noise_variance: 1e-3  # our choice
-methods:
-  rls: {type: rls}                                  # the paper's
-  sss: {type: subset, zeros: 36}                    # the paper's
-  table1: {type: conceptual_lasso, fraction: 0.85}  # the paper's
-  lasso: {type: lasso, fraction: 0.85}              # our choice: the exact solution of the paper's eq. 10
-  sss_matched: {type: subset, zeros: 21}            # our choice: about as many zeros as table1 has
+methods:  # delta, the start of the correlation matrix, is our choice throughout
+  # The paper's three.
+  rls: {type: rls, delta: 0.01, label: RLS}
+  sss: {type: subset, zeros: 36, delta: 0.01, label: "Subset selection, {zeros} zeros"}
+  table1: {type: conceptual_lasso, fraction: 0.85, delta: 0.01, label: The paper's LASSO}
+  # Our choice: the exact solution of the paper's eq. 10, and subset selection with as many zeros as table1 has.
+  lasso: {type: lasso, fraction: 0.85, delta: 0.01, label: The exact LASSO}
+  sss_matched: {type: subset, zeros: 21, delta: 0.01, label: "Subset selection, matched zeros"}
 
 # The values are the paper's, and the tolerances our choice.
 claims:

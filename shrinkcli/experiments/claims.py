@@ -10,12 +10,16 @@ from annotated_types import Ge, Le, Len
 
 from shrinkcli.errors import SettingError, require_known
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope, Subject
+from shrinkcli.experiments.wording import amount, listed, metric_noun, number
 from shrinkcli.registry import Registry
 from shrinkcli.settings import Names
 
 REPRODUCED, NOT_REPRODUCED, UNDECIDED = "reproduced", "not reproduced", "undecided"
+DEPENDS = "depends"  # only a sweep has this verdict
 Rows = Literal["all", "clean", "both"]
 Pair = Annotated[list[str], Len(2, 2)]
+
+_MOST_PARTS_TOLD = 6
 
 
 class Finding(NamedTuple):
@@ -26,12 +30,37 @@ class Finding(NamedTuple):
     measure: Measure | None = None
 
 
+class Effect(NamedTuple):
+    """The number that a claim is about, and the range of it in which the claim holds."""
+
+    name: str
+    low: float
+    high: float
+
+    def shortfall(self, value: float) -> float:
+        """How far a value lies outside the range; negative inside it."""
+        return max(self.low - value, value - self.high)
+
+    def holds(self, start: float, end: float) -> bool | None:
+        """Does this whole interval lie inside the range, or outside it?"""
+        if self.low <= start and end <= self.high:
+            return True
+        return False if end < self.low or start > self.high else None
+
+
 @dataclass(kw_only=True)
 class Claim:
     says: str
     """The claim in words."""
+    headline: bool = False
+    """It is one of the paper's main claims, with which the index opens."""
+    ours: bool = False
+    """The paper does not make this claim, so the index lists it apart from the paper's."""
 
     def check(self, scope: Scope) -> None:
+        raise NotImplementedError
+
+    def effect(self) -> Effect:
         raise NotImplementedError
 
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
@@ -43,13 +72,16 @@ class Claim:
         failed = [finding for finding in findings if finding.holds is False]
         unsure = [finding for finding in findings if finding.holds is None]
         deciding = failed or unsure or findings
-        measured = "; ".join(finding.text for finding in deciding)
+        texts = list(dict.fromkeys(finding.text for finding in deciding))
+        if len(texts) > _MOST_PARTS_TOLD:
+            texts[_MOST_PARTS_TOLD - 1 :] = [f"There are {len(texts) - _MOST_PARTS_TOLD + 1} more such cases."]
         if len(deciding) < len(findings):
-            measured = f"{'fails' if failed else 'open'} in {len(deciding)} of {len(findings)} cases: {measured}"
+            texts.insert(0, f"It {'fails' if failed else 'is open'} in {len(deciding)} of {len(findings)} cases.")
         verdict = NOT_REPRODUCED if failed else UNDECIDED if unsure else REPRODUCED
-        judged: dict[str, Any] = {"says": self.says, "verdict": verdict, "measured": measured}
-        if len(findings) == 1 and (measure := findings[0].measure):
-            judged |= {"value": measure.value, "ci": None if measure.deviations is None else list(measure.interval)}
+        judged: dict[str, Any] = {"says": self.says, "verdict": verdict, "measured": " ".join(texts)}
+        if measures := [finding.measure for finding in deciding if finding.measure]:
+            worst = max(measures, key=lambda measure: self.effect().shortfall(measure.value))
+            judged |= {"value": worst.value, "ci": None if worst.deviations is None else list(worst.interval)}
         return judged
 
 
@@ -64,35 +96,65 @@ class MethodClaim(Claim):
         require_known("method", self.method, scope.methods)
         require_known("rows", {rows for _, rows in self.subjects()}, scope.rows)
 
-    def subjects(self) -> Iterable[Subject]:
-        return product(self.method, ["all", "clean"] if self.rows == "both" else [self.rows])
+    def subjects(self) -> list[Subject]:
+        return list(product(self.method, ["all", "clean"] if self.rows == "both" else [self.rows]))
 
-    def label(self, subject: Subject) -> str:
-        return f"{subject[0]} ({subject[1]} rows)" if self.rows == "both" else subject[0]
+    def label(self, evidence: Evidence, subject: Subject) -> str:
+        rows = {"all": " on all rows", "clean": " without outliers"}[subject[1]]
+        return evidence.label(subject[0]) + (rows if self.rows == "both" else "")
 
 
 @dataclass(kw_only=True)
 class MetricClaim(MethodClaim):
     metric: str
-    """A figure of `summary.json`, such as `mse_db`, `zeros` or `median_squared_error`."""
+    """A metric of `summary.json`, such as `mse_db`, `zeros` or `median_squared_error`."""
+    window: str | None = None
+    """In an ensemble, the one of its `windows` that is meant. Defaults to the last fifth of the samples."""
 
     def check(self, scope: Scope) -> None:
         super().check(scope)
         require_known("metric", [self.metric], scope.metrics)
+        if self.window is not None and not scope.windows:
+            raise SettingError("window", "the experiment has no 'windows'")
+        require_known("window", [] if self.window is None else [self.window], scope.windows)
 
-    def within(self, evidence: Evidence, subject: Subject, other: str | None, low: float, high: float) -> Finding:
-        """Does the whole interval of the metric, less the other method's, lie from low to high?"""
-        for name in (subject[0], other):
-            if runs := evidence.diverged.get(name or ""):
-                return Finding(None, f"{name} diverged in {runs} runs")
-        measure, label = evidence.measures[subject][self.metric], self.label(subject)
-        if other is not None:
-            measure, label = measure - evidence.measures[other, subject[1]][self.metric], f"{label} − {other}"
-        start, end = measure.interval
-        holds = True if low <= start and end <= high else False if end < low or start > high else None
-        unit = " dB" if self.metric.endswith("_db") else " zeros" if self.metric.endswith("zeros") else ""
-        spread = f" [{_figure(start)}, {_figure(end)}]" if end - start > 1e-9 else ""
-        return Finding(holds, f"{label}: {_figure(measure.value)}{unit}{spread}", measure)
+    def measure(self, evidence: Evidence, subject: Subject, metric: str) -> Measure:
+        measures = evidence.measures if self.window is None else evidence.windows[self.window]
+        return measures.get(subject, {}).get(metric, Measure(np.nan))
+
+    def finding(self, evidence: Evidence, subject: Subject, other: str | None, ending: str = "") -> Finding:
+        """Judge the metric of one method, less that of the other if there is one."""
+        names = [subject[0]] if other is None else [subject[0], other]
+        if unjudged := _unjudged(evidence, names):
+            return unjudged
+        label, noun = self.label(evidence, subject), metric_noun(self.metric)
+        measures = [self.measure(evidence, (name, subject[1]), self.metric) for name in names]
+        for name, measure in zip(names, measures, strict=True):
+            if not np.isfinite(measure.value):
+                return Finding(None, f"{evidence.label(name)} has no value for {noun}.")
+        if other is None:
+            measure = measures[0]
+            size = amount(self.metric, measure.value, measure.interval)
+            text = f"{label} has {size} zeros" if self.metric == "zeros" else f"For {_inside(label)}, {noun} is {size}"
+        else:
+            measure, than = measures[0] - measures[1], _inside(evidence.label(other))
+            sign = -1 if measure.value < 0 else 1
+            size = amount(self.metric, sign * measure.value, sorted(sign * end for end in measure.interval))
+            if self.metric == "zeros":
+                text = f"{label} has {size} {'fewer' if sign < 0 else 'more'} zeros than {than}"
+            else:
+                text = f"In {noun}, {_inside(label)} is {size} {'below' if sign < 0 else 'above'} {than}"
+        text += ("" if self.window is None else f", over the window {self.window}") + f"{ending}."
+        moving = [_inside(evidence.label(name)) for name in names if name in evidence.converging]
+        if moving and self.window is None and self.metric.endswith("_db"):
+            text += (
+                f" That is no steady state: {listed(moving)} {'is' if len(moving) == 1 else 'are'} still converging."
+            )
+        return Finding(self.effect().holds(*measure.interval), text, measure)
+
+    def effect_name(self, is_difference: bool) -> str:
+        noun = metric_noun(self.metric) + (" (dB)" if self.metric.endswith("_db") else "")
+        return f"the difference in {noun.removeprefix('the ')}" if is_difference else noun
 
 
 @dataclass(kw_only=True)
@@ -100,7 +162,7 @@ class Below(MetricClaim):
     """One method's metric is below another's."""
 
     than: Names
-    """The method, or methods, with the higher figure."""
+    """The method, or methods, with the higher value."""
     if_zeros_within: Annotated[float, Ge(0)] | None = None
     """Leave the claim undecided unless the two mean counts of zeros are this close."""
 
@@ -110,15 +172,17 @@ class Below(MetricClaim):
         if self.if_zeros_within is not None:
             require_known("if_zeros_within", ["zeros"], scope.metrics)
 
+    def effect(self) -> Effect:
+        return Effect(self.effect_name(True), -np.inf, -float(np.finfo(float).tiny))
+
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
         for subject, other in product(self.subjects(), self.than):
-            finding = self.within(evidence, subject, other, -np.inf, -np.finfo(float).tiny)
-            if self.if_zeros_within is not None:
-                ours, theirs = (evidence.measures[name, subject[1]]["zeros"].value for name in (subject[0], other))
-                finding = finding._replace(
-                    holds=finding.holds if abs(ours - theirs) <= self.if_zeros_within else None,
-                    text=f"{finding.text}, with {ours:.1f} and {theirs:.1f} zeros",
-                )
+            finding = self.finding(evidence, subject, other)
+            if self.if_zeros_within is not None and finding.measure:
+                own, theirs = (self.measure(evidence, (one, subject[1]), "zeros").value for one in (subject[0], other))
+                close = abs(own - theirs) <= self.if_zeros_within
+                counts = f"They have {own:.1f} and {theirs:.1f} zeros{'' if close else ', too far apart to compare'}."
+                finding = finding._replace(holds=finding.holds if close else None, text=f"{finding.text} {counts}")
             yield finding
 
 
@@ -132,20 +196,27 @@ class Near(MetricClaim):
     """The published value."""
     to: str | None = None
     """The other method, in place of `value`."""
+    printed: bool = False
+    """The paper prints this value. A sweep then says which points match it, and how often they match decoys."""
 
     def __post_init__(self) -> None:
         if (self.value is None) == (self.to is None):
             raise ValueError("give either 'value' or 'to'")
+        if self.printed and (self.value is None or len(self.subjects()) > 1):
+            raise SettingError("printed", "needs a 'value', and one method on one set of rows")
 
     def check(self, scope: Scope) -> None:
         super().check(scope)
         require_known("to", [] if self.to is None else [self.to], scope.methods)
 
-    def findings(self, evidence: Evidence) -> Iterator[Finding]:
+    def effect(self) -> Effect:
         centre = self.value or 0.0
+        return Effect(self.effect_name(self.to is not None), centre - self.tolerance, centre + self.tolerance)
+
+    def findings(self, evidence: Evidence) -> Iterator[Finding]:
+        allowed = f"allows {self.tolerance:g}" if self.value is None else f"is {self.value:g} ± {self.tolerance:g}"
         for subject in self.subjects():
-            finding = self.within(evidence, subject, self.to, centre - self.tolerance, centre + self.tolerance)
-            yield finding._replace(text=f"{finding.text}, against {centre:g} ± {self.tolerance:g}")
+            yield self.finding(evidence, subject, self.to, f"; the claim {allowed}")
 
 
 @dataclass(kw_only=True)
@@ -161,14 +232,19 @@ class Selected(MethodClaim):
         super().check(scope)
         require_known("variable", self.variable, scope.variables)
 
+    def effect(self) -> Effect:
+        return Effect("the share of fits that select the variable", self.share, np.inf)
+
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
-        subjects = list(self.subjects())
+        subjects = self.subjects()
+        if unjudged := _unjudged(evidence, self.method):
+            yield unjudged
+            return
         for variable in self.variable:
-            without = [self.label(subject) for subject in subjects if variable not in evidence.selected[subject]]
+            without = [_inside(self.label(evidence, one)) for one in subjects if variable not in evidence.selected[one]]
             count = len(subjects) - len(without)
-            text = f"{variable} is in {count} of {len(subjects)} fits" + (
-                f", not {', '.join(without)}" if without else ""
-            )
+            text = f"{count} of {len(subjects)} fits select {variable}"
+            text += f"; {listed(without)} {'does' if len(without) == 1 else 'do'} not." if without else "."
             yield Finding(count / len(subjects) >= self.share, text, Measure(count / len(subjects)))
 
 
@@ -178,6 +254,12 @@ class SetEquals(MethodClaim):
 
     variables: list[str] | None = None
     """The set. Defaults to the one under `published`."""
+    printed: bool = False
+    """The paper prints this set. A sweep then says which points match it, and how often they match decoys."""
+
+    def __post_init__(self) -> None:
+        if self.printed and len(self.subjects()) > 1:
+            raise SettingError("printed", "needs one method on one set of rows")
 
     def check(self, scope: Scope) -> None:
         super().check(scope)
@@ -185,11 +267,18 @@ class SetEquals(MethodClaim):
         if not scope.variables or (self.variables is None and not set(self.subjects()) <= set(scope.published)):
             raise SettingError("variables", "missing; give the set here or under 'published' of a selection")
 
+    def effect(self) -> Effect:
+        return Effect("the number of variables that differ", -np.inf, 0.0)
+
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
         for subject in self.subjects():
+            if unjudged := _unjudged(evidence, [subject[0]]):
+                yield unjudged
+                continue
             expected = evidence.published[subject] if self.variables is None else self.variables
             difference = set_difference(evidence.selected[subject], expected)
-            yield Finding(not difference, f"{self.label(subject)}: {difference or 'the same set'}")
+            text = f"{self.label(evidence, subject)} {difference or 'selects the same set'}."
+            yield Finding(not difference, text, Measure(len(set(expected) ^ set(evidence.selected[subject]))))
 
 
 @dataclass(kw_only=True)
@@ -204,10 +293,19 @@ class Correlated(Claim):
     def check(self, scope: Scope) -> None:
         require_known("pairs", [name for pair in self.pairs for name in pair], scope.variables)
 
+    def effect(self) -> Effect:
+        return _SizeAtLeast("the correlation", self.at_least, np.inf)
+
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
         for first, second in self.pairs:
             r = evidence.correlation(first, second)
-            yield Finding(bool(abs(r) >= self.at_least), f"{first}, {second}: r = {_figure(r)}", Measure(r))
+            text = f"The correlation of {first} and {second} is {number(r)}."
+            yield Finding(bool(abs(r) >= self.at_least), text, Measure(r))
+
+
+class _SizeAtLeast(Effect):
+    def shortfall(self, value: float) -> float:
+        return self.low - abs(value)
 
 
 @dataclass(kw_only=True)
@@ -221,10 +319,17 @@ class NotBothSelected(MethodClaim):
         super().check(scope)
         require_known("pairs", [name for pair in self.pairs for name in pair], scope.variables)
 
+    def effect(self) -> Effect:
+        return Effect("the number of pairs that a fit keeps", -np.inf, 0.0)
+
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
         for subject in self.subjects():
+            if unjudged := _unjudged(evidence, [subject[0]]):
+                yield unjudged
+                continue
             kept = [" with ".join(pair) for pair in self.pairs if set(pair) <= set(evidence.selected[subject])]
-            yield Finding(not kept, f"{self.label(subject)} keeps {', '.join(kept) or 'no pair'}")
+            text = f"{self.label(evidence, subject)} keeps {listed(kept) or 'no pair'}."
+            yield Finding(not kept, text, Measure(len(kept)))
 
 
 CLAIMS = Registry[Claim](
@@ -245,6 +350,16 @@ def set_difference(ours: Sequence[str], theirs: Sequence[str]) -> str:
     return " and ".join(f"{verb} {', '.join(names)}" for verb, names in [("adds", extra), ("lacks", lacking)] if names)
 
 
-def _figure(value: float) -> str:
-    value = round(value, 12) + 0.0  # no negative zero
-    return f"{value:.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
+def _unjudged(evidence: Evidence, methods: Iterable[str]) -> Finding | None:
+    """The runs or folds that a method survived are no fair sample, so nothing is judged on them."""
+    for name in methods:
+        if failure := next((failure for failure in evidence.failures if failure.method == name), None):
+            return Finding(None, f"{evidence.label(name)} failed in {failure.place}.")
+        if runs := evidence.diverged.get(name):
+            return Finding(None, f"{evidence.label(name)} diverged in {runs} run{'s' * (runs != 1)}.")
+    return None
+
+
+def _inside(label: str) -> str:
+    """A label inside a sentence. Only an article is lowered, as any other word may be a name."""
+    return f"t{label[1:]}" if label.startswith("The ") else label

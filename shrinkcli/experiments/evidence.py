@@ -24,7 +24,7 @@ def decibels(power: Any) -> Any:
 
 @dataclass(frozen=True)
 class Measure:
-    """A figure, with each run's share of its sampling error, so that differences are paired run by run."""
+    """A number, with each run's share of its sampling error, so that differences are paired run by run."""
 
     value: float
     deviations: np.ndarray | None = None
@@ -51,7 +51,7 @@ class Measure:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Student's 95 % interval: a point for an exact figure, and NaN for a single run."""
+        """Student's 95 % interval: a point for an exact number, and NaN for a single run."""
         if self.deviations is None:
             return self.value, self.value
         count = len(self.deviations)
@@ -70,11 +70,15 @@ class Scope:
     rows: Sequence[str] = ("all",)
     variables: Sequence[str] = ()
     published: Sequence[Subject] = ()
+    windows: Sequence[str] = ()
+
+
+Measures = dict[Subject, dict[str, Measure]]
 
 
 @dataclass
 class Evidence:
-    measures: dict[Subject, dict[str, Measure]] = field(default_factory=dict)
+    measures: Measures = field(default_factory=dict)
     diverged: dict[str, int] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)
@@ -82,15 +86,49 @@ class Evidence:
     selected: dict[Subject, list[str]] = field(default_factory=dict)
     published: dict[Subject, list[str]] = field(default_factory=dict)
     correlation: Callable[[str, str], float] = lambda first, second: np.nan
+    windows: dict[str, Measures] = field(default_factory=dict)
+    """The measures over each named stretch of samples."""
+    converging: set[str] = field(default_factory=set)
+    """The filters that have not reached a steady state in the last fifth."""
+
+    def label(self, method: str) -> str:
+        return self.labels.get(method, method)
 
     def summary_of(self, method: str, rows: str = "all") -> dict[str, Any]:
-        summary: dict[str, Any] = {}
-        for metric, measure in self.measures[method, rows].items():
-            summary[metric] = measure.value
-            if measure.deviations is not None:
-                summary[f"{metric}_ci"] = list(measure.interval)
+        subject = method, rows
+        summary = _with_intervals(self.measures.get(subject, {}))
         if method in self.diverged:
             summary["diverged"] = self.diverged[method]
         if count := sum(failure.method == method for failure in self.failures):
             summary["failed"] = count
+        if method in self.converging:
+            summary["still_converging"] = True
+        if self.windows:
+            summary["windows"] = {name: _with_intervals(own.get(subject, {})) for name, own in self.windows.items()}
         return summary
+
+    def take(self, method: str, other: "Evidence") -> None:
+        """Add all that another run, on the same draws, found about one method."""
+
+        def own(found: dict[Subject, Any]) -> dict[Subject, Any]:
+            return {subject: value for subject, value in found.items() if subject[0] == method}
+
+        self.measures |= own(other.measures)
+        self.selected |= own(other.selected)
+        self.published |= own(other.published)
+        for name, measures in other.windows.items():
+            self.windows.setdefault(name, {}).update(own(measures))
+        if method in other.diverged:
+            self.diverged[method] = other.diverged[method]
+        self.failures += [failure for failure in other.failures if failure.method == method]
+        self.converging |= other.converging & {method}
+        self.correlation = other.correlation
+
+
+def _with_intervals(measures: dict[str, Measure]) -> dict[str, Any]:
+    summary: dict[str, Any] = {}
+    for metric, measure in measures.items():
+        summary[metric] = measure.value
+        if measure.deviations is not None:
+            summary[f"{metric}_ci"] = list(measure.interval)
+    return summary

@@ -4,6 +4,7 @@ from scipy import stats
 
 from shrinkcli.experiments.claims import Below, Correlated, Near, NotBothSelected, Selected, SetEquals
 from shrinkcli.experiments.evidence import Evidence, Measure
+from shrinkcli.experiments.failures import Failure
 
 
 def evidence_of(**runs):
@@ -76,3 +77,37 @@ def test_claims_about_sets(claim, holds):
         correlation=lambda *_: -0.8,
     )
     assert claim.judge(evidence)["verdict"] == ("reproduced" if holds else "not reproduced")
+
+
+def test_a_verdict_is_a_sentence_with_the_labels():
+    evidence = Evidence({("a", "all"): {"mse_db": Measure(-25.0)}, ("b", "all"): {"mse_db": Measure(-19.4)}})
+    evidence.labels = {"a": "The paper's LASSO", "b": "subset selection"}
+    claim = Below(says="", metric="mse_db", method=["a"], than=["b"])
+    assert claim.judge(evidence)["measured"] == "In MSE, the paper's LASSO is 5.60 dB below subset selection."
+    evidence.converging = {"b"}
+    assert claim.judge(evidence)["measured"].endswith("no steady state: subset selection is still converging.")
+
+
+def test_a_claim_on_a_window_reads_that_window():
+    evidence = evidence_of(a=[2, 3, 4.1], b=[1, 2, 3])
+    evidence.windows["early"] = evidence_of(a=[1, 2, 3], b=[2, 3, 4.1]).measures
+    claims = [Below(says="", metric="m", method=["a"], than=["b"], window=window) for window in (None, "early")]
+    assert [claim.judge(evidence)["verdict"] for claim in claims] == ["not reproduced", "reproduced"]
+    assert evidence.summary_of("a")["windows"]["early"]["m"] == 2
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        Below(says="", metric="m", method=["a"], than=["b"], if_zeros_within=1),
+        Near(says="", metric="m", method=["b"], value=1, tolerance=9),
+        Selected(says="", method=["a", "b"], variable=["x"]),
+        SetEquals(says="", method=["b"], variables=["x"]),
+        NotBothSelected(says="", method=["b"], pairs=[["x", "y"]]),
+    ],
+)
+def test_a_claim_on_a_failed_method_is_undecided(claim):
+    evidence = evidence_of(a=[1, 2, 3])
+    evidence.selected["a", "all"] = ["x"]
+    evidence.failures.append(Failure("b", "fold 2", "no convergence"))
+    assert claim.judge(evidence) == {"says": "", "verdict": "undecided", "measured": "b failed in fold 2."}

@@ -1,0 +1,50 @@
+"""Numbers, metrics and lists as they stand in a sentence."""
+
+from collections.abc import Sequence
+
+_NOUNS = {
+    "mse_db": "MSE",
+    "msd_db": "mean square deviation",
+    "emse_db": "excess MSE",
+    "excess_mse_db": "excess MSE",
+    "erle_db": "ERLE",
+    "zeros": "the number of zeros",
+    "near_zeros": "the number of near-zero weights",
+    "zeroed_energy": "the share of the plant's energy on zeroed taps",
+    "faulty_zeroed": "the share of faulty sensors that are zeroed",
+    "size": "the number of variables",
+    "fold_size": "the number of variables in a fold",
+    "true_selected": "the number of true variables selected",
+    "false_selected": "the number of false variables selected",
+}
+
+
+def metric_noun(metric: str) -> str:
+    return _NOUNS.get(metric) or metric.removesuffix("_db").replace("held_out", "held-out").replace("_", " ")
+
+
+def number(value: float) -> str:
+    value = round(value, 12) + 0.0  # no negative zero
+    if abs(value) >= 100:
+        return f"{value:.0f}" if abs(value) < 1e9 else f"{value:.3g}"
+    return f"{value:.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
+
+
+def amount(metric: str, value: float, interval: Sequence[float]) -> str:
+    """A value with its unit, and its interval in brackets if it has one."""
+    start, end = interval
+    spread = f" [{number(start)}, {number(end)}]" if end - start > 1e-9 else ""
+    return number(value) + (" dB" if metric.endswith("_db") else "") + spread
+
+
+def listed(items: Sequence[str], word: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def percent(share: float) -> str:
+    """Only none is 0 %, and only all is 100 %."""
+    return f"{share:.0%}"[:-1] + " %" if share in (0, 1) else f"{min(max(round(100 * share), 1), 99)} %"
