@@ -131,7 +131,10 @@ class MetricClaim(MethodClaim):
         measures = [self.measure(evidence, (name, subject[1]), self.metric) for name in names]
         for name, measure in zip(names, measures, strict=True):
             if not np.isfinite(measure.value):
-                return Finding(None, f"{evidence.label(name)} has no value for {noun}.")
+                lack = (
+                    "never reaches the level" if self.metric.startswith("samples_to_") else f"has no value for {noun}"
+                )
+                return Finding(None, f"{evidence.label(name)} {lack}.")
         if other is None:
             measure = measures[0]
             size = amount(self.metric, measure.value, measure.interval)
@@ -145,12 +148,15 @@ class MetricClaim(MethodClaim):
             else:
                 text = f"In {noun}, {_inside(label)} is {size} {'below' if sign < 0 else 'above'} {than}"
         text += ("" if self.window is None else f", over the window {self.window}") + f"{ending}."
-        moving = [_inside(evidence.label(name)) for name in names if name in evidence.converging]
-        if moving and self.window is None and self.metric.endswith("_db"):
-            text += (
-                f" That is no steady state: {listed(moving)} {'is' if len(moving) == 1 else 'are'} still converging."
-            )
-        return Finding(self.effect().holds(*measure.interval), text, measure)
+        start, end = measure.interval
+        # A filter that is still converging may yet move, so the verdict must hold wherever it ends.
+        if moving := [name for name in names if name in evidence.converging and self.window is None]:
+            for name in moving:
+                down, up = evidence.converging[name].get(self.metric, (0.0, 0.0))
+                start, end = (start + down, end + up) if name == subject[0] else (start - up, end - down)
+            labels = listed([_inside(evidence.label(name)) for name in moving])
+            text += f" That is no steady state: {labels} {'is' if len(moving) == 1 else 'are'} still converging."
+        return Finding(self.effect().holds(start, end), text, measure)
 
     def effect_name(self, is_difference: bool) -> str:
         noun = metric_noun(self.metric) + (" (dB)" if self.metric.endswith("_db") else "")

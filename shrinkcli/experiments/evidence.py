@@ -88,8 +88,10 @@ class Evidence:
     correlation: Callable[[str, str], float] = lambda first, second: np.nan
     windows: dict[str, Measures] = field(default_factory=dict)
     """The measures over each named stretch of samples."""
-    converging: set[str] = field(default_factory=set)
-    """The filters that have not reached a steady state in the last fifth."""
+    converging: dict[str, dict[str, tuple[float, float]]] = field(default_factory=dict)
+    """For each filter with no steady state in the last fifth: how far each metric may yet move, down and up."""
+    tuned: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The value that tuning chose for each setting of a method."""
 
     def label(self, method: str) -> str:
         return self.labels.get(method, method)
@@ -101,8 +103,8 @@ class Evidence:
             summary["diverged"] = self.diverged[method]
         if count := sum(failure.method == method for failure in self.failures):
             summary["failed"] = count
-        if method in self.converging:
-            summary["still_converging"] = True
+        if method in self.diverged or method in self.converging:
+            summary["converging"] = method in self.converging
         if self.windows:
             summary["windows"] = {name: _with_intervals(own.get(subject, {})) for name, own in self.windows.items()}
         return summary
@@ -118,10 +120,10 @@ class Evidence:
         self.published |= own(other.published)
         for name, measures in other.windows.items():
             self.windows.setdefault(name, {}).update(own(measures))
-        if method in other.diverged:
-            self.diverged[method] = other.diverged[method]
+        for by_method in "diverged", "converging", "tuned":
+            if method in getattr(other, by_method):
+                getattr(self, by_method)[method] = getattr(other, by_method)[method]
         self.failures += [failure for failure in other.failures if failure.method == method]
-        self.converging |= other.converging & {method}
         self.correlation = other.correlation
 
 

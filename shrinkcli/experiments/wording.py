@@ -20,6 +20,8 @@ _NOUNS = {
 
 
 def metric_noun(metric: str) -> str:
+    if metric.startswith("samples_to_"):
+        return f"the time to reach {metric.removeprefix('samples_to_')}"
     return _NOUNS.get(metric) or metric.removesuffix("_db").replace("held_out", "held-out").replace("_", " ")
 
 
@@ -34,7 +36,8 @@ def amount(metric: str, value: float, interval: Sequence[float]) -> str:
     """A value with its unit, and its interval in brackets if it has one."""
     start, end = interval
     spread = f" [{number(start)}, {number(end)}]" if end - start > 1e-9 else ""
-    return number(value) + (" dB" if metric.endswith("_db") else "") + spread
+    unit = " samples" if metric.startswith("samples_to_") else " dB" if metric.endswith("_db") else ""
+    return number(value) + unit + spread
 
 
 def listed(items: Sequence[str], word: str = "and") -> str:

@@ -84,8 +84,10 @@ def test_a_verdict_is_a_sentence_with_the_labels():
     evidence.labels = {"a": "The paper's LASSO", "b": "subset selection"}
     claim = Below(says="", metric="mse_db", method=["a"], than=["b"])
     assert claim.judge(evidence)["measured"] == "In MSE, the paper's LASSO is 5.60 dB below subset selection."
-    evidence.converging = {"b"}
-    assert claim.judge(evidence)["measured"].endswith("no steady state: subset selection is still converging.")
+    for drift, verdict in (-1, "reproduced"), (-9, "undecided"):
+        evidence.converging = {"b": {"mse_db": (drift, 0)}}
+        assert claim.judge(evidence)["verdict"] == verdict
+        assert claim.judge(evidence)["measured"].endswith("no steady state: subset selection is still converging.")
 
 
 def test_a_claim_on_a_window_reads_that_window():
