@@ -46,7 +46,7 @@ class LADSolver:
         if copies > 1:
             # An offset is counted from the y at its quantile, so it stays small even if that y is a gross outlier.
             fitted = coef[:p] @ columns
-            rows = _quantile_rows(y - fitted, weights, np.array(quantiles[1:]))
+            rows = quantile_rows(y - fitted, weights, np.array(quantiles[1:]))
             self._origin[p:], coef[p:] = y[rows], -fitted[rows]
             y, weights = np.append(y, y - self._origin[p:, None]), np.tile(weights, copies)
         self._y = y
@@ -192,7 +192,7 @@ def _typical_size(y: Floats) -> float:
     return float(np.partition(sizes, middle)[middle]) if len(sizes) else 1.0
 
 
-def _quantile_rows(values: Floats, weights: Floats, quantiles: Floats) -> Indices:
+def quantile_rows(values: Floats, weights: Floats, quantiles: Floats) -> Indices:
     """Where the weighted quantiles are. One that falls between two values is the one nearer the median."""
     order = values.argsort()
     below = weights[order].cumsum()

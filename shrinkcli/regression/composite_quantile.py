@@ -11,7 +11,8 @@ from shrinkcli.regression.base import ConvexRegressor
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.problem import Problem, Solution
 from shrinkcli.regression.quantile import QuantileProblem
-from shrinkcli.regression.scoring import QuantileScoring, Scoring
+from shrinkcli.regression.quantile_scoring import QuantileScoring
+from shrinkcli.regression.scoring import Scoring
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -11,7 +11,8 @@ from shrinkcli.core.lad import LADSolver
 from shrinkcli.regression.base import ConvexRegressor
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.problem import Problem, Solution
-from shrinkcli.regression.scoring import QuantileScoring, Scoring
+from shrinkcli.regression.quantile_scoring import QuantileScoring, check_losses
+from shrinkcli.regression.scoring import Scoring
 
 
 class QuantileProblem(Problem):
@@ -48,13 +49,6 @@ class QuantileProblem(Problem):
         empty = QuantileProblem(self.design.unpenalised(), self._quantiles)
         empty.solve(0.0)
         return self.design.entry_alpha(empty.dual(0.0) / self._divisor)
-
-
-def check_losses(residuals: Floats, quantiles: Floats, offsets: Floats | None) -> Floats:
-    """ρ_τ(r − offset) = (r − offset)·(τ − [r < offset]), with a row for each quantile τ."""
-    shifted = residuals[None] if offsets is None else residuals - offsets[:, None]
-    above = quantiles[:, None] * shifted
-    return np.maximum(above, above - shifted, out=above)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -12,8 +12,7 @@ from shrinkcli.core.columns import Floats
 from shrinkcli.core.gram import Gram, new_gram
 from shrinkcli.core.mean_shift import refit_supports, set_aside
 from shrinkcli.regression.design import Design
-from shrinkcli.regression.problem import MakeProblem, Problem, Solution
-from shrinkcli.regression.rank import independent
+from shrinkcli.regression.problem import Problem, Solution
 from shrinkcli.regression.winsorised import FAR
 
 OUTLIER_PRICE = 9.0  # in deviance: a row is set aside once it lies 3 scales out
@@ -70,43 +69,6 @@ class TrimmedScoring(Scoring):
     def error(self, losses: Floats, row_weights: Floats) -> Floats:
         count = math.ceil(self.counted * losses.shape[1])
         return np.partition(losses, count - 1, axis=1)[:, :count].mean(axis=1)
-
-
-class QuantileScoring(Scoring):
-    """The check loss at these quantiles throughout, since least squares would return the centre."""
-
-    def __init__(self, quantiles: Floats, make: MakeProblem) -> None:
-        self._quantiles, self._make = np.atleast_1d(np.asarray(quantiles, float)), make
-        levels, normal = self._quantiles, NormalDist()
-        density = sum(normal.pdf(normal.inv_cdf(level)) for level in levels)
-        # At normal errors, this efficiency makes the gain from a useless column χ² on one degree of freedom.
-        self._efficiency = density**2 / float((np.minimum.outer(levels, levels) - np.outer(levels, levels)).sum())
-        self._price = 2.5 / float(np.mean(levels * (1 - levels)))  # 10 mean losses at the median, or 8 σ
-
-    def refitter(self, problem: Problem) -> Refitter:
-        return lambda solutions, supports: [
-            self._refit(problem.design, solution, support)
-            for solution, support in zip(solutions, supports, strict=True)
-        ]
-
-    def row_losses(self, held_out: Design, y: Floats, fitted: Floats, solutions: list[Solution]) -> Floats:
-        residuals = _pulled_in(held_out, y, fitted) - fitted
-        return np.array([self._losses(row, each.offsets) for row, each in zip(residuals, solutions, strict=True)])
-
-    def _refit(self, design: Design, start: Solution, support: np.ndarray) -> Refit:
-        part = independent(design.on_features(np.flatnonzero(support[1:])))
-        used = np.append(0, 1 + design.scaling.features.searchsorted(part.scaling.features))
-        solution = self._make(part, start._replace(coef=start.coef[used])).solve(0.0)
-        coef = np.zeros(design.p + 1)
-        coef[used] = solution.coef
-        losses = self._losses(design.residuals(coef), solution.offsets)
-        fewest = _fewest_inliers(design, self.keep, len(used))
-        log_scale = set_aside(losses, design.row_weights, fewest, self._price, design.resolution)[0]
-        return Refit(coef, 2 * self._efficiency * log_scale, solution.offsets)
-
-    def _losses(self, residuals: Floats, offsets: Floats | None) -> Floats:
-        shifted = residuals[None] if offsets is None else residuals - offsets[:, None]
-        return np.abs(shifted * (self._quantiles[:, None] - (shifted < 0))).mean(axis=0)
 
 
 class _LeastSquares:
