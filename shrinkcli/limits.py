@@ -1,6 +1,7 @@
 """The sizes past which a job is refused before it starts."""
 
 from shrinkcli.errors import SettingError
+from shrinkcli.machine import granted_memory
 
 MAX_TAPS = 8192
 MAX_SAMPLES = 100_000_000
@@ -29,7 +30,7 @@ def require_few_taps(key: str, taps: int) -> None:
 
 
 def require_memory(key: str, bytes_needed: float) -> None:
-    available = _memory_limit()
+    available = granted_memory()
     if bytes_needed > available:
         raise SettingError(
             key,
@@ -40,15 +41,3 @@ def require_memory(key: str, bytes_needed: float) -> None:
 
 def size(count: float) -> str:
     return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.0f} MB"
-
-
-def _memory_limit() -> int:
-    import psutil
-
-    limit = int(psutil.virtual_memory().total)
-    if hasattr(psutil, "RLIMIT_AS"):
-        process = psutil.Process()
-        cap, _ = process.rlimit(psutil.RLIMIT_AS)
-        if cap != psutil.RLIM_INFINITY:
-            limit = min(limit, cap - process.memory_info().vms)
-    return limit

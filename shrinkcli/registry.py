@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 
@@ -15,6 +15,7 @@ class Registry(dict[str, type[Item]], Generic[Item]):
         super().__init__(classes)
         self.noun, self._base = noun, base
         self._built_in = frozenset(classes)
+        _REGISTRIES.append(self)
 
     @property
     def labelled(self) -> bool:
@@ -41,6 +42,20 @@ class Registry(dict[str, type[Item]], Generic[Item]):
             return cls
 
         return add
+
+
+_REGISTRIES: list[Registry[Any]] = []
+
+
+def added_classes() -> dict[tuple[str, str], type]:
+    """What users have registered in this process, by noun and name."""
+    return {(registry.noun, name): registry[name] for registry in _REGISTRIES for name in registry.added()}
+
+
+def restore_classes(classes: dict[tuple[str, str], type]) -> None:
+    """Register in a worker what its sender had registered."""
+    for registry in _REGISTRIES:
+        registry.update({name: cls for (noun, name), cls in classes.items() if noun == registry.noun})
 
 
 def make_keyword_dataclass(cls: type) -> None:

@@ -5,14 +5,13 @@ import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
+from shrinkcli.experiments.execution.parcels import environment
 from shrinkcli.experiments.execution.plugins import Plugin
-from shrinkcli.experiments.execution.workers import code_digest
 from shrinkcli.experiments.failures import Failure
 from shrinkcli.inputs import HeldInput, Inputs
 
@@ -49,8 +48,7 @@ class Checkpoints:
     @classmethod
     def open(cls, parent: Path, config: dict[str, Any], inputs: Inputs, plugins: Sequence[Plugin]) -> Self:
         """The checkpoints of exactly this job. Those of any other are dropped."""
-        libraries = [version(name) for name in ("numpy", "scipy", "numba", "scikit-learn")]
-        digest = hashlib.sha256(repr([config, code_digest(), libraries, [p.source for p in plugins]]).encode())
+        digest = hashlib.sha256(repr([config, environment(), [p.source for p in plugins]]).encode())
         for found in inputs.values():
             if isinstance(found, HeldInput):
                 digest.update(found.digest.encode())

@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -55,16 +54,16 @@ class Runner:
         """Results in the tasks' order. Few are under way at once, so memory does not grow with their number."""
         if not tasks:
             return
-        pending: deque[Future[Any]] = deque()
-        submitted = start
+        pending: deque[Callable[[], Value]] = deque()
+        submit, submitted = self.workers.prepare(work), start
         for done in range(start, len(tasks)):
             self.watcher.progress(stage, done, len(tasks))
             if not (count := self.workers.count()):
                 self.watcher.note("Waiting for a worker to join the scheduler.")
             while submitted < len(tasks) and len(pending) < max(2, 2 * count // self.sharing):
-                pending.append(self.workers.submit(work, tasks[submitted]))
+                pending.append(submit(tasks[submitted]))
                 submitted += 1
-            yield pending.popleft().result()
+            yield pending.popleft()()
         self.watcher.progress(stage, len(tasks), len(tasks))
 
     def tally(self, stage: str, work: Callable[[Task], Tally], tasks: Sequence[Task]) -> Tally:

@@ -1,45 +1,28 @@
 """Where chunks of work run: on threads, on processes where the GIL would hold threads back, or on a Dask cluster."""
 
-import functools
-import hashlib
-import logging
 import multiprocessing
 import os
-import pickle
+import queue
 import signal
 import sys
 import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from shrinkcli.errors import InputError
-from shrinkcli.experiments.execution.plugins import Plugin, using_plugins
+from shrinkcli.experiments.execution.parcels import MOST_KEPT_PARTS, Parcel, work_and_keep
+from shrinkcli.experiments.execution.plugins import Plugin
+from shrinkcli.machine import granted_cores
 
-_CONNECT_SECONDS = 4
-
-
-@dataclass(frozen=True)
-class Workers:
-    executor: Executor
-    count: Callable[[], int]
-    """A cluster may grow while it works."""
-    plugins: Sequence[Plugin] = ()
-
-    def count_here(self) -> int:
-        """The workers that take this machine's memory, counting a cluster as one."""
-        return self.count() if isinstance(self.executor, ThreadPoolExecutor | ProcessPoolExecutor) else 1
-
-    def submit(self, work: Callable[[Any], Any], task: Any) -> Future[Any]:
-        if isinstance(self.executor, ThreadPoolExecutor):
-            return self.executor.submit(work, task)
-        return self.executor.submit(_work_elsewhere, code_digest(), self.plugins, pickle.dumps((work, task)))
+Work = Callable[[Any], Any]
+# Starts a task, and returns a function that waits for its result.
+Start = Callable[[Any], Callable[[], Any]]
 
 
 @dataclass(frozen=True)
@@ -52,95 +35,113 @@ class Resources:
 
     def workers_here(self) -> int:
         """The workers that take this machine's memory, counting a cluster as one."""
-        return 1 if self.scheduler else self.jobs or _cores()
+        return 1 if self.scheduler else self.jobs or granted_cores()
+
+
+@dataclass(frozen=True)
+class Workers:
+    prepare: Callable[[Work], Start]
+    """Makes some work ready to be started on many tasks."""
+    count: Callable[[], int]
+    """A cluster may grow while it works."""
 
 
 @contextmanager
 def open_workers(resources: Resources, users_code: bool, warm_up: Callable[[], None] | None) -> Iterator[Workers]:
+    """`warm_up` is given for work that holds the GIL. It loads the kernels, so that forked workers inherit them."""
     count, plugins = resources.workers_here(), resources.plugins
     # BLAS threads would fight the workers, and their number would change the last digits.
     with threadpool_limits(1):
         if resources.scheduler:
-            yield from _cluster(resources.scheduler, plugins)
-        elif plugins and count > 1:  # plain Python holds the GIL
-            yield from _local(_processes(count, "spawn"), count, plugins)
-        elif warm_up and count > 1 and sys.platform == "linux":
+            from shrinkcli.experiments.execution.cluster import open_cluster
+
+            yield from open_cluster(resources.scheduler, plugins)
+        elif users_code and count > 1:
+            yield from _fresh_processes(count, plugins)
+        elif warm_up and count > 1 and sys.platform == "linux" and not multiprocessing.current_process().daemon:
             warm_up()
-            executor = _processes(count, "fork")
-            # The first task forks them all: now, while every other thread is idle.
-            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-                executor.submit(int)
-            yield from _local(executor, count, ())
+            yield from _forked_processes(count, plugins)
         else:
-            yield from _local(ThreadPoolExecutor(count), count, plugins)
+            yield from _threads(count)
 
 
-def _processes(count: int, start: str) -> Executor:
-    return ProcessPoolExecutor(count, multiprocessing.get_context(start), _follow_parent)
-
-
-def _local(executor: Executor, count: int, plugins: Sequence[Plugin]) -> Iterator[Workers]:
+def _threads(count: int) -> Iterator[Workers]:
+    executor = ThreadPoolExecutor(count)
     try:
-        yield Workers(executor, lambda: count, plugins)
-    except BaseException:
-        # Processes can be ended in mid-chunk; threads cannot, so those are not waited for.
-        for process in multiprocessing.active_children():
+        yield Workers(lambda work: lambda task: executor.submit(work, task).result, lambda: count)
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)  # a thread cannot be stopped in mid-chunk
+
+
+def _fresh_processes(count: int, plugins: Sequence[Plugin]) -> Iterator[Workers]:
+    """Users' Python holds the GIL, and may not survive a fork. Unlike multiprocessing, loky does not rerun a script."""
+    from joblib.externals import loky
+
+    pools = [loky.ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),)) for _ in range(count)]
+    yield from _processes(pools, plugins, lambda: [pool.shutdown(kill_workers=True) for pool in pools])
+
+
+def _forked_processes(count: int, plugins: Sequence[Plugin]) -> Iterator[Workers]:
+    others = set(multiprocessing.active_children())
+    pools = [ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _follow, (os.getpid(),)) for _ in range(count)]
+    # A pool forks at its first task: now, while every other thread is idle.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        for pool in pools:
+            pool.submit(int)
+    ours = set(multiprocessing.active_children()) - others
+
+    def stop() -> None:
+        for process in ours:
             process.kill()
-        executor.shutdown(wait=isinstance(executor, ProcessPoolExecutor), cancel_futures=True)
-        raise
-    executor.shutdown()
+        for pool in pools:
+            pool.shutdown()
+
+    yield from _processes(pools, plugins, stop)
 
 
-def _cluster(address: str, plugins: Sequence[Plugin]) -> Iterator[Workers]:
+def _processes(pools: Sequence[Executor], plugins: Sequence[Plugin], stop: Callable[[], object]) -> Iterator[Workers]:
+    """Each process is a pool of one, so that it is known which large parts it already has."""
+    idle: queue.SimpleQueue[tuple[Executor, dict[str, None]]] = queue.SimpleQueue()
+    for pool in pools:
+        idle.put((pool, {}))
+
+    def send(parcel: Parcel, message: bytes) -> Any:
+        pool, held = idle.get()
+        try:
+            new = {key: part for key, part in parcel.parts.items() if key not in held}
+            held.update(dict.fromkeys(new))
+            stale = [key for key in list(held)[:-MOST_KEPT_PARTS] if key not in parcel.parts]
+            for key in stale:
+                del held[key]
+            return pool.submit(work_and_keep, message, new, stale).result()
+        finally:
+            idle.put((pool, held))
+
+    def prepare(work: Work) -> Start:
+        parcel = Parcel.of(work, plugins)
+        return lambda task: senders.submit(send, parcel, parcel.message(task)).result
+
+    senders = ThreadPoolExecutor(len(pools))
     try:
-        from distributed import Client, KilledWorker
-        from distributed.comm import CommClosedError
-    except ImportError:
-        raise InputError("--scheduler needs Dask: install shrinkcli with its extra `cluster`") from None
-    for name in "distributed", "distributed.client", "tornado", "asyncio":  # failures get our own one line
-        logging.getLogger(name).setLevel(logging.CRITICAL)
-    warnings.filterwarnings("ignore", "Sending large graph")
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"--scheduler {address}: cannot connect ({error}); is `dask scheduler` running?") from None
-    try:
-        with client:
-            yield Workers(client.get_executor(pure=False), lambda: sum(client.nthreads().values()), plugins)
-    except KilledWorker:
-        raise BrokenExecutor("one chunk ended several of them; do they have enough memory?") from None
-    except (CancelledError, CommClosedError):
-        raise BrokenExecutor("the scheduler stopped answering.") from None
+        yield Workers(prepare, lambda: len(pools))
+    finally:
+        senders.shutdown(wait=False, cancel_futures=True)
+        stop()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _follow_parent() -> None:
+def _follow(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
 
+    import psutil
+
+    first_parent = os.getppid()
+
     def wait_and_exit() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        # POSIX gives an orphan a new parent, and Windows does not.
+        while os.getppid() == first_parent and psutil.pid_exists(parent):
+            time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=wait_and_exit, daemon=True).start()
-
-
-def _work_elsewhere(digest: str, plugins: Sequence[Plugin], job: bytes) -> Any:
-    if digest != code_digest():
-        raise InputError("a worker has another version of shrinkcli; install the same one everywhere")
-    # The job can be unpickled only once the plug-ins' classes exist.
-    with using_plugins(plugins):
-        work, task = pickle.loads(job)
-        threadpool_limits(1)
-        return work(task)
-
-
-@functools.cache
-def code_digest() -> str:
-    """Identifies this version of the package, edits included."""
-    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

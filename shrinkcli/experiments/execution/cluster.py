@@ -1,0 +1,93 @@
+"""Workers on a Dask cluster."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import ExitStack
+from importlib.metadata import version
+from threading import Lock
+from typing import Any
+
+from shrinkcli import __version__
+from shrinkcli.errors import InputError
+from shrinkcli.experiments.execution.parcels import MOST_KEPT_PARTS, NUMERICAL_LIBRARIES, Parcel
+from shrinkcli.experiments.execution.plugins import Plugin
+from shrinkcli.experiments.execution.workers import Start, Work, Workers
+
+_CONNECT_SECONDS = 4
+_SAME_EVERYWHERE = "install the same shrinkcli and libraries everywhere"
+
+
+def open_cluster(address: str, plugins: Sequence[Plugin]) -> Iterator[Workers]:
+    try:
+        from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install shrinkcli with its extra `cluster`") from None
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, ["distributed", "distributed.client", "tornado", "asyncio"]):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)  # failures get our own one line
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", "Sending large graph|Mismatched versions")
+        try:
+            client = stack.enter_context(Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
+        except (OSError, ValueError) as error:
+            raise InputError(f"--scheduler {address}: cannot connect ({error}); is `dask scheduler` running?") from None
+        try:
+            _require_same_versions(client, address)
+            yield Workers(_Sender(client, plugins).prepare, lambda: sum(client.nthreads().values()))
+        except KilledWorker:
+            raise BrokenExecutor("one chunk ended several of them; do they have enough memory?") from None
+        except (CancelledError, CommClosedError):
+            raise BrokenExecutor("the scheduler stopped answering.") from None
+
+
+def _require_same_versions(client: Any, address: str) -> None:
+    ours = {"shrinkcli": __version__} | {module: version(package) for module, package in NUMERICAL_LIBRARIES.items()}
+    found = client.get_versions(packages=list(ours))
+    places = {"the scheduler": found["scheduler"]} | {f"the worker {at}": has for at, has in found["workers"].items()}
+    for place, has in places.items():
+        for module, release in ours.items():
+            if (theirs := has["packages"].get(module)) != release:
+                what = f"has {module} {theirs}, not {release}" if theirs else f"cannot import {module}"
+                raise InputError(f"--scheduler {address}: {place} {what}; {_SAME_EVERYWHERE}")
+
+
+class _Sender:
+    """Makes each large part a task of its own. Dask then copies it once to each worker, and again if one dies."""
+
+    def __init__(self, client: Any, plugins: Sequence[Plugin]) -> None:
+        self._client, self._plugins = client, plugins
+        self._parts: dict[str, Any] = {}
+        self._lock = Lock()
+
+    def prepare(self, work: Work) -> Start:
+        # Local, so that it is sent by value: a worker that joins later may lack shrinkcli, and has to say so.
+        def chunk(message: bytes, parts: dict[str, bytes]) -> Any:
+            try:
+                from shrinkcli.experiments.execution.parcels import work_on
+            except ImportError as error:
+                return False, str(error)
+            return True, work_on(message, parts)
+
+        parcel = Parcel.of(work, self._plugins)
+        with self._lock:
+            parts = {
+                key: self._parts.pop(key, None) or self._client.submit(bytes, part, key=f"part-{key}")
+                for key, part in parcel.parts.items()
+            }
+            self._parts = dict(list(self._parts.items())[-MOST_KEPT_PARTS:]) | parts
+
+        def start(task: Any) -> Callable[[], Any]:
+            future = self._client.submit(chunk, parcel.message(task), parts, pure=False)
+            return lambda: _value(*future.result())
+
+        return start
+
+
+def _value(imported: bool, value: Any) -> Any:
+    if not imported:
+        raise InputError(f"a worker cannot import shrinkcli ({value}); {_SAME_EVERYWHERE}")
+    return value
