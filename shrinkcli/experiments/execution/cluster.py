@@ -5,13 +5,11 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack
-from importlib.metadata import version
 from threading import Lock
 from typing import Any
 
-from shrinkcli import __version__
 from shrinkcli.errors import InputError
-from shrinkcli.experiments.execution.parcels import MOST_KEPT_PARTS, NUMERICAL_LIBRARIES, Parcel
+from shrinkcli.experiments.execution.parcels import MOST_KEPT_PARTS, NUMERICAL_LIBRARIES, Parcel, environment
 from shrinkcli.experiments.execution.plugins import Plugin
 from shrinkcli.experiments.execution.workers import Start, Work, Workers
 
@@ -45,14 +43,36 @@ def open_cluster(address: str, plugins: Sequence[Plugin]) -> Iterator[Workers]:
 
 
 def _require_same_versions(client: Any, address: str) -> None:
-    ours = {"shrinkcli": __version__} | {module: version(package) for module, package in NUMERICAL_LIBRARIES.items()}
-    found = client.get_versions(packages=list(ours))
-    places = {"the scheduler": found["scheduler"]} | {f"the worker {at}": has for at, has in found["workers"].items()}
-    for place, has in places.items():
-        for module, release in ours.items():
-            if (theirs := has["packages"].get(module)) != release:
-                what = f"has {module} {theirs}, not {release}" if theirs else f"cannot import {module}"
-                raise InputError(f"--scheduler {address}: {place} {what}; {_SAME_EVERYWHERE}")
+    def imported_environment() -> str | None:  # local, so that it is sent by value
+        try:
+            from shrinkcli.experiments.execution.parcels import environment
+        except ImportError:
+            return None
+        return environment()
+
+    # First what needs no code of ours: under another Python, code that is sent by value would not run.
+    found = client.get_versions(packages=NUMERICAL_LIBRARIES)
+    ours = _releases(found["client"])
+    for place, versions in _by_place(found["scheduler"], found["workers"]).items():
+        for name, theirs in _releases(versions).items():
+            if theirs != ours[name]:
+                what = f"{name} {theirs}, not {ours[name]}" if theirs else f"no {name}"
+                raise InputError(f"--scheduler {address}: {place} has {what}; {_SAME_EVERYWHERE}")
+    for place, theirs in _by_place(
+        client.run_on_scheduler(imported_environment), client.run(imported_environment)
+    ).items():
+        if theirs != environment():
+            what = "has another version of" if theirs else "cannot import"
+            raise InputError(f"--scheduler {address}: {place} {what} shrinkcli; {_SAME_EVERYWHERE}")
+
+
+def _by_place(scheduler: Any, workers: dict[str, Any]) -> dict[str, Any]:
+    return {"the scheduler": scheduler} | {f"the worker {address}": value for address, value in workers.items()}
+
+
+def _releases(versions: dict[str, Any]) -> dict[str, str | None]:
+    python = ".".join(versions["packages"]["python"].split(".")[:2])
+    return {"Python": python} | {name: versions["packages"].get(name) for name in NUMERICAL_LIBRARIES}
 
 
 class _Sender:

@@ -10,13 +10,14 @@ from typing import Any
 from shrinkcli import __version__
 from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.execution.checkpoints import Checkpoints
+from shrinkcli.experiments.execution.parcels import NUMERICAL_LIBRARIES
 from shrinkcli.experiments.execution.runner import Runner, Watcher
 from shrinkcli.experiments.execution.workers import Resources, open_workers
 from shrinkcli.experiments.storage.folder import Workspace
 from shrinkcli.experiments.sweep import run_sweep
 from shrinkcli.limits import require_memory
 
-_LIBRARIES = ["numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib"]
+_LIBRARIES = [*NUMERICAL_LIBRARIES, "pandas", "matplotlib"]
 
 
 class RunRecord:

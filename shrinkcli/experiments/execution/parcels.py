@@ -17,7 +17,7 @@ from shrinkcli.experiments.execution.plugins import Plugin, using_plugins
 from shrinkcli.registry import added_classes, restore_classes
 
 # Another release of any of these can change the last digits.
-NUMERICAL_LIBRARIES = {"numpy": "numpy", "scipy": "scipy", "numba": "numba", "sklearn": "scikit-learn"}
+NUMERICAL_LIBRARIES = ["numpy", "scipy", "numba", "scikit-learn"]
 MOST_KEPT_PARTS = 16
 _LARGE_BYTES = 1 << 15
 
@@ -84,7 +84,7 @@ def work_and_keep(message: bytes, new: dict[str, bytes], stale: Sequence[str]) -
 def environment() -> str:
     """Identifies this version of the package, edits included, and of its numerical libraries."""
     sources = [path.read_bytes() for path in sorted(Path(__file__).parents[2].rglob("*.py"))]
-    releases = " ".join(map(version, NUMERICAL_LIBRARIES.values()))
+    releases = " ".join(map(version, NUMERICAL_LIBRARIES))
     return hashlib.sha256(b"".join([*sources, releases.encode()]).replace(b"\r", b"")).hexdigest()
 
 
