@@ -1,12 +1,13 @@
-# Time one R peer: Rscript regression.R FOLDER. The folder has job.json, and X and y as raw doubles.
+# Time one R peer: Rscript regression.R FOLDER. The folder has job.csv, and X and y as raw doubles.
+# It prints the seconds, and writes the coefficients there too, one model after another.
 folder <- commandArgs(trailingOnly = TRUE)[1]
-job <- jsonlite::fromJSON(file.path(folder, "job.json"))
+job <- read.csv(file.path(folder, "job.csv"))
 X <- matrix(readBin(file.path(folder, "X"), "double", job$n * job$p), job$n, job$p, byrow = TRUE)
 y <- readBin(file.path(folder, "y"), "double", job$n)
 
 # Each peer's package, its call, and how to read the intercept and slopes from what that returns.
 peer <- switch(job$peer,
-  path = list("glmnet", function() glmnet::glmnet(X, y), function(fit) t(as.matrix(coef(fit)))),
+  path = list("glmnet", function() glmnet::glmnet(X, y), function(fit) as.matrix(coef(fit))),
   cv = list("glmnet", function() glmnet::cv.glmnet(X, y, nfolds = 10), function(fit) 0),
   # quantreg halves lambda.
   quantile = list(
@@ -32,4 +33,5 @@ if (seconds < 1) {
   calls <- ceiling(0.05 / max(seconds_each(1), 0.001))
   seconds <- min(replicate(3, seconds_each(calls)))
 }
-cat(jsonlite::toJSON(list(seconds = seconds, coef = unname(peer[[3]](fit))), digits = NA, auto_unbox = TRUE))
+writeBin(as.double(peer[[3]](fit)), file.path(folder, "coef"))
+cat(seconds)

@@ -1,7 +1,6 @@
 """Other packages' solvers for the same objectives. Each returns its name, its seconds and its (intercept, slopes)."""
 
 import importlib.util
-import json
 import os
 import shutil
 import subprocess
@@ -34,16 +33,16 @@ def in_r(peer, X, y, alpha=0.0, quantile=0.5):
     with tempfile.TemporaryDirectory() as folder:
         X.tofile(Path(folder, "X"))
         y.tofile(Path(folder, "y"))
-        job = {"peer": peer, "n": len(X), "p": X.shape[1], "alpha": alpha, "quantile": quantile}
-        Path(folder, "job.json").write_text(json.dumps(job))
+        job = f"peer,n,p,alpha,quantile\n{peer},{len(X)},{X.shape[1]},{alpha},{quantile}\n"
+        Path(folder, "job.csv").write_text(job)
         script = Path(__file__).with_name("regression.R")
         done = subprocess.run(["Rscript", script, folder], capture_output=True, text=True, check=False)
-    if "there is no package called" in done.stderr:
-        return None
-    if done.returncode:
-        raise RuntimeError(done.stderr)
-    answer = json.loads(done.stdout)
-    return Peer(R_PACKAGES[peer], answer["seconds"], np.array(answer["coef"]))
+        if "there is no package called" in done.stderr:
+            return None
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        coef = np.fromfile(Path(folder, "coef"))
+    return Peer(R_PACKAGES[peer], float(done.stdout), coef.reshape(-1, X.shape[1] + 1) if peer == "path" else coef)
 
 
 def adelie_path(X, y, alphas, group_size=1, tolerance=1e-7):
