@@ -8,6 +8,7 @@ from annotated_types import Ge, Le
 
 from shrinkcli.core.columns import Floats
 from shrinkcli.regression.base import ConvexRegressor
+from shrinkcli.regression.criteria import Tuned
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.problem import Problem, Solution
 from shrinkcli.regression.quantile import QuantileProblem
@@ -34,3 +35,8 @@ class CompositeQuantileLasso(ConvexRegressor):
 
     def _scoring(self) -> Scoring:
         return QuantileScoring(self._levels(), self._problem)
+
+    def _store(self, problem: Problem, tuned: Tuned) -> None:
+        super()._store(problem, tuned)
+        if self.quantiles == 1:  # which has no offsets
+            self.intercepts_ = np.array([self.intercept_])
