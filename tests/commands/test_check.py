@@ -52,6 +52,21 @@ def test_a_curve_moved_by_one_decibel(shrink):
     assert [path.name for path in Path("check-differences/out").iterdir()] == ["learning_curves.png"]
 
 
+@pytest.mark.parametrize("place", [".", "out", "mine"])
+def test_its_images_are_written_over_nothing_of_the_users(shrink, place):
+    repaint("out/final_taps.png", lambda image: image.paste("red", (0, 0, 3, 3)))
+    Path("mine/out").mkdir(parents=True)
+    shutil.copy("out/zero_counts.png", "mine/out/final_taps.png")
+    before = shrink.files(), shrink.files("mine/out")
+    assert "--differences" in shrink.refuses("check", "out", "--differences", place)
+    assert (shrink.files(), shrink.files("mine/out")) == before
+
+
+def test_it_replaces_its_own_images(shrink):
+    repaint("out/final_taps.png", lambda image: image.paste("red", (0, 0, 3, 3)))
+    assert differences(shrink) == differences(shrink)
+
+
 def test_swapped_legend_labels_show_under_any_release(shrink, monkeypatch):
     for path in Path("out").glob("*.png"):
         repaint(path, release="3.0.0")

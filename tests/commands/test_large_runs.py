@@ -82,14 +82,20 @@ def address():
 
 
 @pytest.fixture
-def cluster(address, tmp_path_factory):
+def cluster(address, tmp_path_factory, request):
+    """A test's parameter names the process that cannot import shrinkcli."""
     dask, elsewhere = [sys.executable, "-m", "dask"], tmp_path_factory.mktemp("cluster")
+    lacking = tmp_path_factory.mktemp("lacking")
+    (lacking / "shrinkcli.py").write_text("raise ImportError")
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     commands = [
         ["scheduler", "--port", address.rpartition(":")[2]],
         *[["worker", address, "--no-nanny", "--nthreads=1"]] * 2,
     ]
-    processes = [subprocess.Popen(dask + command + local, cwd=elsewhere) for command in commands]
+    folders = [lacking if command[0] == getattr(request, "param", None) else elsewhere for command in commands]
+    processes = [
+        subprocess.Popen(dask + one + local, cwd=folder) for one, folder in zip(commands, folders, strict=True)
+    ]
     from distributed import Client
 
     try:
@@ -112,6 +118,12 @@ def test_a_cluster_gives_the_same_digits_though_a_worker_dies(shrink, held, clus
     assert shrink.files() == shrink.files("whole")
     shrink.run(base={"kind": "selection", "data": {"type": "boston"}, "methods": {"a": {"type": "lasso"}}}, out="table")
     shrink("check", "table", "--scheduler", cluster)
+
+
+@pytest.mark.parametrize("cluster", ["scheduler", "worker"], indirect=True)
+def test_a_cluster_without_shrinkcli_is_refused(shrink, cluster, request):
+    line = shrink.refuses("run", shrink.config(), "--scheduler", cluster)
+    assert f"the {request.node.callspec.id} " in line and "cannot import shrinkcli" in line
 
 
 def test_an_unreachable_scheduler(shrink, address):

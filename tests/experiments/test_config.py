@@ -105,6 +105,24 @@ def test_overrides_change_the_setting_and_the_name():
         load_experiment(bundled_configs()["g168_colour"], ["scenario.pole=0.1"])
 
 
+@pytest.mark.parametrize(
+    ("sweep", "override"),
+    [
+        ("scenario: [{type: g168}]", "scenario.noise_variance=1"),
+        ("scenario.noise_variance: [1]", "scenario={type: g168, noise_variance: 2}"),
+    ],
+)
+def test_an_override_that_the_sweep_would_undo_is_refused(tmp_path, sweep, override):
+    (tmp_path / "a.yaml").write_text(f"{CONFIG}sweep: {{{sweep}}}")
+    with pytest.raises(InputError, match="the sweep sets"):
+        load_experiment(tmp_path / "a.yaml", [override])
+
+
+def test_a_swept_type_keeps_none_of_the_first_types_defaults(shrink, no_figures):
+    shrink.run(methods={"a": {"type": "rls"}}, sweep={"methods.a.type": ["rls", "nlms"]})
+    assert "same" in shrink("check", "out").stdout
+
+
 def test_inherited_paths_start_from_the_parent(tmp_path):
     (tmp_path / "base").mkdir()
     (tmp_path / "base/plant.csv").write_text("1\n0.5\n")

@@ -1,0 +1,36 @@
+# The fair comparison: error at the same number of zeros. Every setting is our choice.
+kind: ensemble
+title: G.168, MSE against zeros
+about: >-
+  Each method is traced from few zeros to many. The relaxed LASSO refits the LASSO's nonzero weights by least squares,
+  so the gap between the two is the bias of shrinkage.
+paper:
+  title: de Campos and Apolinário, "Shrinkage methods applied to adaptive filters"
+runs: 100
+samples: 1000
+scenario: {type: g168, model: 1, pole: 0.9}  # as in g168_echo.yaml
+methods:
+  sss: {type: subset, zeros: 8}
+  lasso: {type: lasso, fraction: 0.8}
+  relaxed: {type: relaxed_lasso, fraction: 0.8}
+  lasso_loosest: {type: lasso, fraction: 0.99}
+sweep:
+  methods.lasso.fraction, methods.relaxed.fraction, methods.sss.zeros:
+    [[0.98, 0.98, 4], [0.95, 0.95, 8], [0.9, 0.9, 12], [0.85, 0.85, 15], [0.75, 0.75, 22], [0.6, 0.6, 34], [0.45, 0.45, 43]]
+claims:
+  - says: The fraction controls the number of zeros, so a smaller one than 0.99 gives more.
+    type: below
+    metric: zeros
+    method: lasso_loosest
+    than: lasso
+  - says: At the same number of zeros, the exact LASSO has a lower MSE than subset selection.
+    type: below
+    metric: mse_db
+    method: lasso
+    than: sss
+    if_zeros_within: 1
+  - says: Refitting the LASSO's nonzero weights lowers its MSE (our claim, not the paper's).
+    type: below
+    metric: mse_db
+    method: relaxed
+    than: lasso
