@@ -10,7 +10,7 @@ def file_stem(text: str) -> str:
     stem = re.sub(r"[^\w.=+ -]+", "_", text).strip("._=+- ")[:60]
     if stem == text and stem:
         return stem
-    return f"{stem}-{hashlib.sha256(text.encode()).hexdigest()[:6]}".lstrip("-")
+    return f"{stem}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:6]}".lstrip("-")
 
 
 def one_line(text: str) -> str:

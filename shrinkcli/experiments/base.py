@@ -13,7 +13,7 @@ from shrinkcli.experiments.evidence import Evidence, Scope
 from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.labels import method_labels
 from shrinkcli.experiments.storage.source import Source
-from shrinkcli.inputs import InputFinder, Inputs, renamed
+from shrinkcli.inputs import InputFinder, Inputs
 from shrinkcli.settings import Choice, ChosenFrom, Name, Settings
 
 if TYPE_CHECKING:
@@ -136,7 +136,6 @@ class Experiment(Settings):
         if "claims" in data:
             data["claims"] = data.pop("claims")
         if self.sweep:
-            data["sweep"] = renamed(data["sweep"], self._finder.spellings)
             keys = [key.strip() for axis in self.sweep for key in axis.split(",")]
             # One type's defaults must not become settings of the other types that a sweep puts in its place.
             if defaults and (retyped := [key.removesuffix(".type") for key in keys if key.endswith(".type")]):

@@ -22,10 +22,12 @@ _ABSENT = "(absent)"
 def number_differences(folder: Path, summary: dict[str, Any], fresh: Result, draft: Path) -> Iterator[str]:
     """Compare each file that the stored result lists with the rerun's file in `draft`."""
     ignored = dict.fromkeys(["files", "plugins", "format"])
-    # A later release adds keys, which an earlier result cannot be blamed for lacking.
+    # A later release adds keys and rewords what was measured, which an earlier result cannot be blamed for.
     older = summary["format"] < fresh.summary["format"]
-    found = data_differences(summary | ignored, fresh.summary | ignored, SUMMARY)
-    yield from (text for text in found if not (older and f"stored {_ABSENT}," in text))
+    stored_summary, fresh_summary = summary | ignored, fresh.summary | ignored
+    if older:
+        fresh_summary = _in_the_form_of(stored_summary, fresh_summary)
+    yield from data_differences(stored_summary, fresh_summary, SUMMARY)
     for name in sorted(set(summary["files"]) - {CONFIG, SUMMARY, MANIFEST, RUN_RECORD} - set(fresh.inputs)):
         stored, rerun = folder / name, draft / name
         if stored.suffix in (".csv", *_COMPARERS):
@@ -36,6 +38,16 @@ def number_differences(folder: Path, summary: dict[str, Any], fresh: Result, dra
                 yield from (f"{name}: {text}" for text in _table_differences(stored, rerun, texts, older))
             else:
                 yield from (f"{name}: {text}" for text in _COMPARERS[stored.suffix](stored, rerun))
+
+
+def _in_the_form_of(stored: Any, fresh: Any) -> Any:
+    """The fresh data with only the stored keys, and with the stored wording."""
+    if isinstance(stored, dict) and isinstance(fresh, dict):
+        kept = {key: _in_the_form_of(stored[key], value) for key, value in fresh.items() if key in stored}
+        return kept | {key: stored[key] for key in ("measured", "notes") if key in stored}
+    if _are_records(stored) and _are_records(fresh) and len(stored) == len(fresh):
+        return list(map(_in_the_form_of, stored, fresh))
+    return fresh
 
 
 def data_differences(stored: Any, fresh: Any, place: str) -> Iterator[str]:

@@ -57,6 +57,7 @@ def _checked(document: Document, finder: InputFinder, overrides: Overrides, sour
         _refuse_swept(experiment, changes)
         if experiment.sweep:
             check_sweep(experiment)
+            experiment.sweep = renamed(experiment.sweep, finder.spellings)  # only now is it known which are paths
         else:
             experiment.check()
     if changes and "name" not in changes:

@@ -21,7 +21,8 @@ class Manifest:
     """The values in the config that are paths."""
     tables: dict[str, list[str]] = field(default_factory=dict)
     """Each table's name, and its columns of text."""
-    sha256: dict[str, str] = field(default_factory=dict)
+    sha256: dict[str, str | None] = field(default_factory=dict)
+    """For each of the result's files; None for one that is not watched."""
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
@@ -37,14 +38,19 @@ class Manifest:
     def covering(self, paths: Iterable[Path], kept: Iterable[str] = ()) -> Self:
         """With the checksums of these files, and the earlier checksums of those that are `kept`."""
         # The report and the PDFs are left out: they repeat the rest, and are often not kept under version control.
-        watched = [path for path in paths if path.suffix not in (".pdf", ".html") and path.name != RUN_RECORD]
+        new = {
+            path.name: None if path.suffix in (".pdf", ".html") or path.name == RUN_RECORD else _checksum(path)
+            for path in paths
+        }
         earlier = {name: self.sha256[name] for name in kept if name in self.sha256}
-        return replace(self, sha256=earlier | {path.name: _checksum(path) for path in watched})
+        return replace(self, sha256=earlier | new)
 
     def require_unchanged(self, folder: Path, *, drawn_too: bool) -> None:
         """Refuse a file that was edited, cut or deleted. One that is drawn from the numbers may be missing."""
         for name, checksum in self.sha256.items():
             path = folder / name
+            if checksum is None:
+                continue
             if is_drawn(name):
                 if drawn_too and path.exists() and _checksum(path) != checksum:
                     raise InputError(f"{path}: changed since the run; `shrink plot {folder}` draws it again")
