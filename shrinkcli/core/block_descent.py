@@ -51,16 +51,24 @@ class Iterate(NamedTuple):
 
 @lean_kernel
 def descend_path(
-    blocks: Blocks, iterate: Iterate, penalties: Floats, tolerance: float, most: int, coefs: Floats, states: Floats
+    blocks: Blocks,
+    iterate: Iterate,
+    penalties: Floats,
+    tolerances: tuple[float, float],
+    most: int,
+    coefs: Floats,
+    states: Floats,
 ) -> tuple[int, bool]:
     """Fill a row of `coefs` and `states` for each penalty, up to the first with more than `most` nonzeros.
 
-    No group's optimality condition is then out by more than tolerance·λ, apart from rounding. Return the rows
-    filled, and whether the next solve stalled: it took more sweeps than Newton's method would cost.
+    No group's optimality condition is then out by more than λ times a tolerance, apart from rounding. The second
+    tolerance is for a model with more coefficients than half the state's length, and the first for a smaller one.
+    Return the rows filled, and whether the next solve stalled: it took more sweeps than Newton's method would cost.
     """
     coef, state = iterate.coef, iterate.state
     for k in range(len(penalties)):
         _extrapolate(blocks.starts, iterate, penalties[k])
+        tolerance = tolerances[1] if 2 * _count_nonzero(coef) > len(state) else tolerances[0]
         if not _solve(blocks, iterate, penalties[k], tolerance):
             return k, True
         copy(coefs[k], coef, len(coef))

@@ -19,7 +19,10 @@ from shrinkcli.core.lanes import aligned_zeros, padded
 
 # How far a group's optimality condition may be out, relative to the penalty. The objective is out by about the square.
 _TOLERANCE = 1e-10
-_WIDE_PATH_TOLERANCE = 1e-6
+_CROWDED_TOLERANCE = (
+    1e-6  # along a path on wide data, once there is a coefficient for every two rows: digits cost most there
+)
+_ROUGH_TOLERANCE = 1e-3  # on the way to a distant penalty
 _CHECKED_AT_ONCE = 10
 _PROBES = 4
 _SAME = 1e-9  # groups whose signatures agree this closely are the same
@@ -96,11 +99,11 @@ class GroupLassoSolver:
         """Return the penalised coefficients, the sums of squared residuals and the sums of group norms."""
         pieces, done = [], np.count_nonzero(penalties >= self.entry_penalty)
         squares = [np.full(done, self._target @ self._target)]
-        tolerance = _TOLERANCE if self._is_gram or len(penalties) == 1 else _WIDE_PATH_TOLERANCE
+        tolerances = _TOLERANCE, _TOLERANCE if self._is_gram or len(penalties) == 1 else _CROWDED_TOLERANCE
         if done < len(penalties):
             self._approach(penalties[done])
         while done < len(penalties):
-            rotated, piece_squares = self._advance(penalties[done:], tolerance, most)
+            rotated, piece_squares = self._advance(penalties[done:], tolerances, most)
             pieces.append((done, rotated))
             squares.append(piece_squares)
             done += len(rotated)
@@ -120,23 +123,23 @@ class GroupLassoSolver:
         while not self._is_gram and (step := 0.6 * (self._iterate.penalties[0] or self.entry_penalty)) > penalty:
             if step < ROUNDING * self.entry_penalty:
                 return
-            while not len(self._advance(np.array([step]), 1e-3, len(self._columns))[0]):
+            while not len(self._advance(np.array([step]), (_ROUGH_TOLERANCE, _ROUGH_TOLERANCE), len(self._columns))[0]):
                 pass
 
-    def _advance(self, penalties: Floats, tolerance: float, most: int) -> tuple[Floats, Floats]:
+    def _advance(self, penalties: Floats, tolerances: tuple[float, float], most: int) -> tuple[Floats, Floats]:
         """Solve for the first few penalties. Return the solutions up to the first that needs another group."""
         if not self._is_member.all():
             self._admit(np.arange(len(self._firsts)) if self._is_gram else self._likeliest())
         if self._is_member.all():
-            rotated, states = self._descend(penalties, tolerance, most)
+            rotated, states = self._descend(penalties, tolerances, most)
             if self._is_gram:
                 return rotated, self._target @ self._target - np.vecdot(rotated, states + self._blocks.origin)
             return rotated, np.vecdot(states, states)
 
-        rotated, states = self._descend(penalties[:_CHECKED_AT_ONCE], tolerance, most)
+        rotated, states = self._descend(penalties[:_CHECKED_AT_ONCE], tolerances, most)
         scores = self._group_norms(self._columns @ states[:, : len(self._y)].T) / penalties[: len(states)]
         scores[self._is_member] = scores[self._is_member].clip(max=1)
-        good = np.count_nonzero(np.logical_and.accumulate(scores.max(axis=0) <= 1 + tolerance))
+        good = np.count_nonzero(np.logical_and.accumulate(scores.max(axis=0) <= 1 + tolerances[0]))
         self._scores = scores[:, min(good, len(states) - 1) :].max(axis=1)
         if good < len(states):
             self._iterate.coef[:], self._iterate.penalties[:] = rotated[good], (penalties[good], 0.0)
@@ -149,13 +152,13 @@ class GroupLassoSolver:
         highest = np.argsort(-self._scores, kind="stable")[: nonzero + nonzero // 2 + 30]
         return highest[~self._is_member[highest]]
 
-    def _descend(self, penalties: Floats, tolerance: float, most: int) -> tuple[Floats, Floats]:
+    def _descend(self, penalties: Floats, tolerances: tuple[float, float], most: int) -> tuple[Floats, Floats]:
         """Solve on the working set, and turn to Newton's method wherever the descent stalls."""
         blocks, iterate, done, attempts = self._blocks, self._iterate, 0, 0
         coefs, states = np.empty((len(penalties), len(iterate.coef))), np.empty((len(penalties), len(iterate.state)))
         while True:
             solved, stalled = descend_path(
-                blocks, iterate, penalties[done:], tolerance, most, coefs[done:], states[done:]
+                blocks, iterate, penalties[done:], tolerances, most, coefs[done:], states[done:]
             )
             done, attempts = done + solved, 1 if solved else attempts + 1
             if not stalled:
