@@ -5,15 +5,17 @@ import inspect
 import typing
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
     SerializationInfo,
+    ValidationError,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
     create_model,
@@ -22,8 +24,10 @@ from pydantic import (
 )
 from pydantic_core import core_schema
 
+from shrinkcli.checking import requirement
 from shrinkcli.errors import SettingError, suggest
 from shrinkcli.inputs import InputFinder
+from shrinkcli.maths import plain_label
 from shrinkcli.registry import Registry
 
 Item = TypeVar("Item")
@@ -48,13 +52,14 @@ class Settings(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         """Comes before the other checks, which would call a misspelt key missing."""
+        known = [setting.alias or name for name, setting in cls.model_fields.items()]
         for key in given if isinstance(given, dict) else ():
             if str(key).isdigit():
                 raise SettingError(key, "unknown key; if it ends a number, write a decimal point, not a comma")
-            if key not in cls.model_fields:
+            if key not in known:
                 if isinstance(getattr(getattr(cls, "__settings_of__", None), key, None), int | float | str):
                     raise SettingError(key, f"not a setting until the class annotates it, as in `{key}: float = ...`")
-                raise SettingError(key, f"unknown key; {suggest(key, cls.model_fields)}")
+                raise SettingError(key, f"unknown key; {suggest(key, known)}")
         return given
 
     @field_validator("*", mode="wrap")
@@ -74,6 +79,24 @@ Names = Annotated[
 ]
 
 
+def _showable(label: str) -> str:
+    plain_label(label)
+    return label
+
+
+class Deferred(Settings):
+    """Stands in a config for a method's setting whose value the run itself finds. Its first field names it."""
+
+    @classmethod
+    def serves(cls, type_name: str, key: str) -> bool:
+        """Whether it may stand for this setting of this type."""
+        return True
+
+    def candidates(self) -> list[Any]:
+        """Values that it may take, to be checked as the setting's own would be."""
+        raise NotImplementedError
+
+
 @dataclass(frozen=True)
 class Choice(Generic[Item]):
     """A registered class and the arguments for its constructor."""
@@ -83,9 +106,27 @@ class Choice(Generic[Item]):
     arguments: dict[str, Any]
     label: str | None = None
     """What reports call a method, in place of its name."""
+    deferred: dict[str, Deferred] = field(default_factory=dict)
+    """The settings that the run has yet to find. Meanwhile `arguments` holds a valid value for each."""
 
     def build(self) -> Item:
         return self.cls(**self.arguments)
+
+    def settled(self, values: dict[str, Any]) -> "Choice[Item]":
+        """With these values in place of deferred settings."""
+        rest = {key: one for key, one in self.deferred.items() if key not in values}
+        return replace(self, arguments=self.arguments | self.checked(values), deferred=rest) if values else self
+
+    def checked(self, values: dict[str, Any]) -> dict[str, Any]:
+        """The values as the constructor takes them. Raises a SettingError for one outside its setting's range."""
+        model = _model_of(self.name, self.cls, False)
+        try:
+            checked = model.model_validate({"type": self.name} | self.arguments | values)
+        except ValidationError as error:
+            faults = [fault for fault in error.errors() if fault["loc"][:1] == error.errors()[0]["loc"][:1]]
+            cause = faults[0].get("ctx", {}).get("error") or f"should be {requirement(faults)}"
+            raise SettingError(str(faults[0]["loc"][0]), str(cause)) from None
+        return {key: getattr(checked, key) for key in values}
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +134,8 @@ class ChosenFrom:
     """Marks a `Choice` field: the key `type` picks a class of the registry, whose signature checks the rest."""
 
     registry: Registry[Any]
+    deferring: tuple[type[Deferred], ...] = ()
+    """What may stand in place of a setting's value."""
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
         write = core_schema.plain_serializer_function_ser_schema(self._write, info_arg=True)
@@ -103,7 +146,23 @@ class ChosenFrom:
         models = [_model_of(name, cls, self.registry.labelled) for name, cls in classes.items()]
         for model in models:
             model.model_rebuild()
-        return {"$comment": self.registry.noun, "oneOf": [handler(model.__pydantic_core_schema__) for model in models]}
+        members = [handler(model.__pydantic_core_schema__) for model in models]
+        if self.deferring:
+            members = [self._with_deferred(*pair, handler) for pair in zip(classes, members, strict=True)]
+        return {"$comment": self.registry.noun, "oneOf": members}
+
+    def _with_deferred(self, name: str, member: dict[str, Any], handler: Any) -> dict[str, Any]:
+        """A copy of a class's schema in which each setting may also be deferred."""
+        described = handler.resolve_ref_schema(member)
+        properties = dict(described["properties"])
+        for key in _parameters(self.registry[name]):
+            forms = [form for form in self.deferring if form.serves(name, key)]
+            for form in forms:
+                form.model_rebuild()
+            notes = {note: properties[key][note] for note in ("default", "description") if note in properties[key]}
+            others = [handler(form.__pydantic_core_schema__) for form in forms]
+            properties[key] = notes | {"anyOf": [properties[key], *others]}
+        return dict(described) | {"properties": properties}
 
     def _read(self, given: Any, info: ValidationInfo) -> Choice[Any]:
         noun = self.registry.noun
@@ -117,11 +176,31 @@ class ChosenFrom:
         cls: Any = self.registry[name]
         if isinstance(info.context, InputFinder) and name in self.registry.added():
             info.context.users_code = True
+        deferred = {key: one for key in _parameters(cls) if (one := self._deferred(name, key, given.get(key)))}
+        given = given | {key: one.candidates()[0] for key, one in deferred.items()}
         checked = _model_of(name, cls, self.registry.labelled).model_validate(given, context=info.context)
         arguments = {key: getattr(checked, key) for key in given if key in _parameters(cls)}
-        choice = Choice(name, cls, arguments, None if "label" in arguments else getattr(checked, "label", None))
+        label = None if "label" in arguments else getattr(checked, "label", None)
+        choice = Choice(name, cls, arguments, label, deferred)
         choice.build()
         return choice
+
+    def _deferred(self, name: str, key: str, given: Any) -> Deferred | None:
+        if not isinstance(given, dict):
+            return None
+        for form in self.deferring:
+            if next(iter(form.model_fields)) in given and form.serves(name, key):
+                try:
+                    return form.model_validate(given)
+                except ValidationError as error:
+                    fault = error.errors()[0]
+                    cause = fault.get("ctx", {}).get("error")
+                    if isinstance(cause, SettingError):
+                        raise SettingError(f"{key}.{cause.key}", cause.cause) from None
+                    raise SettingError(f"{key}.{fault['loc'][0]}", f"should be {requirement([fault])}") from None
+        if "tune" in given:
+            raise SettingError(key, "only the filters of an ensemble can be tuned; to try several values, use `sweep`")
+        return None
 
     def _write(self, choice: Choice[Any], info: SerializationInfo) -> dict[str, Any]:
         label = {"label": choice.label} if choice.label else {}
@@ -130,7 +209,8 @@ class ChosenFrom:
         # An unset None says nothing, and an object or NaN, which users' classes may default to, has no YAML form.
         plain = {key for key, value in model if isinstance(value, str | int | float | list | tuple) and value == value}
         keys = set(given) if info.exclude_unset else plain | set(given)
-        return model.model_dump(mode="json", include=keys, warnings=False)
+        deferred = {key: one.model_dump(mode="json") for key, one in choice.deferred.items()}
+        return model.model_dump(mode="json", include=keys, by_alias=True, warnings=False) | deferred
 
 
 @functools.cache
@@ -144,7 +224,7 @@ def _model_of(name: str, cls: Any, labelled: bool) -> type[Settings]:
     hints = typing.get_type_hints(cls, include_extras=True)
     fields: dict[str, Any] = {"type": (Literal[name], ...)}
     if labelled:
-        fields["label"] = (Name | None, Field(None, description=_LABEL_HELP))
+        fields["label"] = (Annotated[Name, AfterValidator(_showable)] | None, Field(None, description=_LABEL_HELP))
     for key, parameter in _parameters(cls).items():
         fields[key] = (hints.get(key, Any), ... if parameter.default is parameter.empty else parameter.default)
     # A user's class may call a parameter `copy` or `json`, which shadows pydantic's but does no harm here.

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from shrinkcli.maths import Label
+
 # Maths is matched too, so that its own braces are passed over.
 _MATHS_OR_PLACEHOLDER = re.compile(r"\$[^$]*\$|\{(\w+)\}")
 
@@ -11,18 +13,24 @@ def method_labels(config: dict[str, Any]) -> dict[str, str]:
     """The labels that a config gives, by method name, with each `{key}` replaced by that setting's value."""
     swept = {key.strip() for axis in config.get("sweep", {}) for key in axis.split(",")}
     labels = {
-        name: _filled(method["label"], method | {key: "varying" for key in method if f"methods.{name}.{key}" in swept})
+        name: Label(
+            _filled(method["label"], method | {key: "varying" for key in method if f"methods.{name}.{key}" in swept})
+        )
         for name, method in config.get("methods", {}).items()
         if isinstance(method.get("label"), str)
     }
     # Tables and legends are keyed by label, so two methods must not share one.
     shown = [labels.get(name, name) for name in config.get("methods", {})]
-    return {name: label if shown.count(label) == 1 else f"{label} ({name})" for name, label in labels.items()}
+    return {
+        name: label if shown.count(label) == 1 else label.followed_by(f" ({name})") for name, label in labels.items()
+    }
 
 
 def _filled(label: str, settings: dict[str, Any]) -> str:
     def value(match: re.Match[str]) -> str:
         setting = settings.get(match[1], match[0])
-        return f"{setting:g}" if isinstance(setting, float) else "tuned" if isinstance(setting, dict) else str(setting)
+        if isinstance(setting, dict):
+            return "matched" if "match" in setting else "tuned"
+        return f"{setting:g}" if isinstance(setting, float) else str(setting).replace("$", r"\$")
 
     return _MATHS_OR_PLACEHOLDER.sub(value, label)

@@ -1,6 +1,8 @@
 """Independent runs of a random experiment, cut into chunks that depend on the config alone."""
 
 import hashlib
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -22,7 +24,7 @@ class MonteCarlo(Experiment):
     """The number of independent runs."""
 
     def simulate(self, run: int) -> Tally:
-        """One run. Its row is an array of 1 × methods × figures."""
+        """One run. Its row is an array of 1 × methods × metrics."""
         raise NotImplementedError
 
     def check(self) -> None:
@@ -33,20 +35,25 @@ class MonteCarlo(Experiment):
         return 250.0 * self.runs * len(self.scope().methods)
 
     def tally_runs(self, runner: Runner, most_per_chunk: int) -> Tally:
-        size = max(1, min(most_per_chunk, self.runs // 32))
-        chunks = [range(first, min(first + size, self.runs)) for first in range(0, self.runs, size)]
-        return runner.tally("Runs", self._simulate_chunk, chunks)
+        return tally_runs(runner, "Runs", self.simulate, range(self.runs), most_per_chunk)
 
-    def runs_table(self, figures: np.ndarray, names: list[str]) -> pd.DataFrame:
+    def runs_table(self, values: np.ndarray, names: list[str]) -> pd.DataFrame:
         methods = list(self.scope().methods)
-        return long_table(methods, "run", dict(zip(names, figures.T, strict=True)))
+        return long_table(methods, "run", dict(zip(names, values.T, strict=True)))
 
-    def _simulate_chunk(self, runs: range) -> Tally:
-        total = Tally()
-        for run in runs:
-            total.add(self.simulate(run))
-        total.joined_rows()
-        return total
+
+def tally_runs(runner: Runner, stage: str, simulate: Callable[[int], Tally], runs: range, most_per_chunk: int) -> Tally:
+    size = max(1, min(most_per_chunk, len(runs) // 32))
+    chunks = [runs[first : first + size] for first in range(0, len(runs), size)]
+    return runner.tally(stage, partial(_simulate_chunk, simulate), chunks)
+
+
+def _simulate_chunk(simulate: Callable[[int], Tally], runs: range) -> Tally:
+    total = Tally()
+    for run in runs:
+        total.add(simulate(run))
+    total.joined_rows()
+    return total
 
 
 def long_table(methods: list[str], counter: str, columns: dict[str, np.ndarray], first: int = 1) -> pd.DataFrame:

@@ -1,34 +1,48 @@
 """Curves over time and impulse responses, as ensembles and recordings both draw them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.figure import Figure
 
-from shrinkcli.report.style import COLOURS, label, legend, look, panels, stems
+from shrinkcli.maths import as_label
+from shrinkcli.report.style import COLOURS, legend, look, panels, stems, title
 from shrinkcli.report.table import metric_label
 
 _MOST_POINTS, _THINNED_POINTS = 1000, 250
 
 
 def curves_figure(
-    curves: Mapping[str, pd.DataFrame], metric: str, *, rate: int | None = None, theory: pd.DataFrame | None = None
+    curves: Mapping[str, pd.DataFrame],
+    metric: str,
+    *,
+    rate: int | None = None,
+    theory: pd.DataFrame | None = None,
+    span: int | None = None,
+    changes: Sequence[int] = (),
+    looks: Sequence[int] | None = None,
 ) -> Figure:
+    """`curves` are keyed by their legend entries. `looks` picks each one's colour and marker; by default, its place."""
     figure, (axes,) = panels()
+    width, size = rcParams["lines.linewidth"], rcParams["lines.markersize"]
     drawn = []
-    for index, (method, curve) in enumerate(curves.items()):
-        x, y = _thinned(curve, metric)
+    for place, (method, curve) in enumerate(curves.items()):
+        index = place if looks is None else looks[place]
+        x, y = thinned(curve, metric, span, changes)
         step = max(1, len(x) // 8)
         # Noise hides dashes, so markers tell the lines apart, staggered to show lines that coincide.
-        marked = slice(step * (index + 1) // (len(curves) + 1), None, step)
+        marked = slice(step * (place + 1) // (len(curves) + 1), None, step)
         x = x / (rate or 1)
-        name = f"{method} (diverged)" if np.isnan(y).all() else method
-        axes.plot(x, y, gid=name, **look(index, linestyle="-", linewidth=0.7, markevery=[]))
-        axes.plot(x[marked], y[marked], **look(index, linestyle="", markersize=5.5, zorder=3))
+        name = as_label(method).followed_by(" (no result)") if np.isnan(y).all() else method
+        axes.plot(x, y, gid=name, **look(index, linestyle="-", linewidth=width * 7 / 11, markevery=[]))
+        axes.plot(x[marked], y[marked], **look(index, linestyle="", markersize=size * 11 / 9, zorder=3))
         drawn.append(y)
-    if theory is not None:
-        axes.plot(*_thinned(theory, metric), "--", color="#777777", linewidth=1.6, zorder=2.5, gid="RLS theory")
+    if theory is not None and len(theory):
+        x, y = thinned(theory, metric, span)
+        axes.plot(x, y, "--", color="#777777", linewidth=width * 16 / 11, zorder=2.5, gid="RLS theory")
     axes.set(xlabel="Time (s)" if rate else "Time (samples)", ylabel=metric_label(metric))
     axes.set_xlim(0, curve["sample"].iloc[-1] / (rate or 1))
     if limits := _limits(np.array(drawn), least_room=6 if metric.endswith("_db") else 2):
@@ -38,21 +52,28 @@ def curves_figure(
 
 
 def weights_figure(
-    taps: np.ndarray, weights: Mapping[str, np.ndarray], x_label: str, plant: np.ndarray | None = None
+    taps: np.ndarray,
+    weights: Mapping[str, np.ndarray],
+    x_label: str,
+    plant: np.ndarray | None = None,
+    zero_threshold: float = 0.0,
 ) -> Figure:
     figure, all_axes = panels(len(weights), 1 if len(weights) <= 5 else 2, 1.15, sharex=True, sharey=True)
+    any_zero = any((np.abs(values) <= zero_threshold).any() for values in weights.values())
     for axes, (method, values) in zip(all_axes, weights.items(), strict=True):
-        zero = values == 0
+        zero = np.abs(values) <= zero_threshold
         if plant is not None:
             axes.plot(taps, plant, color="#999999", linewidth=0.9, drawstyle="steps-mid", gid="Plant")
         stems(axes, taps[~zero], values[~zero], COLOURS[2], "Weight")
-        axes.plot(
-            taps[zero], values[zero], "x", color=COLOURS[3], markersize=4 if len(taps) <= 128 else 2, gid="Exactly 0"
-        )
-        outcome = "diverged" if np.isnan(values).all() else f"{zero.sum()} zeros"
-        axes.set_title(f"{label(method)}: {outcome}", loc="left", pad=2)
-    figure.supxlabel(x_label, fontsize=9)
-    figure.supylabel("Weight (output per unit of input)", fontsize=9)
+        if any_zero:
+            name = f"Within {zero_threshold:g} of 0" if zero_threshold else "Exactly 0"
+            axes.plot(
+                taps[zero], values[zero], "x", color=COLOURS[3], markersize=4 if len(taps) <= 128 else 2, gid=name
+            )
+        outcome = ": no result" if np.isnan(values).all() else f": {zero.sum()} zeros" if any_zero else ""
+        title(axes, method, outcome)
+    figure.supxlabel(x_label, fontsize="medium")
+    figure.supylabel("Weight (output per unit of input)", fontsize="medium")
     legend(figure, all_axes[0])
     return figure
 
@@ -62,9 +83,13 @@ def span_of(samples: int) -> int:
     return 1 if samples <= _MOST_POINTS else -(-samples // _THINNED_POINTS)
 
 
-def _thinned(curve: pd.DataFrame, metric: str) -> tuple[np.ndarray, np.ndarray]:
+def thinned(
+    curve: pd.DataFrame, metric: str, span: int | None = None, changes: Sequence[int] = ()
+) -> tuple[np.ndarray, np.ndarray]:
+    """The means of the sample numbers and of the metric over spans of rows. No span reaches across a change."""
     x, y = curve["sample"].to_numpy(float), curve[metric].to_numpy(float)
-    starts = np.arange(0, len(x), span_of(len(x)))
+    edges = np.unique([0, *x.searchsorted(changes), len(x)])
+    starts = np.concatenate([np.arange(*ends, span or span_of(len(x))) for ends in pairwise(edges)])
     counts = np.diff(starts, append=len(x))
 
     def means(values: np.ndarray) -> np.ndarray:

@@ -1,31 +1,39 @@
 """How figures look. Each series has its own colour, dash and marker, so it can be told in grey too."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import matplotlib.style
 import numpy as np
+from matplotlib import cycler, rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
+from shrinkcli.maths import Label, as_label
 from shrinkcli.text import one_line
 
 # Okabe and Ito's colours, which stay apart under colour blindness, without their faint yellow.
 COLOURS = ["#000000", "#E69F00", "#0072B2", "#D55E00", "#56B4E9", "#009E73", "#CC79A7"]
 _DASHES = ["-", "--", "-.", ":"]
 _MARKERS = "os^vDPX<>p*h"
-WIDTH = 6.5
+# A figure of one panel on the report's page, in inches. Other figures keep their proportion to it in any style.
+_WIDTH, _HEIGHT = 6.5, 3.8
+_LONGEST_LABEL = 48
+_AROUND_AN_ENTRY = ["handlelength", "handletextpad", "columnspacing"]
 
 _FOR_OTHER_SCRIPTS = [
     "Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS", "Microsoft YaHei", "Nirmala UI",
 ]  # fmt: skip
 _STYLE = {
     "font.size": 9,
-    "axes.titlesize": 9,
+    "figure.figsize": (_WIDTH, _HEIGHT),
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.titlesize": "medium",
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.spines.top": False,
@@ -35,6 +43,7 @@ _STYLE = {
     "lines.markersize": 4.5,
     "legend.frameon": False,
     "legend.handlelength": 2.8,
+    "legend.columnspacing": 1.3,
     "figure.dpi": 130,
     "figure.constrained_layout.w_pad": 0.08,  # text is a little wider in the PDF than where it was laid out
     "pdf.fonttype": 42,  # publishers refuse Type 3
@@ -49,20 +58,22 @@ class Plot(NamedTuple):
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
-    """Our settings on matplotlib's defaults, whatever the user's matplotlibrc says."""
+def house_style(changes: Mapping[str, Any] | None = None) -> Iterator[None]:
+    """Our settings on matplotlib's defaults, whatever the user's matplotlibrc says, and these changes on top."""
     installed = {font.name for font in fontManager.ttflist}
     fonts = ["DejaVu Sans", *(name for name in _FOR_OTHER_SCRIPTS if name in installed)]
-    with matplotlib.style.context(["default", _STYLE | {"font.family": fonts}]), warnings.catch_warnings():
+    styles: list[Any] = ["default", _STYLE | {"font.family": fonts}, dict(changes or {})]
+    with matplotlib.style.context(styles), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support|constrained_layout")
         yield
 
 
 def panels(count: int = 1, columns: int = 1, height: float = 3.4, **sharing: Any) -> tuple[Figure, list[Axes]]:
-    """A figure of the page's width; `height` is that of one row."""
+    """A figure of the page's width; `height` is that of one row, in inches on the report's page."""
     columns = min(columns, count)
     rows = -(-count // columns)
-    figure = Figure(figsize=(WIDTH, min(rows * height + 0.4, 40)), layout="constrained")
+    width, single = rcParams["figure.figsize"]
+    figure = Figure(figsize=(width, min((rows * height + 0.4) * (single / _HEIGHT), 40)), layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
     for index, spare in enumerate(axes[count:], count):
         spare.remove()
@@ -71,8 +82,9 @@ def panels(count: int = 1, columns: int = 1, height: float = 3.4, **sharing: Any
 
 
 def look(index: int, **changes: Any) -> dict[str, Any]:
+    colours = rcParams["axes.prop_cycle"].by_key().get("color", COLOURS)
     return {
-        "color": COLOURS[index % len(COLOURS)],
+        "color": colours[index % len(colours)],
         "linestyle": _DASHES[index % len(_DASHES)],
         "marker": _MARKERS[index % len(_MARKERS)],
         "markerfacecolor": "white",
@@ -87,12 +99,28 @@ def label(text: object, longest: int = 36) -> str:
 def legend(figure: Figure, axes: Axes) -> None:
     """One legend above the figure, for the lines that have a `gid`: a label may start with _, which hides it."""
     lines = [line for line in axes.lines if line.get_gid()]
-    names = [label(line.get_gid()) for line in lines]
-    per_row = max(1, 88 // (max(map(len, names), default=0) + 8))
-    rows = -(-len(names) // per_row)
-    if names:
-        figure.legend(lines, names, loc="outside upper center", ncols=-(-len(names) // rows), columnspacing=1.3)
-        figure.set_figheight(figure.get_figheight() + 0.18 * rows)
+    if not lines:
+        return
+    names = [label(line.get_gid(), _LONGEST_LABEL) for line in lines]
+    size = FontProperties(size=rcParams["legend.fontsize"]).get_size_in_points()
+    # Widths are in units of the font's size. An average letter takes a little over half of one.
+    entry = 0.56 * max(map(len, names)) + sum(rcParams[f"legend.{key}"] for key in _AROUND_AN_ENTRY)
+    rows = -(-len(names) // max(1, int(72 * figure.get_figwidth() / size / entry)))
+    drawn = figure.legend(lines, names, loc="outside upper center", ncols=-(-len(names) // rows))
+    for text, line in zip(drawn.texts, lines, strict=True):
+        _show_maths(text, line.get_gid())
+    figure.set_figheight(figure.get_figheight() + 0.02 * size * rows)
+
+
+def title(axes: Axes, name: str, rest: str = "") -> None:
+    """A panel's title: a method's label or name, and what follows it."""
+    text = axes.set_title(label(name, _LONGEST_LABEL) + rest, loc="left", pad=2)
+    _show_maths(text, as_label(name).followed_by(rest))
+
+
+def _show_maths(text: Text, name: object) -> None:
+    if isinstance(name, Label) and name.has_maths:
+        text.set(text=one_line(name.source), parse_math=True)
 
 
 def log_x(axes: Axes) -> None:

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from shrinkcli.maths import as_label, latex_maths, latex_symbols, parts_of
 from shrinkcli.text import one_line
 
 METRIC_LABELS = {
     "mse_db": "MSE (dB)",
     "misalignment_db": "Misalignment (dB)",
+    "msd_db": "MSD (dB)",
+    "excess_mse_db": "Excess MSE (dB)",
     "erle_db": "ERLE (dB)",
     "zeros": "Zero weights (count)",
     "near_zeros": "Near-zero weights (count)",
@@ -27,7 +30,9 @@ METRIC_LABELS = {
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-_LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"}
+_LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"} | latex_symbols()
+_TO_LATEX = str.maketrans(_LATEX)
+_NUMBER = re.compile(r"[-+\d.,e ±]*|diverged|failed|never")
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class TextTable:
 
     def numeric_columns(self) -> list[bool]:
         columns = zip(*self.cells(), strict=True) if self.rows else [[] for _ in self.header]
-        return [all(re.fullmatch(r"[-+\d.,e ±]*|diverged", cell) for cell in column) for column in columns]
+        return [all(map(_NUMBER.fullmatch, column)) for column in columns]
 
     def markdown(self) -> str:
         rule = ["--:" if numeric else "---" for numeric in self.numeric_columns()]
@@ -60,7 +65,7 @@ class TextTable:
             "r" if numeric else paragraph if width > 24 else "l"
             for numeric, width in zip(self.numeric_columns(), widths, strict=True)
         ]
-        head, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in [self.header, *self.cells()])
+        head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in [self.header, *self.rows])
         lines = [rf"\begin{{tabular}}{{{''.join(columns)}}}", r"\hline", head, r"\hline", *body, r"\hline"]
         return "\n".join([*lines, r"\end{tabular}", ""])
 
@@ -73,14 +78,14 @@ def show(value: Any) -> str:
     return one_line(str(value))
 
 
-def with_interval(figures: dict[str, Any], metric: str) -> str:
+def with_interval(summary: dict[str, Any], metric: str) -> str:
     """A metric of a summary, as `value ± half the interval`."""
-    value, (_, high) = figures[metric], figures.get(f"{metric}_ci", (None, None))
+    value, (_, high) = summary.get(metric), summary.get(f"{metric}_ci", (None, None))
     if value is None:
-        return "diverged" if figures.get("diverged") else ""
+        return next((word for word in ("failed", "diverged") if summary.get(word)), "")
     if metric.endswith("error"):  # in the user's units, so of any size
         return show(value) if high in (None, value) else f"{show(value)} ± {show(float(f'{high - value:.2g}'))}"
-    decimals = 3 if "share" in metric_label(metric) else 2
+    decimals = 0 if metric.startswith("samples_to_") else 3 if "share" in metric_label(metric) else 2
     return f"{value:.{decimals}f}" + ("" if high in (None, value) else f" ± {high - value:.{decimals}f}")
 
 
@@ -91,7 +96,7 @@ def metric_label(metric: str) -> str:
 def methods_table(
     title: str, methods: dict[str, Any], metrics: Sequence[str], note: str = "", **options: Any
 ) -> TextTable:
-    rows = [[name, *(with_interval(figures, metric) for metric in metrics)] for name, figures in methods.items()]
+    rows = [[name, *(with_interval(summary, metric) for metric in metrics)] for name, summary in methods.items()]
     return TextTable(title, ["Method", *map(metric_label, metrics)], rows, note, **options)
 
 
@@ -102,4 +107,13 @@ def markdown_text(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    return one_line(text).translate(str.maketrans(_LATEX))
+    """A label keeps its maths. In any other text, no character has a meaning of its own."""
+    parts = parts_of(as_label(text).source)
+    return "".join(latex_maths(part) if maths else one_line(part).translate(_TO_LATEX) for maths, part in parts)
+
+
+def _latex_cell(value: Any) -> str:
+    text = value if isinstance(value, str) else show(value)
+    if re.fullmatch(r"-\d+\.\d+|-?[\d.]+ ± [\d.]+", text):  # a hyphen is no minus sign
+        return "$" + text.replace("±", r"\pm") + "$"
+    return latex_text(text)

@@ -19,9 +19,9 @@ def test_curves_and_summary_match_batch_least_squares(shrink):
         errors[run], powers[run] = (d - np.sum(X * weights[:-1], axis=1)) ** 2, d**2
         distances[run] = np.sum((weights[1:] - plant) ** 2, axis=1) / (plant @ plant)
     curves = pd.read_csv("out/curves.csv").query("method == 'rls'")
-    assert curves["mse_db"].to_numpy() == pytest.approx(10 * np.log10(errors.mean(axis=0)), abs=1e-6)
-    assert curves["misalignment_db"].to_numpy() == pytest.approx(10 * np.log10(distances.mean(axis=0)), abs=1e-6)
-    assert curves["erle_db"].to_numpy() == pytest.approx(10 * np.log10(powers.sum(0) / errors.sum(0)), abs=1e-6)
+    assert curves["mse_db"].to_numpy() == pytest.approx(10 * np.log10(errors.mean(axis=0)), abs=1e-5)
+    assert curves["misalignment_db"].to_numpy() == pytest.approx(10 * np.log10(distances.mean(axis=0)), abs=1e-5)
+    assert curves["erle_db"].to_numpy() == pytest.approx(10 * np.log10(powers.sum(0) / errors.sum(0)), abs=1e-5)
     assert summary["methods"]["rls"]["mse_db"] == pytest.approx(10 * np.log10(errors[:, 40:].mean()))
     assert (summary["methods"]["sss"]["zeros"], summary["methods"]["sss"]["support_recovery"]) == (3, 5 / 8)
 

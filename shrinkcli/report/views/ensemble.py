@@ -1,80 +1,148 @@
 """The report of an ensemble of adaptive filters."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-from matplotlib.figure import Figure
-
-from shrinkcli.report.curves import curves_figure, span_of, weights_figure
+from shrinkcli.experiments.wording import counted, listed, metric_noun
 from shrinkcli.report.result import Result
-from shrinkcli.report.style import COLOURS, Plot, legend, look, panels, stems
-from shrinkcli.report.table import TextTable, methods_table
+from shrinkcli.report.table import TextTable, metric_label, with_interval
 
-_CURVES = {
-    "mse_db": ("learning_curves", "Learning curves: the mean squared a priori error"),
-    "zeros": ("zero_counts", "The mean number of weights that are exactly 0"),
-    "misalignment_db": ("misalignment", "The mean squared distance from the plant, relative to its norm"),
-    "erle_db": ("erle", "Echo return loss enhancement: the mean power of d over that of the error"),
-    "support_recovery": ("support_recovery", "The mean share of taps that are 0 just where the plant is"),
-}
+if TYPE_CHECKING:
+    from shrinkcli.report.style import Plot
+
+_TRENDS = {"falling": "still converging", "rising": "error still rising"}
+_OTHER_METRICS = [
+    "msd_db",
+    "excess_mse_db",
+    "erle_db",
+    "support_recovery",
+    "near_zeros",
+    "zeroed_energy",
+    "faulty_zeroed",
+]
 
 
 def notes(result: Result) -> Iterator[str]:
-    for name, figures in result.summary["methods"].items():
-        if count := figures["diverged"]:
-            rest = "; its figures cover the other runs" if count < result.config["runs"] else ""
-            yield f"{name} diverged in {count} of {result.config['runs']} runs{rest}."
+    methods, runs = result.summary["methods"], result.config["runs"]
+    for name, own in methods.items():
+        if count := own["diverged"]:
+            rest = "; its numbers cover the other runs" if count < runs else ""
+            yield f"{result.label(name)} diverged in {count} of {runs} runs{rest}."
+    for trend, words in {"falling": "still converging", "rising": "still getting worse"}.items():
+        if names := [result.label(name) for name, own in methods.items() if own.get("trend") == trend]:
+            yield (
+                f"{listed(names)} {'is' if len(names) == 1 else 'are'} {words} in the last fifth of the samples, so "
+                "that is no steady state. Raise `samples`, or measure over named `windows`."
+            )
+    for name, own in methods.items():
+        for key, side in own.get("tuned_at_edge", {}).items():
+            yield (
+                f"The best {key} of {result.label(name)}, {_value(own['tuned'][key])}, is at the edge of its grid. "
+                f"A {'lower' if side == 'lowest' else 'higher'} one may be better; widen the grid."
+            )
+        if own.get("tuning_failed"):
+            yield (
+                f"Tuning found no good point for {result.label(name)}: each diverged, failed or missed its level. "
+                "Try other values."
+            )
 
 
 def tables(result: Result) -> Iterator[TextTable]:
     methods, config = result.summary["methods"], result.config
-    how = f"Means over the last fifth of the samples, with 95 % intervals over {config['runs']:,} runs."
-    yield methods_table("Steady state", methods, ["mse_db", "misalignment_db", "zeros"], how)
+    intervals = f"with 95 % intervals over {counted(config['runs'], 'run')}"
+    title = "Last fifth of the samples" if any(own.get("trend") for own in methods.values()) else "Steady state"
+    asked = [metric for metric in ("msd_db", "excess_mse_db") if metric in result.tables.get("curves", ())]
+    threshold = config.get("zero_threshold")
+    zero = f" A weight counts as a zero up to a magnitude of {threshold:g}." if threshold else ""
+    note = f"Means over the last fifth of the samples, {intervals}.{zero}"
+    yield _metrics_table(result, title, ["mse_db", "misalignment_db", *asked, "zeros"], note, file="steady_state")
+    others = [metric for metric in _OTHER_METRICS if metric not in asked]
     near = f"A near-zero weight is smaller than {config['near_zero']:g}."
-    others = ["erle_db", "support_recovery", "near_zeros", "zeroed_energy"]
-    others += ["faulty_zeroed"] if result.summary["faulty"] else []
-    yield methods_table("Steady state, other metrics", methods, others, near, in_terminal=bool(config["extra_curves"]))
+    in_terminal = bool(set(config["extra_curves"]) - set(asked))
+    yield _metrics_table(result, f"{title}, other metrics", others, near, in_terminal=in_terminal)
+    if windows := config.get("windows"):
+        spans = listed([f"{first:,} to {last:,} ({name})" for name, (first, last) in windows.items()])
+        for metric in "mse_db", "misalignment_db", *asked:
+            rows = [
+                [result.label(name), *(with_interval(own | own["windows"][window], metric) for window in windows)]
+                for name, own in methods.items()
+            ]
+            note, file = f"Means over samples {spans}, {intervals}.", f"windows_{metric.removesuffix('_db')}"
+            yield TextTable(f"{metric_label(metric)} in each window", ["Method", *windows], rows, note, file=file)
+    if config.get("levels"):
+        yield _levels_table(result, intervals)
+    if any("tuned" in own for own in methods.values()):
+        yield _tuning_table(result)
 
 
-def plots(result: Result) -> Iterator[Plot]:
-    curves = result.by_method("curves")
-    span = span_of(result.config["samples"])
-    over = f"{result.config['runs']:,} runs" + (f" and spans of {span:,} samples" if span > 1 else "")
-    for metric, (name, caption) in _CURVES.items():
-        if metric in next(iter(curves.values())):
-            theory = result.tables["theory"] if metric == "mse_db" and "theory" in result.tables else None
-            caption = f"{caption}, over {over}. The start-up may leave the frame."
-            yield Plot(name, caption, curves_figure(curves, metric, theory=theory))
-    plant, taps = result.tables["plant"], result.by_method("taps")
-    position = "Tap (delay in samples)" if result.summary["delay_line"] else "Sensor (number)"
-    if result.summary["delay_line"]:
-        name = "echo_path" if result.config["scenario"]["type"] == "g168" else "plant"
-        yield Plot(
-            name, "The impulse response to identify, at the end of the first run.", _plant_figure(plant, position)
-        )
-    else:
-        caption = "How often each sensor's weight is exactly 0 at the end of a run."
-        yield Plot("zeroed_sensors", caption, _zeroed_figure(taps, result.summary["faulty"], position))
-    weights = {method: own["first_run_weight"].to_numpy() for method, own in taps.items()}
-    figure = weights_figure(plant["tap"].to_numpy(), weights, position, plant["weight"].to_numpy())
-    yield Plot("final_taps", "The weights at the end of the first run, over the plant.", figure)
+def plots(result: Result) -> Iterator["Plot"]:
+    from shrinkcli.report.views.ensemble_plots import ensemble_plots
+
+    return ensemble_plots(result)
 
 
-def _plant_figure(plant: pd.DataFrame, position: str) -> Figure:
-    figure, (axes,) = panels(height=2.4)
-    stems(axes, plant["tap"], plant["weight"], COLOURS[2])
-    axes.set(xlabel=position, ylabel="Weight (output per unit of input)")
-    return figure
+def _metrics_table(result: Result, title: str, metrics: list[str], note: str, **options: Any) -> TextTable:
+    """A column that would hold only zeros is left out, and so is support recovery where no filter has a zero."""
+    methods = result.summary["methods"]
+
+    def is_telling(metric: str) -> bool:
+        values = [own.get("zeros" if metric == "support_recovery" else metric) for own in methods.values()]
+        return all(metric in own for own in methods.values()) and (metric.endswith("_db") or any(values))
+
+    shown = [metric for metric in metrics if is_telling(metric)]
+    header = ["Method", *map(metric_label, shown)]
+    rows = [[result.label(name), *(with_interval(own, metric) for metric in shown)] for name, own in methods.items()]
+    remarks = [_remark(own, result.config["runs"]) for own in methods.values()]
+    if any(remarks):
+        header, rows = [*header, "Remark"], [[*row, remark] for row, remark in zip(rows, remarks, strict=True)]
+    return TextTable(title, header, rows, note, **options)
 
 
-def _zeroed_figure(taps: dict[str, pd.DataFrame], faulty: list[int], position: str) -> Figure:
-    figure, (axes,) = panels(height=2.8)
-    for index, (method, own) in enumerate(taps.items()):
-        axes.plot(own["tap"], 100 * own["zeroed_share"], gid=method, **look(index, linewidth=0.6, markersize=3.5))
-    for sensor in faulty:
-        name = "Faulty sensor" if sensor == faulty[0] else None
-        axes.axvline(sensor, color="#d5d5d5", linewidth=6, zorder=1, solid_capstyle="butt", gid=name)
-    axes.set(xlabel=position, ylabel="Runs in which it is zeroed (%)", ylim=(-4, 104))
-    axes.grid(axis="x", visible=False)
-    legend(figure, axes)
-    return figure
+def _remark(own: dict[str, Any], runs: int) -> str:
+    lost = [f"{word} in {counted(own[word], 'run')}" for word in ("failed", "diverged") if 0 < own.get(word, 0) < runs]
+    return ", ".join([*lost, *([_TRENDS[own["trend"]]] if "trend" in own else [])])
+
+
+def _levels_table(result: Result, intervals: str) -> TextTable:
+    levels = result.config["levels"]
+    rows = [
+        [result.label(name), *(_samples_needed(own, f"samples_to_{level}") for level in levels)]
+        for name, own in result.summary["methods"].items()
+    ]
+    meanings = [
+        f"{name}: {metric_noun(level['metric'])} below {level['below']:g} dB"
+        + (f", counted after sample {level['after']:,}" if level["after"] else "")
+        for name, level in levels.items()
+    ]
+    note = f"The samples that the mean curve needs, {intervals}. {'; '.join(meanings)}."
+    return TextTable("Samples to reach each level", ["Method", *levels], rows, note, file="levels")
+
+
+def _samples_needed(own: dict[str, Any], metric: str) -> str:
+    return "never" if own[metric] is None and own["mse_db"] is not None else with_interval(own, metric)
+
+
+def _tuning_table(result: Result) -> TextTable:
+    tuning = result.config["tuning"]
+    rows = [
+        [result.label(name), key, _value(value), _grid(result.config["methods"][name][key]["tune"], own, key)]
+        for name, own in result.summary["methods"].items()
+        for key, value in own.get("tuned", {}).items()
+    ]
+    over = f" over the window {tuning['window']}" if tuning["window"] else " over the last fifth of the samples"
+    over = "" if tuning["metric"].startswith("samples_to_") else over
+    note = (
+        f"Each method took the best point of its grid by {metric_noun(tuning['metric'])}"
+        f"{over}, on {counted(result.summary['tuning_runs'], 'run')} "
+        "of other draws. tuning.csv has the score of every point."
+    )
+    return TextTable("Tuned settings", ["Method", "Setting", "Best", "Tried"], rows, note, file="tuned")
+
+
+def _grid(values: list[Any], own: dict[str, Any], key: str) -> str:
+    tried = ", ".join(map(_value, values)) if len(values) <= 12 else f"{len(values)} values"
+    return tried + " (best at the edge)" * (key in own.get("tuned_at_edge", {}))
+
+
+def _value(setting: Any) -> str:
+    return f"{setting:.7g}" if isinstance(setting, float) else str(setting)

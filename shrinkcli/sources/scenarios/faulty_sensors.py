@@ -1,29 +1,36 @@
 """The first experiment of de Campos and Apolinário (2010), section IV-A."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from annotated_types import Gt, Lt
 
 from shrinkcli.errors import SettingError
 from shrinkcli.limits import require_few_taps
-from shrinkcli.sources.scenarios.base import BLOCK_SAMPLES, Block, Count, NoisyScenario, Variance
+from shrinkcli.sources.scenarios.autoregression import colour, output_power
+from shrinkcli.sources.scenarios.base import BLOCK_SAMPLES, Count, NoisyScenario, Segment, Variance
 
 
 class FaultySensors(NoisyScenario):
-    """White readings from many sensors, some faulty, through a plant drawn from U(0, 1) for each run."""
+    """Gaussian readings from many sensors, some faulty, through a plant drawn from U(0, 1) for each run."""
 
     sensors: Count = 50
     """The number of sensors."""
     faulty: tuple[int, ...] = (10, 20, 22, 39, 40)
     """The faulty sensors, counted from 1."""
     fault_variance: Variance = 1e-3
-    """The variance of a faulty reading; a sound one has 1."""
+    """The variance of a faulty reading; a sound one of gain 1 has 1."""
     fault_model: Literal["driving", "ignored", "masking"] = "driving"
     """`driving`: faulty readings drive the plant. `ignored`: the plant is 0 there. `masking`: the true
     signals drive the plant, and the filter sees noise in their place."""
+    correlation: Annotated[float, Gt(-1), Lt(1)] = 0.0
+    """The correlation of neighbouring sensors' true signals. Sensors n places apart have its nth power."""
+    gains: Literal["equal", "uniform"] = "equal"
+    """`equal`: each sound sensor has gain 1. `uniform`: the gains are drawn from U(0, 1) for each run."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_few_taps("sensors", self.sensors)
         for sensor in self.faulty:
             if not 1 <= sensor <= self.sensors:
@@ -32,22 +39,44 @@ class FaultySensors(NoisyScenario):
     def marked_taps(self) -> list[int]:
         return sorted(set(self.faulty))
 
-    def noise_power(self) -> float:
-        # A masked signal of variance 1 meets a weight whose mean square is 1/3.
-        return super().noise_power() + (len(self.marked_taps()) / 3 if self.fault_model == "masking" else 0)
+    def noise_power(self) -> float | None:
+        # A masked signal is noise to the filter, and its power depends on each run's plant.
+        return None if self.fault_model == "masking" else super().noise_power()
 
-    def draw(self, rng: np.random.Generator, samples: int) -> Iterator[Block]:
+    def draw(self, rng: np.random.Generator, samples: int) -> Iterator[Segment]:
         plant_rng, input_rng, noise_rng = rng.spawn(3)
+        gain_rng, drift_rng = rng.spawn(2) if self.gains == "uniform" or self.drift_variance else (rng, rng)
         faulty = np.array(self.marked_taps(), dtype=int) - 1
         drawn = plant_rng.random(self.sensors)
+        gains = gain_rng.random(self.sensors) if self.gains == "uniform" else np.ones(self.sensors)
         plant = drawn.copy()
         if self.fault_model != "driving":
             plant[faulty] = 0
+        level = self.noise_level(0.0 if self.snr_db is None else self._output_power(drawn, gains, faulty))
         for start in range(0, samples, BLOCK_SAMPLES):
             count = min(BLOCK_SAMPLES, samples - start)
             readings = input_rng.standard_normal((count, self.sensors))
-            readings[:, faulty] *= np.sqrt(self.fault_variance)
-            d = readings @ plant + self.noise(noise_rng, count)
-            if self.fault_model == "masking":
-                d += plant_rng.standard_normal((count, len(faulty))) @ drawn[faulty]
-            yield Block(readings, d, plant)
+            faulty_readings = readings[:, faulty] * np.sqrt(self.fault_variance)
+            if self.fault_model == "masking" or self.correlation:  # the true signals owe nothing to the faults
+                readings[:, faulty] = plant_rng.standard_normal((count, len(faulty)))
+            if self.correlation:
+                colour(readings, float(self.correlation))
+            if self.gains == "uniform":
+                readings *= gains
+            masked = readings[:, faulty] @ drawn[faulty] if self.fault_model == "masking" else 0.0
+            readings[:, faulty] = faulty_readings
+            background, impulses = self.unit_noise(noise_rng, count)
+            noise = level * background + impulses
+            if self.drift_variance:
+                path = self.drifted(plant, drift_rng, count)
+                plant = path[-1]
+                yield Segment(readings, np.einsum("ij,ij->i", readings, path) + noise + masked, path)
+            else:
+                yield Segment(readings, readings @ plant + noise + masked, plant)
+
+    def _output_power(self, drawn: np.ndarray, gains: np.ndarray, faulty: np.ndarray) -> float:
+        weights = drawn * gains
+        if self.fault_model != "masking":
+            weights[faulty] = 0
+        from_faults = self.fault_variance * np.sum(drawn[faulty] ** 2) if self.fault_model == "driving" else 0.0
+        return float(output_power(weights, float(self.correlation) ** np.arange(self.sensors)) + from_faults)

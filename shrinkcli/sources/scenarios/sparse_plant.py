@@ -17,13 +17,16 @@ class SparsePlant(Channel):
     """How many taps are not zero."""
 
     def responses(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        require_few_taps("taps", self.taps)
         length = self.taps - max(self.delay, self.delay_after or 0)
-        if self.nonzero > length:
-            raise SettingError("nonzero", f"{self.nonzero} is more than the {length} taps after the delay")
-        before, after = np.zeros((2, length))
-        for response in (before, after):
-            # Whole-length draws keep the earlier taps when a sweep raises `nonzero`.
-            places, values = (rng.permutation(length)[: self.nonzero], rng.standard_normal(length)[: self.nonzero])
-            response[places] = values / np.linalg.norm(values)
-        return before, after
+        return sparse_response(rng, length, self.nonzero), sparse_response(rng, length, self.nonzero)
+
+
+def sparse_response(rng: np.random.Generator, length: int, nonzero: int) -> np.ndarray:
+    require_few_taps("taps", length)
+    if nonzero > length:
+        raise SettingError("nonzero", f"{nonzero} is more than the {length} taps after the delay")
+    # Whole-length draws keep the earlier taps when a sweep raises `nonzero`.
+    places, values = rng.permutation(length)[:nonzero], rng.standard_normal(length)[:nonzero]
+    response = np.zeros(length)
+    response[places] = values / np.linalg.norm(values)
+    return response

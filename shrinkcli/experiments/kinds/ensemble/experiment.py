@@ -1,26 +1,38 @@
 """`kind: ensemble`: adaptive filters on many draws of a scenario."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+from annotated_types import Len
 from pydantic import Field
 
-from shrinkcli.errors import SettingError, blaming, suggest
+from shrinkcli.errors import SettingError, blaming, require_known, suggest
 from shrinkcli.experiments.base import Outcome
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope, decibels
-from shrinkcli.experiments.execution.checkpoints import Tally
 from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.experiments.kinds.ensemble.filter_run import FIGURES, FilterRun, Gauge, blocks_of
-from shrinkcli.experiments.kinds.filter_methods import FilterMethods, build_filter, check_filters, state_bytes
+from shrinkcli.experiments.kinds.ensemble.figure_settings import CURVE_FIGURES, FigureSettings, check_figures
+from shrinkcli.experiments.kinds.ensemble.levels import Level, samples_to_reach
+from shrinkcli.experiments.kinds.ensemble.measuring import QUANTITIES, Measurement
+from shrinkcli.experiments.kinds.ensemble.metrics import HIGHER_IS_BETTER, METRICS, curve_of, measures_of, quantity_of
+from shrinkcli.experiments.kinds.ensemble.signals import blocks_of
+from shrinkcli.experiments.kinds.ensemble.simulation import Methods, Simulation, Totals, leaders_of
+from shrinkcli.experiments.kinds.ensemble.steady_state import halves_of, room_to_move, trend
+from shrinkcli.experiments.kinds.ensemble.subsets import Match
+from shrinkcli.experiments.kinds.ensemble.tuning import Tune, Tuning, best_of, edges_of, grid_of
+from shrinkcli.experiments.kinds.filter_methods import check_filters, state_bytes
 from shrinkcli.experiments.monte_carlo import MonteCarlo, long_table, stream
-from shrinkcli.limits import MAX_SAMPLES, require_at_most
-from shrinkcli.settings import Choice, ChosenFrom
-from shrinkcli.sources.scenarios import SCENARIOS, Block, Scenario
+from shrinkcli.filters import FILTERS, Filter
+from shrinkcli.limits import MAX_RUNS, MAX_SAMPLES, require_at_most
+from shrinkcli.settings import Choice, ChosenFrom, Name
+from shrinkcli.sources.scenarios import SCENARIOS, Scenario
 
-_METRICS = ["mse_db", "zeros", "misalignment_db", "erle_db", "support_recovery", "near_zeros", "zeroed_energy"]
-_CHUNK_WORK = 4e7
+_CURVES = ["mse_db", "zeros", "misalignment_db"]
+_TUNING_METRICS = ["mse_db", "misalignment_db", "msd_db", "excess_mse_db", "erle_db", "support_recovery"]
+_TUNING_RUNS = 50
+_POINTS_AT_ONCE = 32
 
 
 class Ensemble(MonteCarlo):
@@ -28,149 +40,279 @@ class Ensemble(MonteCarlo):
 
     kind: Literal["ensemble"]
     samples: int = Field(1000, ge=1)
-    """The length of a run. Its last fifth is the steady state."""
+    """The length of a run. Its last fifth is the steady state, unless a filter is still converging there."""
     scenario: Annotated[Choice[Scenario], ChosenFrom(SCENARIOS)]
     """Where the signals come from."""
-    methods: FilterMethods
-    """Filters by name. All see the same draws."""
-    extra_curves: list[Literal["erle_db", "support_recovery"]] = Field(default_factory=list)
+    methods: dict[Name, Annotated[Choice[Filter], ChosenFrom(FILTERS, (Tune, Match))]] = Field(min_length=1)
+    """Filters by name. All see the same draws. Any of their settings may be a [Tune](#tune)."""
+    windows: dict[Name, Annotated[list[Annotated[int, Field(ge=1)]], Len(2, 2)]] = Field({})
+    """Stretches of samples by name, each as [first, last], counted from 1. Every metric is also measured over each."""
+    levels: dict[Name, Level] = Field({})
+    """Levels by name. The samples that each filter needs to reach them are counted."""
+    tuning: Tuning = Field(dict[str, Any](), validate_default=True)
+    """How the values of `{tune: [...]}` are chosen."""
+    extra_curves: list[Literal["erle_db", "support_recovery", "msd_db", "excess_mse_db"]] = Field(default_factory=list)
     """Curves to store and draw besides MSE, zeros and misalignment."""
+    figures: dict[str, FigureSettings] = Field({})
+    """The curves, limits and smoothing of each figure, by its file's name. Naming an extra curve's figure adds it."""
+    zero_threshold: float = Field(0.0, ge=0)
+    """A weight counts as a zero if its magnitude is at most this."""
     near_zero: float = Field(0.01, gt=0)
-    """The metric `near_zeros` counts weights smaller than this. `zeros` counts exact zeros."""
+    """The metric `near_zeros` counts the weights that are smaller than this."""
     theory: str | None = None
     """The name of an `rls` method whose theoretical MSE is drawn over the measured one."""
 
     def scope(self) -> Scope:
-        return Scope(list(self.methods), _METRICS + (["faulty_zeroed"] if len(self._gauge.faulty) else []))
+        return Scope(list(self.methods), self._metrics + self._level_metrics, windows=list(self.windows))
+
+    def leaders(self) -> dict[str, str]:
+        """For each method whose zeros are matched, the method that it follows."""
+        return leaders_of(self.methods)
 
     def check(self) -> None:
         require_at_most("samples", self.samples, MAX_SAMPLES, self._bytes_for_curves(1))
-        super().check()
         with blaming("scenario"):
             self._source.check(self.samples)
-        check_filters(self.methods, self._taps, self._first_block.plant)
+        self._check_stretches()
+        super().check()
+        self._check_methods()
+        self._check_tuning()
+        check_figures(self.figures, self.methods, self.samples)
         plain = [name for name, method in self.methods.items() if method.name == "rls"]
         if self.theory is not None and self.theory not in plain:
             raise SettingError("theory", f"should name a method of type rls; {suggest(self.theory, plain)}")
-        if self.theory is not None and self._source.noise_power() is None:
-            raise SettingError("theory", "needs a scenario with a noise_power method")
 
     def bytes_needed(self, workers: int) -> float:
         busy = min(workers, self.runs)
-        return self._bytes_for_curves(busy) + self.bytes_for_runs() + busy * state_bytes(self.methods, self._taps)
+        batches = [self.methods, *(batch for _, batch in self._tuning_batches())]
+        states = max(state_bytes(batch, self._taps) for batch in batches)
+        return self._bytes_for_curves(busy) + self.bytes_for_runs() + busy * states
 
-    def simulate(self, run: int) -> Tally:
-        curves = np.zeros((len(self._curves), len(self.methods), self.samples))
-        runs = {
-            name: FilterRun(
-                build_filter(method, self._taps, stream(self.seed, run, name)),
-                {FIGURES.index(figure): curve for figure, curve in zip(self._curves, curves[:, index], strict=True)},
-                self._gauge,
-            )
-            for index, (name, method) in enumerate(self.methods.items())
-        }
-        for block in blocks_of(self._source, np.random.default_rng(stream(self.seed, run)), self.samples):
-            for name, filter_run in runs.items():
-                with blaming(f"methods.{name}"):
-                    filter_run.feed(block)
-        means = np.array([filter_run.means() for filter_run in runs.values()])
-        weights = np.array([filter_run.filter.weights for filter_run in runs.values()])
-        diverged = np.isnan(means[:, 0])
-        curves[:, diverged], weights[diverged] = 0, np.nan
-        sums = {"curves": curves, "zeroed": (weights == 0).astype(float)}
-        if run == 0:
-            sums |= {"first_weights": weights, "first_plant": block.plant.copy()}
-        return Tally(sums, [means[np.newaxis]])
+    def bytes_for_runs(self) -> float:
+        return super().bytes_for_runs() + 16.0 * self.runs * len(self.methods) * len(QUANTITIES) * len(self._windows)
 
     def run(self, runner: Runner) -> Outcome:
-        total = self.tally_runs(runner, min(16, int(_CHUNK_WORK / (self.samples * self._taps**2))))
-        methods, figures = list(self.methods), total.joined_rows()
-        evidence = _evidence(self.scope(), figures)
-        survivors = np.isfinite(figures[:, :, 0]).sum(axis=0).astype(float)[:, np.newaxis]
-        survivors[survivors == 0] = np.nan
-        total.sums["curves"] /= survivors
-        # Sensors count from 1, as in the paper, and the taps of a delay line from 0.
-        first_tap = self._first_block.x.ndim - 1
-        taps = {"first_run_weight": total.sums["first_weights"], "zeroed_share": total.sums["zeroed"] / survivors}
-        tables = {
-            "curves": long_table(methods, "sample", self._mean_curves(total.sums.pop("curves"))),
-            "runs": self.runs_table(figures, FIGURES).drop(columns=[] if len(self._gauge.faulty) else "faulty_zeroed"),
-            "taps": long_table(methods, "tap", taps, first_tap),
-            "plant": pd.DataFrame({"tap": np.arange(self._taps) + first_tap, "weight": total.sums["first_plant"]}),
-        }
-        if self.theory is not None:
-            tables["theory"] = self._theory(self.theory)
-        summary = {
-            "methods": {name: evidence.summary_of(name) for name in methods},
-            "delay_line": first_tap == 0,
-            "faulty": self._source.marked_taps(),
-        }
+        tuned, notes, grids = self._tune(runner)
+        methods = {name: method.settled(tuned.get(name, {})) for name, method in self.methods.items()}
+        matched = self._steady_state_zeros(methods, runner)
+        methods |= {name: methods[name].settled({"zeros": zeros}) for name, zeros in matched.items()}
+        simulation = self._simulation(methods, range(self.runs), self._curves, self.levels)
+        totals = simulation.totals(runner, "Runs")
+        evidence, trends = self._evidence(simulation, totals)
+        evidence.tuned = tuned
+        summaries = {name: evidence.summary_of(name) for name in methods}
+        for name, summary in summaries.items():
+            found = {"trend": trends.get(name), "tuned": tuned.get(name)} | notes.get(name, {})
+            summary |= {key: value for key, value in found.items() if value}
+            summary |= {"matched_zeros": matched[name]} if name in matched else {}
+        delay_line, _ = self._layout
+        summary = {"methods": summaries, "delay_line": delay_line, "faulty": self._source.marked_taps()}
+        summary |= {"changes": changes} if (changes := self._source.changes()) else {}
+        summary |= {"tuning_runs": self._tuning_runs} if tuned else {}
+        tables = self._tables(simulation, totals, runner.details)
+        if grids and runner.details:
+            tables["tuning"] = pd.DataFrame(grids)
         return Outcome(summary, tables, evidence)
+
+    def _check_stretches(self) -> None:
+        for name, (first, last) in self.windows.items():
+            if not first <= last <= self.samples:
+                raise SettingError(f"windows.{name}", f"should be [first, last] within the {self.samples} samples")
+        for name, level in self.levels.items():
+            with blaming(f"levels.{name}"):
+                level.stretch(self.samples, [])
+
+    def _check_methods(self) -> None:
+        _, plant = self._layout
+        for name, method in self.methods.items():
+            with blaming(f"methods.{name}"):
+                points = [method.settled(point) for point in grid_of(method)]
+            for candidate in points or [method]:
+                check_filters({name: candidate}, self._taps, plant)
+        for name, leader in self.leaders().items():
+            key = f"methods.{name}.zeros.match"
+            require_known(key, [leader], self.methods)
+            if leader in self.leaders():
+                raise SettingError(key, f"the zeros of {leader} are matched too; name a method that finds its own")
+            if grid_of(self.methods[name]):
+                raise SettingError(key, "a filter with matched zeros cannot be tuned; give its other settings values")
+
+    def _check_tuning(self) -> None:
+        require_known("tuning.metric", [self.tuning.metric], _TUNING_METRICS + self._level_metrics)
+        if self.tuning.window is not None:
+            require_known("tuning.window", [self.tuning.window], self.windows)
+            if self.tuning.metric in self._level_metrics:
+                raise SettingError("tuning.window", "a level has its own stretch of samples; remove this key")
+        require_at_most("tuning.runs", self._tuning_runs, MAX_RUNS, 1e4 * self._tuning_runs)
+
+    def _simulation(self, methods: Methods, runs: range, curves: Sequence[str], levels: dict[str, Level]) -> Simulation:
+        grouped = list(dict.fromkeys(quantity_of(level.metric) for level in levels.values()))
+        kept = list(dict.fromkeys([*map(quantity_of, curves), *grouped]))
+        measurement = Measurement(self._windows, kept, self.zero_threshold, self.near_zero, self._faulty)
+        return Simulation(self._source, self.samples, self._taps, self.seed, runs, methods, measurement, grouped)
+
+    def _tuning_batches(self) -> Iterator[tuple[str, Methods]]:
+        """Each tuned method's grid, in parts that fit in memory. The points are named for messages."""
+        for name, method in self.methods.items():
+            points = [(f"{name} (point {n})", method.settled(point)) for n, point in enumerate(grid_of(method), 1)]
+            size = max(1, min(_POINTS_AT_ONCE, 10**8 // state_bytes({name: method}, self._taps)))
+            yield from ((name, dict(points[first : first + size])) for first in range(0, len(points), size))
+
+    def _tune(self, runner: Runner) -> tuple[dict[str, Any], dict[str, Any], list[dict[str, Any]]]:
+        """Each tuned method's winner, the warnings about it, and a row for each point that was tried."""
+        metric, window = self.tuning.metric, self.tuning.window
+        levels = {name: level for name, level in self.levels.items() if metric == f"samples_to_{name}"}
+        runs = range(MAX_RUNS, MAX_RUNS + self._tuning_runs)  # no run that judges can have these numbers
+        scores: dict[str, list[tuple[float, int]]] = {}
+        batches = list(self._tuning_batches())
+        for number, (name, batch) in enumerate(batches, 1):
+            simulation = self._simulation(batch, runs, [], levels)
+            totals = simulation.totals(runner, f"Tuning {number} of {len(batches)}")
+            for index, finished in enumerate(totals.finished.T):
+                means = totals.means[finished, index, 0 if window is None else 3 + list(self.windows).index(window)]
+                found = self._reached(simulation, totals, index, levels) if levels else measures_of(means, [metric])
+                scores.setdefault(name, []).append((found[metric].value, int((~finished).sum())))
+        winners, notes, rows = {}, {}, []
+        for name, tried in scores.items():
+            grid, (values, lost) = grid_of(self.methods[name]), np.array(tried).T
+            best = best_of(-values if metric in HIGHER_IS_BETTER else values, lost)
+            winners[name] = grid[best]
+            found_none = bool(lost[best] or not np.isfinite(values[best]))
+            edges = {} if found_none else dict(edges_of(self.methods[name], grid[best]))
+            notes[name] = {"tuned_at_edge": edges, "tuning_failed": found_none}
+            rows += [
+                {"method": name, "best": index == best, "score": value, "runs_lost": runs_lost}
+                | {key: one if isinstance(one, int | float | str) else str(one) for key, one in point.items()}
+                for index, (point, (value, runs_lost)) in enumerate(zip(grid, tried, strict=True))
+            ]
+        return winners, notes, rows
+
+    def _steady_state_zeros(self, methods: Methods, runner: Runner) -> dict[str, int]:
+        """The count for each method that is matched in the steady state, from a first pass over the same draws."""
+        fixed = {n: leader for n, leader in self.leaders().items() if methods[n].deferred["zeros"].at == "steady_state"}  # type: ignore[attr-defined]
+        if not fixed:
+            return {}
+        leaders = {leader: methods[leader] for leader in fixed.values()}
+        totals = self._simulation(leaders, range(self.runs), [], {}).totals(runner, "Counting zeros")
+        counts = {
+            leader: measures_of(totals.means[finished, index, 0], ["zeros"])["zeros"].value
+            for index, (leader, finished) in enumerate(zip(leaders, totals.finished.T, strict=True))
+        }
+        # Without a count it follows at each sample, and so fails where its leader does.
+        return {name: round(counts[leader]) for name, leader in fixed.items() if np.isfinite(counts[leader])}
+
+    def _evidence(self, simulation: Simulation, totals: Totals) -> tuple[Evidence, dict[str, str]]:
+        """The evidence, and for each method without a steady state whether its error is falling or rising."""
+        evidence, trends = Evidence(failures=totals.failures, windows={name: {} for name in self.windows}), {}
+        for index, (name, finished) in enumerate(zip(simulation.methods, totals.finished.T, strict=True)):
+            last_fifth, early, late, *windows = totals.means[finished, index].swapaxes(0, 1)
+            reached = self._reached(simulation, totals, index, self.levels)
+            evidence.measures[name, "all"] = measures_of(last_fifth, self._metrics) | reached
+            for window, means in zip(self.windows, windows, strict=True):
+                evidence.windows[window][name, "all"] = measures_of(means, self._metrics)
+            failed = sum(failure.method == name for failure in totals.failures)
+            evidence.diverged[name] = int((~finished).sum()) - failed
+            if direction := trend(early, late):
+                evidence.converging[name] = room_to_move(direction, early, late, self._metrics)
+                trends[name] = "falling" if direction < 0 else "rising"
+        return evidence, trends
+
+    def _reached(
+        self, simulation: Simulation, totals: Totals, index: int, levels: dict[str, Level]
+    ) -> dict[str, Measure]:
+        reached = {}
+        for name, level in levels.items():
+            groups = [simulation.group_of(position) for position in range(len(simulation.runs))]
+            counts = np.bincount(groups, totals.finished[:, index])
+            stretch = level.stretch(self.samples, self._source.changes())
+            place = index, simulation.grouped.index(quantity_of(level.metric)), slice(stretch.start, stretch.stop)
+            sums = np.array([totals.sums[f"group {group}"][place] for group in range(simulation.groups)])
+            reached[f"samples_to_{name}"] = samples_to_reach(level.below, sums, counts)
+        return reached
+
+    def _tables(self, simulation: Simulation, totals: Totals, details: bool) -> dict[str, pd.DataFrame]:
+        methods, sums = list(self.methods), totals.sums
+        survivors = totals.finished.sum(axis=0).astype(float)[:, np.newaxis]
+        survivors[survivors == 0] = np.nan
+        sums["curves"] /= survivors[:, np.newaxis]
+        means = dict(zip(simulation.measurement.curves, sums.pop("curves").swapaxes(0, 1), strict=True))
+        tables = {"curves": long_table(methods, "sample", {name: curve_of(name, means) for name in self._curves})}
+        if not details:
+            return tables
+        unused = ["noise_power", *([] if len(self._faulty) else ["faulty_zeroed"])]
+        tables["runs"] = self.runs_table(totals.means[:, :, 0], QUANTITIES).drop(columns=unused)
+        # Sensors count from 1, as in the paper, and the taps of a delay line from 0.
+        first_tap = 0 if self._layout[0] else 1
+        taps = {"first_run_weight": sums["first_weights"], "zeroed_share": sums["zeroed"] / survivors}
+        tables["taps"] = long_table(methods, "tap", taps, first_tap)
+        tables["plant"] = pd.DataFrame({"tap": np.arange(self._taps) + first_tap, "weight": sums["first_plant"]})
+        if self.theory is not None:
+            index = methods.index(self.theory)
+            measured = Measure.mean_of(totals.means[totals.finished[:, index], index, 0, -1]).value
+            noise = self._source.noise_power()
+            forgetting = simulation.methods[self.theory].arguments.get("forgetting", 1.0)
+            tables["theory"] = rls_theory(self.samples, self._taps, forgetting, measured if noise is None else noise)
+        return tables
 
     @cached_property
     def _source(self) -> Scenario:
         return self.scenario.build()
 
     @cached_property
-    def _first_block(self) -> Block:
-        x, d, plant = next(blocks_of(self._source, np.random.default_rng(stream(self.seed, 0)), self.samples))
-        return Block(x[:1].copy(), d[:1].copy(), plant)
+    def _layout(self) -> tuple[bool, np.ndarray]:
+        """Whether the input feeds a delay line, and the first run's first plant."""
+        block = next(blocks_of(self._source, np.random.default_rng(stream(self.seed, 0)), self.samples))
+        return block.x.ndim == 1, block.plants[0].copy()
 
     @cached_property
-    def _gauge(self) -> Gauge:
+    def _faulty(self) -> np.ndarray:
         faulty = np.array(self._source.marked_taps(), dtype=np.int64) - 1
-        if np.any((faulty < 0) | (faulty >= self._taps)):
+        if len(faulty) and np.any((faulty < 0) | (faulty >= self._taps)):
             raise SettingError("scenario", f"marked_taps should be from 1 to {self._taps}")
-        return Gauge(range(self.samples * 4 // 5, self.samples), self.near_zero, faulty)
+        return faulty
 
     @property
     def _taps(self) -> int:
-        return len(self._first_block.plant)
+        return len(self._layout[1])
+
+    @property
+    def _windows(self) -> list[range]:
+        """The last fifth, its two halves, and the named windows."""
+        last_fifth = range(self.samples * 4 // 5, self.samples)
+        return [last_fifth, *halves_of(last_fifth), *(range(first - 1, last) for first, last in self.windows.values())]
+
+    @property
+    def _metrics(self) -> list[str]:
+        return METRICS + (["faulty_zeroed"] if len(self._faulty) else [])
+
+    @property
+    def _level_metrics(self) -> list[str]:
+        return [f"samples_to_{name}" for name in self.levels]
 
     @property
     def _curves(self) -> list[str]:
-        extra = ["signal_power" if name == "erle_db" else name for name in dict.fromkeys(self.extra_curves)]
-        return ["mse", "zeros", "misalignment", *extra]
+        drawn = [metric for name, metric in CURVE_FIGURES.items() if name in self.figures]
+        return list(dict.fromkeys([*_CURVES, *self.extra_curves, *drawn]))
+
+    @property
+    def _tuning_runs(self) -> int:
+        return self.tuning.runs or min(self.runs, _TUNING_RUNS)
 
     def _bytes_for_curves(self, workers: int) -> float:
-        return 8.0 * self.samples * len(self.methods) * len(self._curves) * (3 + 3 * workers)
-
-    def _mean_curves(self, means: np.ndarray) -> dict[str, np.ndarray]:
-        mse, zeros, misalignment, *others = means
-        curves = {"mse_db": decibels(mse), "zeros": zeros, "misalignment_db": decibels(misalignment)}
-        for name, curve in zip(dict.fromkeys(self.extra_curves), others, strict=True):
-            curves[name] = decibels(curve) - curves["mse_db"] if name == "erle_db" else curve
-        return curves
-
-    def _theory(self, method: str) -> pd.DataFrame:
-        """σ²(1 + M/(k − M − 2)) for M taps: exact for independent Gaussian regressors and no forgetting.
-
-        Forgetting scales the excess by the true over the effective number of samples, which leads to the
-        usual steady state σ²(1 + M(1 − λ)/(1 + λ)).
-        """
-        sample = np.arange(1, self.samples + 1)
-        memory = self.methods[method].arguments.get("forgetting", 1.0) ** (sample - 1.0)
-        effective = np.cumsum(memory) ** 2 / np.cumsum(memory**2)
-        late = sample > self._taps + 2
-        excess = self._taps / (sample[late] - self._taps - 2) * sample[late] / effective[late]
-        return pd.DataFrame(
-            {"sample": sample[late], "mse_db": decibels((self._source.noise_power() or 0) * (1 + excess))}
-        )
+        grouped = len({level.metric for level in self.levels.values()})
+        copies = (len(self._curves) + grouped) * (3 + 3 * workers) + 16 * grouped
+        return 8.0 * self.samples * len(self.methods) * copies
 
 
-def _evidence(scope: Scope, figures: np.ndarray) -> Evidence:
-    evidence = Evidence()
-    for index, name in enumerate(scope.methods):
-        finished = np.isfinite(figures[:, index, 0])
-        runs = dict(zip(FIGURES, np.ascontiguousarray(figures[finished, index].T), strict=True))
-        mse = Measure.decibels_of(runs["mse"])
-        evidence.diverged[name] = int((~finished).sum())
-        in_decibels = {
-            "mse_db": mse,
-            "misalignment_db": Measure.decibels_of(runs["misalignment"]),
-            "erle_db": Measure.decibels_of(runs["signal_power"]) - mse,
-        }
-        evidence.measures[name, "all"] = {
-            metric: in_decibels.get(metric) or Measure.mean_of(runs[metric]) for metric in scope.metrics
-        }
-    return evidence
+def rls_theory(samples: int, taps: int, forgetting: float, noise_power: float) -> pd.DataFrame:
+    """σ²(1 + M/(k − M − 2)) for M taps: exact for independent Gaussian regressors and no forgetting.
+
+    Forgetting scales the excess by the true over the effective number of samples, which leads to the
+    usual steady state σ²(1 + M(1 − λ)/(1 + λ)).
+    """
+    sample = np.arange(1, samples + 1)
+    memory = forgetting ** (sample - 1.0)
+    effective = np.cumsum(memory) ** 2 / np.cumsum(memory**2)
+    late = sample > taps + 2
+    excess = taps / (sample[late] - taps - 2) * sample[late] / effective[late]
+    return pd.DataFrame({"sample": sample[late], "mse_db": decibels(noise_power * (1 + excess))})

@@ -1,0 +1,71 @@
+"""Subset selection read off an RLS filter's weights.
+
+That lets all of an ensemble's `subset` methods share one RLS, and lets the count of zeros change at each sample.
+"""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from shrinkcli.core.jit import lean_kernel
+from shrinkcli.experiments.kinds.ensemble.signals import Signals
+from shrinkcli.settings import Deferred, Name
+
+# Magnitudes are ordered like their bit patterns, and the largest of some integers is quicker to find.
+_MAGNITUDE = (1 << 63) - 1
+
+
+class Match(Deferred):
+    """In an ensemble, in place of a `subset` filter's `zeros`: as many zeros as another method has."""
+
+    match: Name
+    """The other method."""
+    at: Literal["each_sample", "steady_state"] = "each_sample"
+    """Follow its count at each sample of each run, or take its mean count in the steady state, rounded."""
+
+    @classmethod
+    def serves(cls, type_name: str, key: str) -> bool:
+        return (type_name, key) == ("subset", "zeros")
+
+    def candidates(self) -> list[Any]:
+        return [0]
+
+
+class SubsetOfRLS:
+    def __init__(self, taps: int) -> None:
+        self._latest = np.zeros(taps)
+        self._zeroed = np.zeros(taps, np.int64)
+
+    def adapt(self, block: Signals, rls_weights: np.ndarray, zeros: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The a priori errors and the weights, given how many to set to 0 at each sample."""
+        weights = np.empty((len(rls_weights) + 1, len(self._latest)))
+        weights[0] = self._latest
+        _zero_smallest(rls_weights.view(np.int64), zeros, self._zeroed, weights[1:].view(np.int64))
+        self._latest = weights[-1].copy()
+        return block.errors_of(weights[:-1]), weights[1:]
+
+
+@lean_kernel
+def _zero_smallest(weights: np.ndarray, counts: np.ndarray, zeroed: np.ndarray, kept: np.ndarray) -> None:
+    """`zeroed` has all bits set at each zeroed tap. It is carried on, since few taps change from sample to sample."""
+    count = 0
+    for tap in range(len(zeroed)):
+        count += zeroed[tap] != 0
+    for k in range(len(weights)):
+        row, out = weights[k], kept[k]
+        while True:
+            largest_zeroed, smallest_kept = 0, _MAGNITUDE
+            for tap in range(len(row)):
+                largest_zeroed = max(largest_zeroed, row[tap] & _MAGNITUDE & zeroed[tap])
+                smallest_kept = min(smallest_kept, (row[tap] | zeroed[tap]) & _MAGNITUDE)
+            if count == counts[k] and largest_zeroed <= smallest_kept:
+                break
+            # A swap is a tap that leaves, followed by one that enters.
+            state, size = (0, smallest_kept) if count < counts[k] else (-1, largest_zeroed)
+            for tap in range(len(row)):
+                if row[tap] & _MAGNITUDE == size and zeroed[tap] == state:
+                    zeroed[tap] = ~state
+                    break
+            count += 1 if state == 0 else -1
+        for tap in range(len(row)):
+            out[tap] = row[tap] & ~zeroed[tap]
