@@ -126,7 +126,7 @@ def lars_rows(job, full):
         # LARS is told each sample's penalty, and stops there.
         problems = [
             (R, p, np.abs(p - R @ w).max())
-            for (R, p, _), w in zip(oracles.normal_equations(X, d), history, strict=True)
+            for (R, p), w in zip(oracles.normal_equations(X, d), history, strict=True)
         ][10::20]
 
         def lars(problems=problems):

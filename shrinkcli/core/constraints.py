@@ -1,45 +1,116 @@
 """Linear constraints on a least-squares solution, imposed one at a time.
 
-w + P C (CᵀPC)⁻¹(f − Cᵀw) is what w becomes when each constraint is observed without noise. So a constraint
-costs one update of a copy of P's factor, however many came before it.
+With P = R⁻¹, the constraint cᵀw = f moves w along Pc*, and leaves P projected onto its plane for the next one.
+After all columns of C, that gives w + PC(CᵀPC)⁻¹(f − Cᵀw). There are two ways to get each direction:
+
+- `project_factor` updates a copy of P's factor. It takes O(size²), and is accurate even for a nearly dependent c.
+- `project_sparse` combines the few rows of P itself that a sparse c needs with the earlier directions. It takes
+  O(size) for each of those, but loses digits if c nearly depends on earlier constraints, and then says so.
 """
 
+import math
 from typing import Any, NamedTuple
 
-from shrinkcli.core.inverse import confine
-from shrinkcli.core.lanes import aligned_zeros
-from shrinkcli.core.lean import inlined
-from shrinkcli.core.vectors import Array, add_scaled, copy, dot
+import numpy as np
+
+from shrinkcli.core.arrays import Array, Floats, Indices, aligned_zeros, padded, row_stride, square_zeros
+from shrinkcli.core.inverse import project
+from shrinkcli.core.jit import inlined
+from shrinkcli.core.lanes import WIDTH, dot_rows, load, store, times
+from shrinkcli.core.rls.recursion import Step
+from shrinkcli.core.rls.regularisation import UNCHANGED
+from shrinkcli.core.rls.state import Recursion
+from shrinkcli.core.vectors import add_outer, add_scaled, clear, copy, dot, list_nonzero, set_scaled, subtract_rows
+
+# Where cᵀPc's terms exceed their sum by the first factor, a direction is projected again; by the second, refused.
+_SOME_CANCELLATION, _MOST_CANCELLATION = 1e2, 1e5
+_MOST_ERROR_GROWTH = 1e4
 
 
-class Confined(NamedTuple):
-    """P within the constraints so far."""
+class Projected(NamedTuple):
+    """The factor of P within the constraints so far."""
 
     rows: Array
     scales: Array
-    gain: Array
+    direction: Array
 
 
-def new_confined(width: int, dtype: Any) -> Confined:
-    return Confined(aligned_zeros(width, width, dtype=dtype), aligned_zeros(width), aligned_zeros(width, dtype=dtype))
+def new_projected(size: int, dtype: Any) -> Projected:
+    scales, direction = aligned_zeros(2, padded(size), dtype=dtype)
+    return Projected(square_zeros(size, dtype), scales, direction)
 
 
 @inlined
-def release(confined: Confined, rows: Array, scales: Array) -> None:
+def reset(projected: Projected, rls: Recursion) -> None:
     """Start from P with no constraint."""
-    for row in range(len(scales)):
-        copy(confined.rows[row], rows[row], row + 1)
-    copy(confined.scales, scales, len(scales))
+    for row in range(len(rls.scales)):
+        copy(projected.rows[row], rls.rows[row], row + 1)
+    copy(projected.scales, rls.scales, len(rls.scales))
 
 
 @inlined
-def measure(confined: Confined, normal: Array) -> float:
-    """Confine P to a plane with the normal c. Return the old cᵀPc, about 0 if c depends on earlier ones."""
-    return confine(confined.rows, confined.scales, len(normal), normal, 0, confined.gain)
+def project_factor(projected: Projected, normal: Array) -> float:
+    """Put Pc* in `direction` and project P. Return the old cᵀPc*, which is about 0 if c depends on earlier ones."""
+    return project(projected.rows, projected.scales, len(normal), normal, 0, projected.direction)
+
+
+class ExplicitInverse(NamedTuple):
+    """A real P entry by entry, and the directions of the constraints so far."""
+
+    rows: Floats  # P, then the constraints' directions, then their normals
+    reciprocals: Floats  # of each constraint's cᵀPc
+    factors: Floats  # this and `chosen` are scratch
+    chosen: Indices
+    error_growth: Floats  # [a bound on how much round-off in P has grown since P was computed from its factor]
+
+
+def new_explicit_inverse(size: int) -> ExplicitInverse:
+    width = padded(size)
+    rows, chosen = aligned_zeros(3 * width, row_stride(size)), np.zeros(2 * width, np.intp)
+    return ExplicitInverse(rows, np.zeros(width), aligned_zeros(2 * width), chosen, np.array([math.inf]))
 
 
 @inlined
-def impose(confined: Confined, normal: Array, response: Any, freedom: float, weights: Array) -> None:
-    """Move the weights to cᵀw = response, along the direction whose `freedom` was just measured."""
-    size = len(normal)
-    add_scaled(weights, (response - dot(normal, weights, size)) / freedom, confined.gain, size)
+def follow_recursion(inverse: ExplicitInverse, rls: Recursion, step: Step) -> None:
+    """Take the step that RLS just took. Unlike in the factor, round-off can grow here, so start anew in time."""
+    size, left, right = rls.taps, inverse.factors, rls.scratch
+    inverse.error_growth[0] *= step.variance / step.forgetting**2
+    if inverse.error_growth[0] < _MOST_ERROR_GROWTH and step.delta_change == UNCHANGED:
+        set_scaled(right, 1 / math.sqrt(step.variance * step.forgetting), rls.gain, size)
+        set_scaled(left, -1.0, right, size)
+        add_outer(inverse.rows, 1 / step.forgetting, left, right, size)
+        return
+    inverse.error_growth[0] = 1.0
+    for row in range(len(right)):
+        clear(inverse.rows[row], size)
+    for row in range(size):
+        set_scaled(right, math.sqrt(rls.scales[row]), rls.rows[row], size)
+        add_outer(inverse.rows, 1.0, right, right, row + 1)
+
+
+@inlined
+def project_sparse(inverse: ExplicitInverse, earlier: int, normal: Floats, direction: Floats) -> float:
+    """As `project_factor`, after `earlier` constraints. Return 0 if too many digits cancelled."""
+    rows, chosen, factors, size = inverse.rows, inverse.chosen, inverse.factors, len(normal)
+    count, spread = list_nonzero(chosen, normal, size), 0.0
+    for a in range(count):
+        j = np.uint64(chosen[a])
+        factors[a] = -normal[j]
+        spread += normal[j] * normal[j] * rows[j, j]
+    for i in range(0, earlier, WIDTH):
+        store(factors, count + i, times(load(inverse.reciprocals, i), dot_rows(rows, size + i, normal, size)))
+    for i in range(earlier):
+        chosen[np.uint64(count + i)] = size + i
+    clear(direction, size)
+    subtract_rows(rows, chosen, factors, count + earlier, direction)
+    variance = dot(normal, direction, size)
+    if _SOME_CANCELLATION * variance < spread:
+        for i in range(earlier):
+            add_scaled(
+                direction, -dot(rows[2 * size + i], direction, size) * inverse.reciprocals[i], rows[size + i], size
+            )
+        variance = dot(normal, direction, size)
+    copy(rows[size + earlier], direction, size)
+    copy(rows[2 * size + earlier], normal, size)
+    inverse.reciprocals[earlier] = 1 / variance
+    return variance if _MOST_CANCELLATION * variance > spread else 0.0

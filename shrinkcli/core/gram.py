@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices, add_products
-from shrinkcli.core.lanes import WIDTH, aligned_zeros, fma, load, padded, total, zero_lanes
-from shrinkcli.core.lean import lean
+from shrinkcli.core.arrays import Floats, Indices, aligned_zeros, padded
+from shrinkcli.core.jit import lean
+from shrinkcli.core.lanes import WIDTH, fma, load, total, zero_lanes
+from shrinkcli.core.vectors import add_products
 
 _CHUNK = 256  # rows at a time, so that they stay in the cache
 _CANCELLED = 1e-4  # a diagonal entry that falls this far below its peak has lost too many digits

@@ -2,116 +2,139 @@
 
 uⱼ is row j of a unit lower triangle, `rows`, and dⱼ > 0 is `scales[j]` (Bierman's U-D form). It costs as much
 as updating P itself, but round-off cannot make it indefinite, and no product needs a triangular solve.
-Both arrays are padded to whole lanes. Beyond `size` the scales are zero.
+Both arrays have one number type, and are padded to whole lanes. Beyond `size` the scales are zero.
 """
 
-from typing import Any
-
-import numpy as np
-
-from shrinkcli.core.lanes import WIDTH, fma, lane_count, load, store
-from shrinkcli.core.lean import inlined, lean
-from shrinkcli.core.vectors import Array, add_four_rows, clear, dot_four_rows, set_scaled, squared_norm
+from shrinkcli.core.arrays import Array, Floats
+from shrinkcli.core.jit import inlined, lean
+from shrinkcli.core.lanes import (
+    STACK_SIZE,
+    WIDTH,
+    conjugate,
+    dot_rows,
+    fma,
+    lane,
+    lane_count,
+    load,
+    load_first,
+    over,
+    plus,
+    running_total,
+    shift_in,
+    stack_vector,
+    store,
+    times,
+    where,
+)
+from shrinkcli.core.vectors import clear, set_scaled
 
 # The variance of a measurement that is meant to be exact: it only keeps 0/0 away.
 _EXACT = 1e-200
-_FIRST_ROW: Any = np.int64(0)  # for a literal 0, numba would compile the update a second time
+
+
+@inlined
+def _band_height(size: int) -> int:
+    """How many rows to take at once: many, so that their long chains of arithmetic overlap, but all in the L1 cache."""
+    return STACK_SIZE if size <= 96 else 16 if size <= 320 else 8
 
 
 @lean
-def multiply(rows: Array, scales: Array, size: int, vector: Array, product: Array) -> None:
-    """product = P·conj(vector)."""
+def multiply(rows: Floats, scales: Floats, size: int, vector: Floats, product: Floats) -> None:
+    """product = P·vector, for a real P."""
     clear(product, size)
-    for top in range(0, size, WIDTH):
-        first, second, third, fourth = dot_four_rows(rows, top, vector, top + WIDTH)
-        amounts = (
-            scales[top] * first.conjugate(),
-            scales[top + 1] * second.conjugate(),
-            scales[top + 2] * third.conjugate(),
-            scales[top + 3] * fourth.conjugate(),
-        )
-        add_four_rows(product, amounts, rows, (top, top + 1, top + 2, top + 3), top + WIDTH)
+    amounts, band = stack_vector(vector), _band_height(size)
+    for first in range(0, size, band):
+        stop = min(first + band, size)
+        for top in range(first, stop, WIDTH):
+            store(amounts, top - first, times(load(scales, top), dot_rows(rows, top, vector, top + WIDTH)))
+        for top in range(first, stop, WIDTH):
+            for i in range(0, top + WIDTH, WIDTH):
+                lanes = load(product, i)
+                for row in range(WIDTH):
+                    lanes = fma(amounts[top - first + row], load(rows, (top + row, i)), lanes)
+                store(product, i, lanes)
 
 
 @inlined
-def _rescale(scales: Array, row: int, projection: Any, before: float, growth: float) -> tuple[Any, Any, float]:
-    """Update dⱼ. Return uⱼ's share in the gain, the gain's share in uⱼ, and α so far."""
-    share = scales[row] * projection.conjugate()
-    after = before + (share * projection).real
-    scales[row] *= growth * (before / after)
-    return share, -projection / before, after
-
-
-@inlined
-def _exchange(rows: Array, row: int, column: int, share: Any, pull: Any, gain: Any) -> Any:
-    old = load(rows, (row, column))
-    store(rows, (row, column), fma(pull, gain, old))
-    return fma(share, old, gain)
-
-
-@inlined
-def observe(rows: Array, scales: Array, size: int, x: Array, forgetting: float, gain: Array) -> float:
+def rank_one_update(rows: Array, scales: Array, size: int, x: Array, forgetting: float, gain: Array) -> float:
     """Follow G ← λG + x*xᵀ. Return α = λ + xᵀPx*, and put Px* in `gain`, both with the old P."""
-    return _update(rows, scales, _FIRST_ROW, size, x, forgetting, 1 / forgetting, gain)
+    return update(rows, scales, 0, size, x, forgetting, 1 / forgetting, gain)
 
 
 @inlined
-def confine(rows: Array, scales: Array, size: int, normal: Array, skip: int, gain: Array) -> float:
-    """Confine P to the plane cᵀw = 0, for a normal c that starts with `skip` zeros. Return as `observe`."""
-    return _update(rows, scales, skip - skip % WIDTH, size, normal, _EXACT, 1.0, gain)
+def project(rows: Array, scales: Array, size: int, normal: Array, skip: int, gain: Array) -> float:
+    """Project P onto the plane cᵀw = 0, for a normal c that starts with `skip` zeros. Return the old cᵀPc*."""
+    return update(rows, scales, skip, size, normal, _EXACT, 1.0, gain)
 
 
 @lean
-def _update(
-    rows: Array, scales: Array, start: int, size: int, x: Array, noise: float, growth: float, gain: Array
+def update(
+    rows: Array, scales: Array, skip: int, size: int, x: Array, noise: float, growth: float, gain: Array
 ) -> float:
-    """Replace P by growth·(P − g gᴴ/α), with g = Px* and α = noise + xᵀg, from row `start` on."""
+    """Replace P by growth·(P − g gᴴ/α), with g = Px* and α = noise + xᵀg. Return α, and put g in `gain`.
+
+    x starts with `skip` zeros. Bierman's recursion runs on as many rows at once as there are lanes.
+    """
     clear(gain, size)
-    variance = noise
-    if start >= size:
-        return noise
-    first, second, third, fourth = dot_four_rows(rows, start, x, start + WIDTH)
-    for top in range(start, size, WIDTH):
-        share0, pull0, variance = _rescale(scales, top, first, variance, growth)
-        share1, pull1, variance = _rescale(scales, top + 1, second, variance, growth)
-        share2, pull2, variance = _rescale(scales, top + 2, third, variance, growth)
-        share3, pull3, variance = _rescale(scales, top + 3, fourth, variance, growth)
-        if top + WIDTH < size:  # the next rows' products run while the divisions above finish
-            first, second, third, fourth = dot_four_rows(rows, top + WIDTH, x, top + 2 * WIDTH)
-        for i in range(0, top + WIDTH, lane_count(x)):
-            lanes = _exchange(rows, top, i, share0, pull0, load(gain, i))
-            lanes = _exchange(rows, top + 1, i, share1, pull1, lanes)
-            lanes = _exchange(rows, top + 2, i, share2, pull2, lanes)
-            store(gain, i, _exchange(rows, top + 3, i, share3, pull3, lanes))
+    shares, pulls = stack_vector(x), stack_vector(x)  # of each row in the gain, and of the gain so far in each row
+    variance, height, band = noise, lane_count(x), _band_height(size)
+    for first in range(skip - skip % height, size, band):
+        stop = min(first + band, size)
+        for top in range(first, stop, height):
+            store(pulls, top - first, dot_rows(rows, top, x, top + height))
+        for top in range(first, stop, height):
+            projections, old_scales = load(pulls, top - first), load(scales, top)
+            store(shares, top - first, times(old_scales, conjugate(projections)))
+            increases = running_total(times(load(shares, top - first), projections))
+            after = plus(variance, increases)
+            before = shift_in(variance, after)
+            variance += lane(increases, height - 1).real
+            store(pulls, top - first, over(times(-1.0, projections), before))
+            store(scales, top, times(times(growth, old_scales), over(before, after)))
+        for top in range(first, stop, height):
+            for i in range(0, top + height, height):
+                lanes = load(gain, i)
+                for row in range(height):
+                    old = load(rows, (top + row, i))
+                    store(rows, (top + row, i), fma(pulls[top - first + row], lanes, old))
+                    lanes = fma(shares[top - first + row], old, lanes)
+                store(gain, i, lanes)
     return variance
 
 
 @inlined
-def append(rows: Array, scales: Array, size: int, product: Array, curvature: float) -> None:
+def append(rows: Floats, scales: Floats, size: int, product: Floats, curvature: float) -> None:
     """Add a variable whose Gram column is g above γ, given product = P·g and curvature = γ − gᵀP·g."""
     set_scaled(rows[size], -1.0, product, size)
     rows[size, size], scales[size] = 1.0, 1 / curvature
 
 
 @lean
-def trace(rows: Array, scales: Array, size: int) -> float:
-    """The sum of P's diagonal."""
-    result = 0.0
-    for row in range(size):
-        result += scales[row] * squared_norm(rows[row], row + 1)
-    return result
+def diagonal(rows: Array, scales: Array, size: int, out: Array) -> None:
+    """out = P's diagonal."""
+    clear(out, size)
+    height = lane_count(out)
+    for top in range(0, size, height):
+        for i in range(0, top + height, height):
+            sums = load(out, i)
+            for row in range(height):
+                lanes = load(rows, (top + row, i))
+                sums = fma(times(scales[top + row], lanes), conjugate(lanes), sums)
+            store(out, i, sums)
 
 
 @lean
-def delete(rows: Array, scales: Array, size: int, index: int) -> None:
-    """Close the gap of a variable that `confine` has fixed."""
+def delete(rows: Floats, scales: Floats, size: int, index: int) -> None:
+    """Close the gap of a variable that `project` has fixed."""
+    split = index - index % WIDTH  # the start of the lanes that hold the gap
     for row in range(index, size - 1):
-        for i in range(0, index, WIDTH):
+        for i in range(0, split, WIDTH):
             store(rows, (row, i), load(rows, (row + 1, i)))
-        for i in range(index, row + 1):
-            rows[row, i] = rows[row + 1, i + 1]
-        for i in range(row + 1, min(index + WIDTH, size)):
-            rows[row, i] = 0.0
+        unmoved = (1 << (index - split)) - 1
+        for i in range(split, row + 1, WIDTH):
+            moved = load_first(rows, (row + 1, i + 1), min(row + 1 - i, WIDTH))
+            store(rows, (row, i), where(unmoved, load(rows, (row + 1, i)), moved))
+            unmoved = 0
         scales[row] = scales[row + 1]
     clear(rows[size - 1], size)
     scales[size - 1] = 0.0

@@ -2,7 +2,7 @@
 
     minimise  ½ wᵀGw − bᵀw + penalty·Σ vⱼ|wⱼ|   with  Σ vⱼ|wⱼ| ≤ bound
 
-Use it from a kernel (only `new_state` and `state_in` can also be called from Python):
+Use it from a kernel (but make the state in Python):
 
     state = new_state(capacity)                       # once, for any size up to capacity; w = 0 and v = 1
     state.weights[j] = ...                            # v: finite and ≥ 0; 0 leaves wⱼ unpenalised
@@ -19,10 +19,11 @@ Each solve starts from the last one's answer and factorisation. Between solves:
 - The penalty, the bound and b may change, and `size` may grow, with no further call.
 - After any other change to G, to the weight of a nonzero variable or to `state.coef`, call
   `restart(state, gram, size)`. It goes on from `state.coef`, so fill that with a guess, or with zeros.
-- After G ← λG + xxᵀ and b ← λb + dx, `add_sample` does the same in O(size²).
+- After G ← γG + xxᵀ and b ← γb + dx, `add_sample` does the same in O(size²).
 
-On the active set A with signs s, the minimiser is G_AA⁻¹(b − level·v·s). The solver walks towards it, drops a
-variable that reaches zero on the way, and admits one whose gradient exceeds the level. Only a gradient
+On the active set A with signs s, the minimiser is G_AA⁻¹(b − λ·v·s), where the multiplier λ is the penalty, or
+higher if the bound binds. The solver walks towards it, drops a
+variable that reaches zero on the way, and admits one whose gradient exceeds λ. Only a gradient
 computed afresh from G and b ends a solve, so round-off in the factorisation cannot build up in the answer.
 """
 
@@ -31,11 +32,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.inverse import append, confine, delete, multiply, observe
-from shrinkcli.core.jit import kernel, subroutine
-from shrinkcli.core.lanes import WIDTH
-from shrinkcli.core.lean import inlined, lean
-from shrinkcli.core.vectors import Array, add_four_rows, add_scaled, clear, dot, set_scaled
+from shrinkcli.core.arrays import Array, aligned_zeros, padded, row_stride
+from shrinkcli.core.inverse import append, delete, multiply, project, rank_one_update
+from shrinkcli.core.jit import inlined, lean
+from shrinkcli.core.lanes import WIDTH, above, load, lowest_bit, magnitude, nonzero, plus, times
+from shrinkcli.core.vectors import add_scaled, clear, copy_from, dot, set_scaled, subtract_rows
 
 # These three are relative to √(Gⱼⱼ·energy), the size of the terms in gradient j; energy = Σ Gᵢᵢwᵢ².
 _NEGLIGIBLE = 1e-14
@@ -48,7 +49,7 @@ _PATIENCE = 8  # refusals in a row that show a list of violators to be out of da
 _MISSES_PER_RESTART = 4
 
 _REFUSED, _ADMITTED, _ADMITTED_FLAT = 0, 1, 2
-REAL_ROWS, INDEX_ROWS = 12, 3
+_VECTORS = 12
 
 
 class LassoState(NamedTuple):
@@ -57,7 +58,7 @@ class LassoState(NamedTuple):
     coef: Array
     gradient: Array
     weights: Array
-    level: Array  # [the penalty, or the bound's multiplier]
+    multiplier: Array  # [the penalty, or the bound's multiplier]
     active_count: Array  # [|A|]
     violators: Array
     violations: Array
@@ -65,30 +66,22 @@ class LassoState(NamedTuple):
     values: Array  # w
     signs: Array  # v·s
     step: Array  # from w to the minimiser on A
-    slope: Array  # G_AA⁻¹·v·s, by which that minimiser falls as the level rises
+    direction: Array  # G_AA⁻¹·v·s, the path's direction: that minimiser falls by it as λ rises
     column: Array  # scratch
     gain: Array  # scratch
     scales: Array  # with `rows`, G_AA⁻¹
     rows: Array
 
 
-def state_in(reals: Array, indices: Array) -> LassoState:
-    """Lay a state out in zeros: (REAL_ROWS + width) × width floats and INDEX_ROWS × width integers."""
-    reals[2].fill(1.0)
-    return LassoState(
-        reals[0], reals[1], reals[2], reals[3], indices[0], indices[1], reals[4], indices[2],
-        reals[5], reals[6], reals[7], reals[8], reals[9], reals[10], reals[11], reals[REAL_ROWS:],
-    )  # fmt: skip
-
-
-_state_in = subroutine(state_in)
-
-
-@kernel
 def new_state(capacity: int) -> LassoState:
     """Make the state for up to `capacity` variables. It takes about 8·capacity² bytes."""
-    width = max((capacity + WIDTH - 1) // WIDTH, 1) * WIDTH
-    return _state_in(np.zeros((REAL_ROWS + width, width)), np.zeros((INDEX_ROWS, width), np.int64))
+    width = padded(max(capacity, 1))
+    reals, indices = aligned_zeros(_VECTORS + width, row_stride(width)), np.zeros((3, width), np.intp)
+    coef, gradient, weights, multiplier, violations, *ordered = reals[:_VECTORS, :width]
+    weights.fill(1.0)
+    return LassoState(
+        coef, gradient, weights, multiplier, indices[0], indices[1], violations, indices[2], *ordered, reals[_VECTORS:]
+    )
 
 
 @inlined
@@ -99,7 +92,7 @@ def solve_penalised(state: LassoState, gram: Array, rhs: Array, size: int, penal
 
 @lean
 def solve(state: LassoState, gram: Array, rhs: Array, size: int, penalty: float, bound: float) -> bool:
-    """Solve with a penalty and a bound. `state.level[0]` is then the penalty that alone gives that answer."""
+    """Solve with a penalty and a bound. `state.multiplier[0]` is then the penalty that alone gives that answer."""
     flat, misses = False, 0
     _descend(state, penalty, bound)
     for _ in range(100 + 20 * size):
@@ -111,7 +104,7 @@ def solve(state: LassoState, gram: Array, rhs: Array, size: int, penalty: float,
             if misses % _MISSES_PER_RESTART == 0:
                 restart(state, gram, size)
             else:
-                _aim(state)
+                _recompute_step(state)
             _descend(state, penalty, bound)
         elif _drop_negligible(state, gram, energy):
             _descend(state, penalty, bound)
@@ -130,7 +123,7 @@ def restart(state: LassoState, gram: Array, size: int) -> None:
     count = state.active_count[0]
     for i in range(count):
         clear(state.rows[i], count)
-    for vector in (state.values, state.signs, state.step, state.slope, state.scales, state.column, state.gradient):
+    for vector in (state.values, state.signs, state.step, state.direction, state.scales, state.column, state.gradient):
         clear(vector, len(vector))
     for i in range(len(state.active)):
         state.active[i] = 0
@@ -138,7 +131,7 @@ def restart(state: LassoState, gram: Array, size: int) -> None:
     for j in range(size):
         if state.coef[j] != 0:
             _gather(state, gram[j])
-            curvature, spread = _direction(state, gram, j)
+            curvature, spread = _entering_move(state, gram, j)
             if curvature > _FLAT * spread:
                 _append(state, j, state.coef[j], state.coef[j], curvature)
             else:
@@ -150,12 +143,12 @@ def add_sample(state: LassoState, x: Array, desired: float, forgetting: float) -
     """Follow G ← forgetting·G + xxᵀ and b ← forgetting·b + desired·x."""
     count, column, gain = state.active_count[0], state.column, state.gain
     _gather(state, x)
-    variance = observe(state.rows, state.scales, count, column, forgetting, gain)
+    variance = rank_one_update(state.rows, state.scales, count, column, forgetting, gain)
     error = desired - dot(column, state.values, count) - dot(column, state.step, count)
     add_scaled(state.step, error / variance, gain, count)
-    add_scaled(state.slope, -dot(column, state.slope, count) / variance, gain, count)
-    set_scaled(state.slope, 1 / forgetting, state.slope, count)
-    state.level[0] *= forgetting
+    add_scaled(state.direction, -dot(column, state.direction, count) / variance, gain, count)
+    set_scaled(state.direction, 1 / forgetting, state.direction, count)
+    state.multiplier[0] *= forgetting
 
 
 @lean
@@ -179,34 +172,38 @@ def _gather(state: LassoState, vector: Array) -> None:
 def _descend(state: LassoState, penalty: float, bound: float) -> None:
     """Walk to the minimiser on A, dropping each variable that reaches zero on the way."""
     while True:
-        _set_level(state, penalty, bound)
-        if not _advance(state):
+        _set_multiplier(state, penalty, bound)
+        if not _take_step(state):
             return
 
 
 @inlined
-def _set_level(state: LassoState, penalty: float, bound: float) -> None:
-    """Move the level to the penalty, or higher if the minimiser on A would break the bound."""
-    count, level = state.active_count[0], penalty
-    rise = level - state.level[0]
-    rate = dot(state.signs, state.slope, count)
+def _set_multiplier(state: LassoState, penalty: float, bound: float) -> None:
+    """Move the multiplier to the penalty, or higher if the minimiser on A would break the bound."""
+    count, multiplier = state.active_count[0], penalty
+    rise = multiplier - state.multiplier[0]
+    rate = dot(state.signs, state.direction, count)
     if rate > 0:
         norm = dot(state.signs, state.values, count) + dot(state.signs, state.step, count)
         if norm - bound > rise * rate:
             rise = (norm - bound) / rate
-            level = state.level[0] + rise
-        add_scaled(state.step, -rise, state.slope, count)
-    state.level[0] = level
+            multiplier = state.multiplier[0] + rise
+        add_scaled(state.step, -rise, state.direction, count)
+    state.multiplier[0] = multiplier
 
 
 @inlined
-def _advance(state: LassoState) -> bool:
+def _take_step(state: LassoState) -> bool:
     """Take the step as far as the signs hold. If a variable stops it, drop that one and return True."""
     count, values, step = state.active_count[0], state.values, state.step
     blocker, length = -1, 1.0
-    for i in range(count):
-        if state.signs[i] * (values[i] + length * step[i]) < 0:
-            blocker, length = i, -values[i] / step[i] if state.signs[i] * values[i] > 0 else 0.0
+    for start in range(0, count, WIDTH):
+        crossing = above(0.0, times(load(state.signs, start), plus(load(values, start), load(step, start))))
+        while crossing:
+            i = start + lowest_bit(crossing)
+            crossing &= crossing - 1
+            if state.signs[i] * (values[i] + length * step[i]) < 0:
+                blocker, length = i, -values[i] / step[i] if state.signs[i] * values[i] > 0 else 0.0
     add_scaled(values, length, step, count)
     set_scaled(step, 1 - length, step, count)
     if blocker >= 0:
@@ -220,22 +217,26 @@ def _drop(state: LassoState, position: int) -> None:
     count, gain = state.active_count[0], state.gain
     clear(state.column, count)
     state.column[position] = 1.0
-    variance = confine(state.rows, state.scales, count, state.column, position, gain)
+    variance = project(state.rows, state.scales, count, state.column, position, gain)
     delete(state.rows, state.scales, count, position)
     add_scaled(state.step, -state.step[position] / variance, gain, count)
-    add_scaled(state.slope, -state.slope[position] / variance, gain, count)
+    add_scaled(state.direction, -state.direction[position] / variance, gain, count)
     state.coef[state.active[position]] = 0.0
     last = count - 1
     for i in range(position, last):
         state.active[i], state.values[i] = state.active[i + 1], state.values[i + 1]
-        state.signs[i], state.step[i], state.slope[i] = (state.signs[i + 1], state.step[i + 1], state.slope[i + 1])
+        state.signs[i], state.step[i], state.direction[i] = (
+            state.signs[i + 1],
+            state.step[i + 1],
+            state.direction[i + 1],
+        )
     state.active[last] = 0
-    state.values[last] = state.signs[last] = state.step[last] = state.slope[last] = 0.0
+    state.values[last] = state.signs[last] = state.step[last] = state.direction[last] = 0.0
     state.active_count[0] = last
 
 
 @lean
-def _direction(state: LassoState, gram: Array, j: int) -> tuple[float, float]:
+def _entering_move(state: LassoState, gram: Array, j: int) -> tuple[float, float]:
     """From G_Aj in `column`, put in `gain` how w_A falls as wⱼ rises. Return the move's uᵀGu, Σ Gᵢᵢuᵢ²."""
     count = state.active_count[0]
     multiply(state.rows, state.scales, count, state.column, state.gain)
@@ -248,13 +249,13 @@ def _direction(state: LassoState, gram: Array, j: int) -> tuple[float, float]:
 
 @lean
 def _append(state: LassoState, j: int, value: float, sign: float, curvature: float) -> None:
-    """Make variable j active, with the move that `_direction` found as the factor's new row."""
+    """Make variable j active, with the move that `_entering_move` found as the factor's new row."""
     count = state.active_count[0]
     row = state.rows[count]
     append(state.rows, state.scales, count, state.gain, curvature)
     state.active[count], state.values[count] = j, value
     state.signs[count] = math.copysign(state.weights[j], sign)
-    add_scaled(state.slope, dot(row, state.signs, count + 1) / curvature, row, count + 1)
+    add_scaled(state.direction, dot(row, state.signs, count + 1) / curvature, row, count + 1)
     state.active_count[0] = count + 1
 
 
@@ -265,13 +266,13 @@ def _admit_listed(
     """Admit violators, the worst first, while the list stays useful: one gradient then serves many.
 
     A column that depends on the active ones opens a flat direction, and takes the place of the first variable
-    that it drives to zero. The step and the slope are then mostly round-off, so the caller must aim anew.
+    that it drives to zero. The step and the direction are then mostly round-off, so the caller must compute them anew.
     """
     result, refusals = _REFUSED, 0
     for left in range(waiting, 0, -1):
         outcome = _admit_worst(state, gram, rhs, left, energy)
         if outcome == _ADMITTED_FLAT:
-            _advance(state)
+            _take_step(state)
             return outcome
         if outcome == _ADMITTED:
             _descend(state, penalty, bound)
@@ -296,10 +297,10 @@ def _admit_worst(state: LassoState, gram: Array, rhs: Array, waiting: int, energ
     count = state.active_count[0]
     _gather(state, gram[j])
     gradient = rhs[j] - dot(state.column, state.values, count)
-    excess = abs(gradient) - state.level[0] * state.weights[j]
+    excess = abs(gradient) - state.multiplier[0] * state.weights[j]
     if excess <= 0 or 4 * excess * excess < listed * gram[j, j]:
         return _REFUSED
-    curvature, spread = _direction(state, gram, j)
+    curvature, spread = _entering_move(state, gram, j)
     flat = curvature < _NEARLY_FLAT * spread
     if flat and excess * excess <= _VIOLATED**2 * spread * energy:
         return _REFUSED
@@ -313,40 +314,33 @@ def _admit_worst(state: LassoState, gram: Array, rhs: Array, waiting: int, energ
 def _compute_gradient(state: LassoState, gram: Array, rhs: Array, size: int) -> float:
     """Fill `coef` and `gradient`. Return the energy."""
     count, active, values, gradient = state.active_count[0], state.active, state.values, state.gradient
-    for j in range(size):
-        gradient[j] = rhs[j]
-    whole = size - size % WIDTH
-    for i in range(0, count, WIDTH):
-        amounts = (-values[i], -values[i + 1], -values[i + 2], -values[i + 3])
-        add_four_rows(gradient, amounts, gram, (active[i], active[i + 1], active[i + 2], active[i + 3]), whole)
+    copy_from(gradient, rhs, 0, size)
+    subtract_rows(gram, active, values, count, gradient[:size])
     energy = 0.0
     for i in range(count):
         k = np.uint64(active[i])
         state.coef[k] = values[i]
         energy += gram[k, k] * values[i] * values[i]
-    for j in range(whole, size):
-        _gather(state, gram[j])
-        gradient[j] -= dot(state.column, values, count)
     return energy + 0 * dot(gradient, gradient, size)  # NaN anywhere must show
 
 
 @inlined
 def _is_stationary(state: LassoState, gram: Array, energy: float) -> bool:
-    """Whether the gradient on A equals level·v·s. The differences go to `column`."""
-    level, stationary = state.level[0], True
+    """Whether the gradient on A equals multiplier·v·s. The differences go to `column`."""
+    multiplier, stationary = state.multiplier[0], True
     for i in range(state.active_count[0]):
         k = np.uint64(state.active[i])
-        pull = level * state.signs[i]
+        pull = multiplier * state.signs[i]
         state.column[i] = residual = state.gradient[k] - pull
         stationary &= residual * residual <= _STATIONARY**2 * (gram[k, k] * energy + pull * pull)
     return stationary
 
 
 @inlined
-def _aim(state: LassoState) -> None:
-    """Compute the step and the slope anew, from the differences in `column`."""
+def _recompute_step(state: LassoState) -> None:
+    """Compute the step and the direction anew, from the differences in `column`."""
     multiply(state.rows, state.scales, state.active_count[0], state.column, state.step)
-    multiply(state.rows, state.scales, state.active_count[0], state.signs, state.slope)
+    multiply(state.rows, state.scales, state.active_count[0], state.signs, state.direction)
 
 
 @inlined
@@ -362,13 +356,17 @@ def _drop_negligible(state: LassoState, gram: Array, energy: float) -> bool:
 
 @inlined
 def _list_violators(state: LassoState, gram: Array, size: int, energy: float, bound: float) -> int:
-    """List the zero variables whose gradient exceeds the level, with their excess²/Gⱼⱼ. Return how many."""
-    level, found = state.level[0] * (1 + _VIOLATED), 0
-    for j in range(size):
-        excess = abs(state.gradient[j]) - level * state.weights[j]
-        if excess > 0 and state.coef[j] == 0 and (bound > 0 or state.weights[j] == 0) and gram[j, j] > 0:
-            violation = excess * excess / gram[j, j]
-            if violation > _VIOLATED**2 * energy:
-                state.violators[found], state.violations[found] = j, violation
-                found += 1
+    """List the zero variables whose gradient exceeds the multiplier, with their excess²/Gⱼⱼ. Return how many."""
+    multiplier, found = state.multiplier[0] * (1 + _VIOLATED), 0
+    for start in range(0, size, WIDTH):
+        exceeding = above(magnitude(load(state.gradient, start)), times(multiplier, load(state.weights, start)))
+        exceeding &= ~nonzero(load(state.coef, start))
+        while exceeding:
+            j = start + lowest_bit(exceeding)
+            exceeding &= exceeding - 1
+            if j < size and (bound > 0 or state.weights[j] == 0) and gram[j, j] > 0:
+                violation = (abs(state.gradient[j]) - multiplier * state.weights[j]) ** 2 / gram[j, j]
+                if violation > _VIOLATED**2 * energy:
+                    state.violators[found], state.violations[found] = j, violation
+                    found += 1
     return found

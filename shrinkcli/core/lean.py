@@ -4,25 +4,30 @@ What the hooks buy:
 
 - `_LinkOnlyCompiler` optimises a subroutine once, inside the kernel that calls it. The lasso filter compiles in 4.4 s
   instead of 10.7 s. Leaving out the wrappers that nothing calls saves compile time too.
+- `_WholeProgramCompiler` lets LLVM drop the arguments that a subroutine does not use. A named tuple of arrays is over
+  a hundred of them, and without them the lasso filter runs a quarter faster.
+- A lean subroutine is compiled for an argument's type, and not again for each literal value.
 - `_nrt=False` drops the atomic reference counts on array arguments. The lasso filter runs twice as fast.
 - `_KernelCache` replaces numba's cache, which watches only the kernel's own file, fails on a damaged entry, and keeps
   an index that concurrent writers can leave pointing at the code for another CPU or signature.
 """
 
 import contextlib
+import gc
 import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import llvmlite
+import llvmlite.binding
 import numba
 import numpy as np
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
+from numba.core.types import unliteral
 from platformdirs import user_cache_dir
 
 from shrinkcli.core import kernel_cache
@@ -51,7 +56,10 @@ def kernel(function: Function) -> Function:
 
 def lean_kernel(function: Function) -> Function:
     """Compile a kernel that makes and returns no array."""
-    return _with_options(kernel(function), _nrt=False)
+    compiled: Any = _with_options(kernel(function), _nrt=False)
+    if compiled is not function:
+        compiled._compiler.pipeline_class = _WholeProgramCompiler
+    return compiled
 
 
 def subroutine(function: Function) -> Function:
@@ -65,6 +73,8 @@ def lean(function: Function) -> Function:
     compiled: Any = _with_options(subroutine(function), _nrt=False, forceinline=False)
     if compiled is not function:
         compiled._compiler.pipeline_class = _LinkOnlyCompiler
+        template = compiled.get_call_template
+        compiled.get_call_template = lambda kinds, keywords: template(tuple(map(unliteral, kinds)), keywords)
     return compiled
 
 
@@ -99,6 +109,34 @@ class _LinkOnlyCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
+
+
+class _WholeProgramLibrary(JITCodeLibrary):
+    """Makes a kernel's subroutines private to it, which lets LLVM drop the arguments that they do not use."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "private"  # the JIT would let another kernel link to an internal symbol
+        # numba would optimise twice, to prune reference counts, and unroll our short loops as far as the CPU likes.
+        options = llvmlite.binding.create_pipeline_tuning_options(speed_level=3)
+        features = self._codegen._tm_features
+        machine = llvmlite.binding.Target.from_default_triple().create_target_machine(cpu="generic", features=features)
+        builder = llvmlite.binding.create_pass_builder(machine, options)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+class _WholeProgramCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _WholeProgramLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        collecting = gc.isenabled()
+        gc.disable()  # compiling makes millions of objects, and little garbage
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collecting:
+                gc.enable()
 
 
 class _KernelCache(NullCache):

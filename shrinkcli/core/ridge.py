@@ -2,7 +2,7 @@
 
 It solves (G + μI)w = b, with Newton's method on 1/‖w‖ for the multiplier μ (Moré and Sorensen, 1983). The
 inverse of G + μ₀I follows the samples in O(size²) and refines w for any μ near μ₀. Only when μ has moved away
-is it factorised anew.
+is it factorised anew. Only a residual computed afresh from G and b ends a solve.
 """
 
 import math
@@ -10,82 +10,117 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.inverse import append, multiply, observe
-from shrinkcli.core.lanes import WIDTH, aligned_zeros
-from shrinkcli.core.lean import inlined, lean
-from shrinkcli.core.vectors import Array, add_four_rows, add_scaled, clear, copy, dot, squared_norm
+from shrinkcli.core.arrays import Floats, Indices, aligned_zeros, padded, square_zeros
+from shrinkcli.core.inverse import append, multiply, rank_one_update
+from shrinkcli.core.jit import inlined, lean
+from shrinkcli.core.lanes import WIDTH, fma, load, over, plus, store, times, total, zero_lanes
+from shrinkcli.core.vectors import add_scaled, clear, copy, dot, squared_norm, subtract_rows
 
 _TOLERANCE = 1e-13
 _NORM_TOLERANCE = 1e-11
 # Each refinement cuts the error to about |μ − μ₀|/μ₀ of itself.
 _DRIFT = 0.1
+_SETTLED = 1e-4  # after a relative change of μ below this, the derivative of w is not worth computing again
 _PATIENCE = 20  # steps after which round-off in the inverse is suspected
 _MAX_STEPS = 10 * _PATIENCE
 
 
 class RidgeState(NamedTuple):
-    coef: Array
-    residual: Array
-    product: Array
-    shifts: Array  # [μ, μ₀]
-    scales: Array  # with `rows`, (G + μ₀I)⁻¹
-    rows: Array
+    coef: Floats
+    residual: Floats
+    correction: Floats
+    derivative: Floats  # (G + μ₀I)⁻¹w, by which w falls as μ rises
+    base: Floats  # the w for which `derivative` was computed
+    diagonal: Floats  # of G
+    shifts: Floats  # [μ, μ₀]
+    scales: Floats  # with `rows`, (G + μ₀I)⁻¹
+    rows: Floats
+    every_row: Indices
 
 
-def new_state(width: int) -> RidgeState:
-    """Make the state for a Gram matrix that is padded to `width`."""
-    coef, residual, product, scales = aligned_zeros(4, width)
-    return RidgeState(coef, residual, product, np.array([0.0, math.nan]), scales, aligned_zeros(width, width))
+def new_state(size: int) -> RidgeState:
+    coef, residual, correction, derivative, base, diagonal, scales = aligned_zeros(7, padded(size))
+    diagonal.fill(1.0)
+    shifts = np.array([0.0, math.nan])
+    return RidgeState(
+        coef, residual, correction, derivative, base, diagonal, shifts, scales, square_zeros(size), np.arange(size)
+    )
 
 
 @inlined
-def add_sample(state: RidgeState, x: Array, forgetting: float) -> None:
+def add_sample(state: RidgeState, x: Floats, forgetting: float) -> None:
     """Follow G ← forgetting·G + xxᵀ."""
-    observe(state.rows, state.scales, len(x), x, forgetting, state.product)
+    rank_one_update(state.rows, state.scales, len(x), x, forgetting, state.correction)
     state.shifts[1] *= forgetting
 
 
 @inlined
-def _factorise(state: RidgeState, gram: Array, size: int) -> None:
-    shift = state.shifts[1] = state.shifts[0]
-    clear(state.scales, size)
-    for j in range(size):
-        multiply(state.rows, state.scales, j, gram[j], state.product)
-        curvature = gram[j, j] + shift - dot(gram[j], state.product, j)
-        append(state.rows, state.scales, j, state.product, max(curvature, shift, 1e-15 * gram[j, j]))
+def restart(state: RidgeState) -> None:
+    """Forget the last answer, after any other change to G."""
+    clear(state.coef, len(state.coef))
+    state.shifts[0], state.shifts[1] = 0.0, math.nan
 
 
 @inlined
-def _is_stationary(state: RidgeState, gram: Array, rhs: Array, size: int) -> bool:
-    """Whether b − (G + μI)w, which goes to `residual`, is only round-off."""
-    w, residual, shift = state.coef, state.residual, state.shifts[0]
+def _factorise(state: RidgeState, gram: Floats, size: int) -> None:
+    shift = state.shifts[1] = state.shifts[0]
+    clear(state.scales, size)
+    for j in range(size):
+        multiply(state.rows, state.scales, j, gram[j], state.correction)
+        curvature = gram[j, j] + shift - dot(gram[j], state.correction, j)
+        append(state.rows, state.scales, j, state.correction, max(curvature, shift, 1e-15 * gram[j, j]))
+
+
+@inlined
+def _compute_residual(state: RidgeState, gram: Floats, rhs: Floats, size: int) -> None:
+    """residual = b − (G + μI)w."""
+    w, residual = state.coef, state.residual
     copy(residual, rhs, size)
-    add_scaled(residual, -shift, w, size)
+    add_scaled(residual, -state.shifts[0], w, size)
+    subtract_rows(gram, state.every_row, w, size, residual)
+
+
+@inlined
+def _is_optimal(state: RidgeState, size: int, bound: float) -> bool:
+    """Whether w is on the bound, and the residual is only round-off."""
+    shift, excess = state.shifts[0], squared_norm(state.coef, size) / bound - 1
+    if not (excess <= _NORM_TOLERANCE and (excess >= -_NORM_TOLERANCE or shift == 0)):
+        return False
+    energy = misfit = zero_lanes(state.coef)
     for i in range(0, size, WIDTH):
-        add_four_rows(residual, (-w[i], -w[i + 1], -w[i + 2], -w[i + 3]), gram, (i, i + 1, i + 2, i + 3), size)
-    energy = misfit = 0.0
-    for i in range(size):
-        energy += (gram[i, i] + shift) * w[i] * w[i]
-        misfit += residual[i] * residual[i] / (gram[i, i] + shift)
-    return misfit <= _TOLERANCE**2 * size * energy
+        w, residual, diagonal = load(state.coef, i), load(state.residual, i), plus(shift, load(state.diagonal, i))
+        energy = fma(times(diagonal, w), w, energy)
+        misfit = fma(over(residual, diagonal), residual, misfit)
+    return total(misfit) <= _TOLERANCE**2 * size * total(energy)
 
 
 @lean
-def solve(state: RidgeState, gram: Array, rhs: Array, size: int, bound: float) -> bool:
+def solve(state: RidgeState, gram: Floats, rhs: Floats, size: int, bound: float) -> bool:
     """Solve for a bound that is positive and binds. Return whether the optimality conditions hold."""
-    w, product, shifts = state.coef, state.product, state.shifts
+    w, correction, derivative, shifts = state.coef, state.correction, state.derivative, state.shifts
+    for j in range(size):
+        state.diagonal[j] = gram[j, j]
+    rise = math.inf
     for step in range(_MAX_STEPS):
-        if _is_stationary(state, gram, rhs, size):
-            excess = squared_norm(w, size) / bound - 1
-            if excess <= _NORM_TOLERANCE and (excess >= -_NORM_TOLERANCE or shifts[0] == 0):
+        if step == 0 or step >= _PATIENCE // 2 or _is_optimal(state, size, bound):
+            _compute_residual(state, gram, rhs, size)
+            if _is_optimal(state, size, bound):
                 return True
         if not abs(shifts[0] - shifts[1]) <= _DRIFT * shifts[1] or step % _PATIENCE == _PATIENCE - 1:
             _factorise(state, gram, size)
-        multiply(state.rows, state.scales, size, state.residual, product)
-        add_scaled(w, 1.0, product, size)
-        multiply(state.rows, state.scales, size, w, product)
+            rise = math.inf
+        multiply(state.rows, state.scales, size, state.residual, correction)
+        add_scaled(w, 1.0, correction, size)
+        if not abs(rise) < _SETTLED * shifts[0]:
+            copy(state.base, w, size)
+            multiply(state.rows, state.scales, size, w, derivative)
         norm = squared_norm(w, size)
-        rise = max(norm / dot(w, product, size) * (math.sqrt(norm / bound) - 1), -shifts[0])
+        rise = max(norm / dot(w, derivative, size) * (math.sqrt(norm / bound) - 1), -shifts[0])
+        drift = shifts[0] - shifts[1]
         shifts[0] += rise
-        add_scaled(w, -rise, product, size)
+        for i in range(0, size, WIDTH):  # the new residual follows from the step, with no product with G
+            lanes = fma(-rise, load(derivative, i), load(w, i))
+            store(w, i, lanes)
+            moved = fma(-rise, load(derivative, i), load(correction, i))
+            store(state.residual, i, fma(-drift, moved, times(rise, fma(-1.0, lanes, load(state.base, i)))))
     return False

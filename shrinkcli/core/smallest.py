@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats
-from shrinkcli.core.lean import lean
+from shrinkcli.core.arrays import Floats
+from shrinkcli.core.jit import lean
 
 
 @lean
-def mark_smallest(keys: Floats, size: int, count: int, marks: Floats) -> None:
+def mark_smallest(keys: Floats, size: int, count: int, mask: Floats) -> None:
     """Of the first `size` keys, mark the `count` smallest with 1 and the rest with 0. Ties go to the first.
 
     Keys are ≥ 0, so they are ordered like their bit patterns. Bisecting those takes about log₂(size) counting
@@ -27,8 +27,8 @@ def mark_smallest(keys: Floats, size: int, count: int, marks: Floats) -> None:
         else:
             high, gap = middle, min(2 * gap, 1 << 61)
     for i in range(size):
-        marks[i] = 1.0 if bits[i] <= low else 0.0
+        mask[i] = 1.0 if bits[i] <= low else 0.0
     for i in range(size if below < count else 0):
         if bits[i] == high and below < count:
-            marks[i] = 1.0
+            mask[i] = 1.0
             below += 1

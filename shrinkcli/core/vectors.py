@@ -1,14 +1,38 @@
-"""Vector and matrix products for kernels. Each works on `size` elements, rounded up to whole lanes."""
+"""The vector library of all kernels.
+
+Most functions work on `size` elements rounded up to whole lanes, and so need padded arrays (see arrays.py). Those
+from `inner` on take real arrays of any length.
+"""
 
 import math
 from typing import Any
 
-from numpy.typing import NDArray
+from shrinkcli.core.arrays import Array, Floats, Indices
+from shrinkcli.core.jit import inlined, lean
+from shrinkcli.core.lanes import (
+    STRIP,
+    WIDTH,
+    above,
+    conjugate,
+    count_bits,
+    fma,
+    lane,
+    lane_count,
+    load,
+    load_first,
+    lowest_bit,
+    magnitude,
+    nonzero,
+    plus,
+    store,
+    store_first,
+    subtract_strip,
+    times,
+    total,
+    where,
+    zero_lanes,
+)
 
-from shrinkcli.core.lanes import conjugate, fma, lane_count, load, store, total, zero_lanes
-from shrinkcli.core.lean import inlined
-
-Array = NDArray[Any]
 Four = tuple[Any, Any, Any, Any]
 
 
@@ -31,12 +55,57 @@ def squared_norm(vector: Array, size: int) -> float:
 
 
 @inlined
-def l1_norm(vector: Array, size: int) -> float:
+def l1_norm(vector: Floats, size: int) -> float:
     """Σ |vectorᵢ|."""
-    norm = 0.0
-    for i in range(size):
-        norm += abs(vector[i])
-    return norm
+    partial = zero_lanes(vector)
+    for i in range(0, size, WIDTH):
+        partial = plus(magnitude(load(vector, i)), partial)
+    return total(partial)
+
+
+@inlined
+def largest_magnitude(vector: Floats, size: int) -> float:
+    """max |vectorᵢ|."""
+    partial, largest = zero_lanes(vector), 0.0
+    for i in range(0, size, WIDTH):
+        lanes = magnitude(load(vector, i))
+        partial = where(above(lanes, partial), lanes, partial)
+    for i in range(WIDTH):
+        largest = max(largest, lane(partial, i))
+    return largest
+
+
+@inlined
+def count_nonzero(vector: Array, size: int) -> int:
+    count = 0
+    for i in range(0, size, lane_count(vector)):
+        count += count_bits(nonzero(load(vector, i)))
+    return count
+
+
+@inlined
+def any_between(vector: Floats, low: float, high: float, size: int) -> bool:
+    """Whether low < |vectorᵢ| < high for some i."""
+    found = 0
+    for i in range(0, size, WIDTH):
+        lanes = magnitude(load(vector, i))
+        found |= above(lanes, low) & above(high, lanes)
+    return found != 0
+
+
+@inlined
+def list_nonzero(positions: Indices, vector: Floats, size: int) -> int:
+    """Write the positions of the nonzero elements, and return how many there are. It is quick if they are few."""
+    count = 0
+    for start in range(0, size, 64):
+        bits = 0
+        for i in range(start, min(start + 64, size), WIDTH):
+            bits |= nonzero(load(vector, i)) << (i - start)
+        while bits:
+            positions[count] = start + lowest_bit(bits)
+            count += 1
+            bits ^= 1 << lowest_bit(bits)
+    return count
 
 
 @inlined
@@ -50,7 +119,22 @@ def add_scaled(target: Array, amount: Any, source: Array, size: int) -> None:
 def set_scaled(target: Array, amount: Any, source: Array, size: int) -> None:
     """target = amount·source."""
     for i in range(0, size, lane_count(target)):
-        store(target, i, fma(amount, load(source, i), zero_lanes(target)))
+        store(target, i, fma(amount, load(source, i), zero_lanes(target)))  # the sum turns −0 into 0
+
+
+@inlined
+def set_product(target: Floats, first: Floats, second: Floats, size: int) -> None:
+    """targetᵢ = firstᵢ·secondᵢ."""
+    for i in range(0, size, WIDTH):
+        store(target, i, times(load(first, i), load(second, i)))
+
+
+@inlined
+def set_signs(target: Floats, source: Floats, zero: float, size: int) -> None:
+    """target = sign(source), with 0 for an element within `zero` of 0."""
+    for i in range(0, size, WIDTH):
+        lanes = load(source, i)
+        store(target, i, where(above(lanes, zero), 1.0, where(above(-zero, lanes), -1.0, 0.0)))
 
 
 @inlined
@@ -61,10 +145,31 @@ def copy(target: Array, source: Array, size: int) -> None:
 
 
 @inlined
+def copy_from(target: Array, source: Array, start: int, size: int) -> None:
+    """target = source[start : start + size], padded with zeros. The source need not be padded."""
+    whole = size - size % lane_count(target)
+    for i in range(0, whole, lane_count(target)):
+        store(target, i, load(source, start + i))
+    if whole < size:
+        store(target, whole, load_first(source, start + whole, size - whole))
+
+
+@inlined
 def clear(target: Array, size: int) -> None:
     """target = 0."""
     for i in range(0, size, lane_count(target)):
         store(target, i, zero_lanes(target))
+
+
+@lean
+def add_outer(matrix: Floats, kept: float, left: Floats, right: Floats, size: int) -> None:
+    """matrix = kept·matrix + left·rightᵀ. With left = ±right, a symmetric matrix stays so to the last digit."""
+    for top in range(0, size, WIDTH):
+        entries = load(left, top)
+        for i in range(0, size, WIDTH):
+            lanes = load(right, i)
+            for row in range(WIDTH):
+                store(matrix, (top + row, i), fma(lane(entries, row), lanes, times(kept, load(matrix, (top + row, i)))))
 
 
 @inlined
@@ -88,6 +193,57 @@ def add_four_rows(target: Array, amounts: Four, matrix: Array, rows: Four, size:
         lanes = fma(amounts[1], load(matrix, (rows[1], i)), lanes)
         lanes = fma(amounts[2], load(matrix, (rows[2], i)), lanes)
         store(target, i, fma(amounts[3], load(matrix, (rows[3], i)), lanes))
+
+
+@lean
+def inner(first: Floats, second: Floats, size: int) -> float:
+    """`dot` of exactly `size` elements."""
+    whole = size - size % WIDTH
+    rest = size - whole
+    tail = total(times(load_first(first, whole, rest), load_first(second, whole, rest))) if rest else 0.0
+    return dot(first, second, whole) + tail
+
+
+@lean
+def add_products(matrix: Floats, chosen: Indices, count: int, first: Any, vector: Floats, out: Floats) -> None:
+    """out[a] += matrix[chosen[a], first:]·vector, four rows at a time so that they share the vector's loads."""
+    rest, last = len(vector) % WIDTH, count - 1
+    whole = len(vector) - rest
+    for a in range(0, count, 4):
+        rows = chosen[a], chosen[min(a + 1, last)], chosen[min(a + 2, last)], chosen[min(a + 3, last)]
+        s0 = s1 = s2 = s3 = zero_lanes(vector)
+        if rest:
+            lanes, column = load_first(vector, whole, rest), first + whole
+            s0 = times(load_first(matrix, (rows[0], column), rest), lanes)
+            s1 = times(load_first(matrix, (rows[1], column), rest), lanes)
+            s2 = times(load_first(matrix, (rows[2], column), rest), lanes)
+            s3 = times(load_first(matrix, (rows[3], column), rest), lanes)
+        for i in range(0, whole, WIDTH):
+            lanes, column = load(vector, i), first + i
+            s0 = fma(load(matrix, (rows[0], column)), lanes, s0)
+            s1 = fma(load(matrix, (rows[1], column)), lanes, s1)
+            s2 = fma(load(matrix, (rows[2], column)), lanes, s2)
+            s3 = fma(load(matrix, (rows[3], column)), lanes, s3)
+        sums = total(s0), total(s1), total(s2), total(s3)
+        for b in range(min(4, count - a)):
+            out[a + b] += sums[b]
+
+
+@lean
+def subtract_rows(matrix: Floats, chosen: Indices, factors: Floats, count: int, out: Floats) -> None:
+    """out −= Σ factors[a]·matrix[chosen[a]], on strips of `out` that stay in registers."""
+    rest = len(out) % WIDTH
+    whole = len(out) - rest
+    band = 512 if whole <= 512 else 8  # the CPU can fetch ahead along only a few long rows at once
+    for first in range(0, count, band):
+        stop = min(first + band, count)
+        for start in range(0, whole, STRIP * WIDTH):
+            subtract_strip(matrix, chosen, factors, first, stop, out, start, whole - WIDTH)
+        if rest:
+            lanes = load_first(out, whole, rest)
+            for a in range(first, stop):
+                lanes = fma(-factors[a], load_first(matrix, (chosen[a], whole), rest), lanes)
+            store_first(out, whole, rest, lanes)
 
 
 @inlined

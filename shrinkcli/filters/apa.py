@@ -8,10 +8,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from annotated_types import Ge, Le
 
-from shrinkcli.core.lanes import aligned_zeros, padded
-from shrinkcli.core.lean import inlined, lean_kernel
-from shrinkcli.core.vectors import Array, add_scaled, copy, dot
-from shrinkcli.filters.block import Block, begin_sample, end_sample
+from shrinkcli.core.arrays import Array, aligned_zeros, padded
+from shrinkcli.core.jit import inlined, lean_kernel
+from shrinkcli.core.vectors import add_scaled, copy, dot
+from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.normalised import NormalisedFilter, regularise
 
 # A pivot below this share of its diagonal entry is round-off.
@@ -45,8 +45,8 @@ class APA(NormalisedFilter):
             system=np.zeros((order, order + 1)),
         )
 
-    def _process(self, block: Block) -> None:
-        _run(block, self._window, self.step, *self._regularisation())
+    def _process(self, batch: Batch) -> None:
+        _run(batch, self._window, self.step, *self._regularisation())
 
 
 @inlined
@@ -66,23 +66,23 @@ def _solve(system: Array, gram: Array) -> None:
 
 
 @lean_kernel
-def _run(block: Block, window: _Window, step: float, fixed_delta: float, meter: Array) -> None:
+def _run(batch: Batch, window: _Window, step: float, fixed_delta: float, meter: Array) -> None:
     inputs, gram, system = window.inputs, window.gram, window.system
-    order, taps = len(inputs), block.taps
-    for k in range(len(block.desired)):
-        error, newest = begin_sample(block, k), window.oldest[0]
+    order, taps = len(inputs), batch.taps
+    for k in range(len(batch.desired)):
+        error, newest = begin_sample(batch, k), window.oldest[0]
         window.oldest[0] = newest + 1 if newest + 1 < order else 0
-        window.desired[newest] = block.desired[k]
-        copy(inputs[newest], block.x, taps)
+        window.desired[newest] = batch.desired[k]
+        copy(inputs[newest], batch.x, taps)
         for i in range(order):
-            gram[newest, i] = gram[i, newest] = dot(inputs[i], block.x, taps)
-        delta, _ = regularise(fixed_delta, meter, block, gram[newest, newest], block.desired[k], error)
+            gram[newest, i] = gram[i, newest] = dot(inputs[i], batch.x, taps)
+        delta, _ = regularise(fixed_delta, meter, batch, gram[newest, newest], batch.desired[k], error)
         for i in range(order):
             for j in range(i, order):
                 system[i, j] = gram[i, j]
             system[i, i] += delta
-            system[i, order] = window.desired[i] - dot(inputs[i], block.weights, taps)
+            system[i, order] = window.desired[i] - dot(inputs[i], batch.weights, taps)
         _solve(system, gram)
         for i in range(order):
-            add_scaled(block.weights, step * system[i, order], inputs[i], taps)
-        end_sample(block, k)
+            add_scaled(batch.weights, step * system[i, order], inputs[i], taps)
+        end_sample(batch, k)

@@ -9,10 +9,9 @@ import numpy as np
 from annotated_types import Ge
 from numpy.typing import ArrayLike
 
-from shrinkcli.core.lanes import aligned_zeros, padded
-from shrinkcli.core.vectors import Array
-from shrinkcli.filters.block import Block, as_numbers
-from shrinkcli.filters.settings import check_ranges
+from shrinkcli.checking import check_settings
+from shrinkcli.core.arrays import Array, aligned_zeros, padded, row_stride
+from shrinkcli.filters.batch import Batch, as_numbers
 from shrinkcli.limits import MAX_TAPS
 from shrinkcli.registry import make_keyword_dataclass
 
@@ -71,7 +70,12 @@ class Filter:
         make_keyword_dataclass(cls)
 
     def __post_init__(self) -> None:
-        check_ranges(self)
+        self._check()
+
+    def _check(self) -> None:
+        """Refuse a bad setting. Store plain numbers, so that a kernel compiles only once."""
+        if all(hasattr(self, field.name) for field in dataclasses.fields(self)):  # an own __init__ may set others
+            vars(self).update(check_settings(self))
         if self.taps is not None:
             self._check_length(self.taps)
 
@@ -116,10 +120,11 @@ class Filter:
     @classmethod
     def state_bytes(cls, taps: int) -> int:
         """About how much memory the filter holds for real signals. Complex ones take twice that."""
-        return 8 * padded(taps) * (cls._square_arrays * padded(taps) + 32)
+        return 8 * row_stride(taps) * (cls._square_arrays * padded(taps) + 40)
 
     def reset(self) -> None:
-        """Forget every sample. The settings, the seed and a revealed plant stay."""
+        """Forget every sample. Check the settings, and use any that changed. The seed and a revealed plant stay."""
+        self._check()
         for name in "_stream", "weights", "rng":
             vars(self).pop(name, None)
 
@@ -145,7 +150,7 @@ class Filter:
         # Divergence shows in the trace, as infinity or NaN.
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
             if samples:
-                self._process(Block(inputs, first, stride, taps, d, x, weights, output, zeros, kept))
+                self._process(Batch(inputs, first, stride, taps, d, x, weights, output, zeros, kept))
                 if type(self)._process is not Filter._process:  # `update` keeps its own array
                     self.weights = weights[:taps]
                 newest = first + (samples - 1) * stride
@@ -156,23 +161,23 @@ class Filter:
     def _allocate(self, taps: int) -> None:
         """Make a kernel's state. It waits for the first sample, so that checking settings takes no memory."""
 
-    def _process(self, block: Block) -> None:
+    def _process(self, batch: Batch) -> None:
         """Fill in the block's trace. The built-in filters do it in a kernel, on the block's weights."""
-        taps = block.taps
-        for k, desired in enumerate(block.desired):
-            start = block.first + k * block.stride
-            x = block.inputs[start : start + taps].copy()
-            block.output[k] = x @ self.weights
+        taps = batch.taps
+        for k, desired in enumerate(batch.desired):
+            start = batch.first + k * batch.stride
+            x = batch.inputs[start : start + taps].copy()
+            batch.output[k] = x @ self.weights
             returned = self.update(x, desired)
             if np.shape(self.weights) != (taps,):
                 raise ValueError(f"weights must keep the shape ({taps},), but became {np.shape(self.weights)}")
-            if np.iscomplexobj(self.weights) and not np.iscomplexobj(block.output):
+            if np.iscomplexobj(self.weights) and not np.iscomplexobj(batch.output):
                 raise ValueError("weights became complex, but the signals are real; take their real part")
             if np.shape(returned) == (taps,) and not np.array_equal(returned, self.weights, equal_nan=True):
                 raise ValueError("update must assign self.weights, not return them")
-            block.zeros[k] = taps - np.count_nonzero(self.weights)
-            if len(block.kept_weights):
-                block.kept_weights[k] = self.weights
+            batch.zeros[k] = taps - np.count_nonzero(self.weights)
+            if len(batch.kept_weights):
+                batch.kept_weights[k] = self.weights
 
     def _check_length(self, taps: int) -> None:
         if taps > self.max_taps:
@@ -213,6 +218,7 @@ class Filter:
             if not np.can_cast(dtype, stream.dtype):
                 raise ValueError("X and d must be real, as earlier blocks were; call reset() first")
         elif not stream or (stream.taps, stream.dtype) != (taps, dtype):
+            self._check()  # a setting may have changed since the filter was made
             before = dict(vars(self))
             self.weights = np.zeros(taps, dtype)
             try:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from shrinkcli.filters.recursion import LeastSquaresFilter
+from shrinkcli.filters.least_squares import LeastSquaresFilter
 from shrinkcli.filters.settings import Positive, Share
 
 

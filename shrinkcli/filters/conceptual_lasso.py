@@ -4,82 +4,127 @@ From w = w_RLS, and while ‖w‖₁ > t: add sign(w) to the columns of C, and m
 No constraint is ever dropped, so the result is not always the lasso.
 """
 
-import math
-
-from shrinkcli.core.constraints import Confined, impose, measure, new_confined, release
-from shrinkcli.core.lanes import aligned_zeros, padded
-from shrinkcli.core.lean import inlined, lean_kernel
-from shrinkcli.core.vectors import Array, copy, dot, l1_norm, set_scaled
-from shrinkcli.filters.block import Block, begin_sample, end_sample
+from shrinkcli.core.arrays import Array, aligned_zeros, padded
+from shrinkcli.core.constraints import (
+    ExplicitInverse,
+    Projected,
+    follow_recursion,
+    new_explicit_inverse,
+    new_projected,
+    project_factor,
+    project_sparse,
+    reset,
+)
+from shrinkcli.core.jit import inlined, lean_kernel
+from shrinkcli.core.rls.recursion import advance
+from shrinkcli.core.rls.state import Recursion
+from shrinkcli.core.vectors import (
+    add_scaled,
+    any_between,
+    clear,
+    copy,
+    dot,
+    l1_norm,
+    largest_magnitude,
+    set_product,
+    set_scaled,
+    set_signs,
+)
+from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.bounded import L1BoundedFilter
-from shrinkcli.filters.recursion import Recursion, advance
 from shrinkcli.filters.settings import check_one_of
 
 # Relative, both for a weight to count as zero and for ‖w‖₁ ≤ t.
 _TOLERANCE = 1e-12
-# A constraint with less than this share of the first one's freedom depends on those before it.
+# The quick form of the loop cannot tell a zero from a weight that is less than this many times above that tolerance.
+_DOUBTFUL = 1e4
+# A constraint whose cᵀPc is below this share of the first one's depends on those before it.
 _DEPENDENT = 1e-22
 
 
 class ConceptualLasso(L1BoundedFilter):
     """The paper's Table I: sign constraints pile up until the L1 bound holds."""
 
-    _square_arrays = 2
+    _square_arrays = 5
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check(self) -> None:
+        super()._check()
         check_one_of(self, "fraction", "bound", "oracle_fraction")
 
     def _allocate(self, taps: int) -> None:
         super()._allocate(taps)
-        self._confined, self._signs = new_confined(padded(taps), float), aligned_zeros(padded(taps))
+        self._workspace = new_explicit_inverse(taps), new_projected(taps, float), *aligned_zeros(2, padded(taps))
 
-    def _process(self, block: Block) -> None:
-        _run(block, self._rls, self._confined, self._signs, *self._bound_terms())
-
-
-@inlined
-def _take_signs(weights: Array, zero: float, signs: Array) -> float:
-    """Fill in the signs, with 0 for a weight within `zero`. Return sign(w)ᵀw."""
-    for i in range(len(weights)):
-        signs[i] = math.copysign(1.0, weights[i]) if abs(weights[i]) > zero else 0.0
-    return dot(signs, weights, len(weights))
+    def _process(self, batch: Batch) -> None:
+        _run(batch, self._rls, *self._workspace, *self._bound_terms())
 
 
 @inlined
-def _shrink(weights: Array, rls: Recursion, confined: Confined, signs: Array, taps: int, bound: float) -> None:
-    """Run the table's loop. If C would lose rank first, scale the weights onto the bound instead."""
-    largest = 0.0
-    for i in range(taps):
-        largest = max(largest, abs(weights[i]))
-    zero, ceiling = _TOLERANCE * largest, bound * (1 + _TOLERANCE)
-    norm = _take_signs(weights, zero, signs)
-    if norm <= ceiling:
-        return
-    release(confined, rls.rows, rls.scales)
-    first_freedom = 0.0
-    for constraint in range(taps):
-        freedom = measure(confined, signs)
-        if constraint == 0:
-            first_freedom = freedom
-        if not freedom > _DEPENDENT * first_freedom:
+def _shrink(
+    weights: Array,
+    rls: Recursion,
+    inverse: ExplicitInverse,
+    projected: Projected,
+    signs: Array,
+    change: Array,
+    bound: float,
+    sparse: bool,
+) -> bool:
+    """Run the table's loop. If C would lose rank first, scale the weights onto the bound instead.
+
+    Each sign vector differs from the last in a few places, and on the last one's plane only that change matters.
+    With `sparse` the loop makes use of this, and returns False if that was not accurate enough.
+    """
+    size, direction = len(weights), projected.direction
+    copy(weights, rls.weights, size)
+    clear(signs, size)
+    zero, ceiling = _TOLERANCE * largest_magnitude(weights, size), bound * (1 + _TOLERANCE)
+    first_variance = norm = 0.0
+    for constraint in range(rls.taps + 1):
+        if sparse and constraint > 0 and any_between(weights, zero, _DOUBTFUL * zero, size):
+            return False
+        set_scaled(change, -1.0, signs, size)
+        set_signs(signs, weights, zero, size)
+        norm = dot(signs, weights, size)
+        if norm <= ceiling or constraint == rls.taps:
+            if constraint == 0:
+                return True
             break
-        impose(confined, signs, bound, freedom, weights)
-        norm = _take_signs(weights, zero, signs)
-        if norm <= ceiling:
-            break
-    for i in range(taps):
-        weights[i] *= abs(signs[i])
+        if sparse:
+            add_scaled(change, 1.0, signs, size)
+            variance = project_sparse(inverse, constraint, change, direction)
+            if variance == 0:
+                return False
+        else:
+            variance = project_factor(projected, signs)
+            if constraint == 0:
+                first_variance = variance
+            if not variance > _DEPENDENT * first_variance:
+                break
+        add_scaled(weights, (bound - norm) / variance, direction, size)
+    set_product(change, signs, signs, size)
+    set_product(weights, change, weights, size)
     if norm > ceiling:
-        set_scaled(weights, bound / norm, weights, taps)
+        set_scaled(weights, bound / norm, weights, size)
+    return True
 
 
 @lean_kernel
-def _run(block: Block, rls: Recursion, confined: Confined, signs: Array, fraction: float, bound: float) -> None:
-    taps = block.taps
-    for k in range(len(block.desired)):
-        begin_sample(block, k)
-        advance(rls, block.x, block.desired[k])
-        copy(block.weights, rls.weights, taps)
-        _shrink(block.weights, rls, confined, signs, taps, fraction * l1_norm(rls.weights, taps) + bound)
-        end_sample(block, k)
+def _run(
+    batch: Batch,
+    rls: Recursion,
+    inverse: ExplicitInverse,
+    projected: Projected,
+    signs: Array,
+    change: Array,
+    fraction: float,
+    bound: float,
+) -> None:
+    for k in range(len(batch.desired)):
+        begin_sample(batch, k)
+        follow_recursion(inverse, rls, advance(rls, batch.x, batch.desired[k]))
+        limit, sparse = fraction * l1_norm(rls.weights, batch.taps) + bound, True
+        while not _shrink(batch.weights, rls, inverse, projected, signs, change, limit, sparse):
+            reset(projected, rls)
+            sparse = False
+        end_sample(batch, k)

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from shrinkcli.core.constraints import Confined, impose, measure, new_confined, release
-from shrinkcli.core.lanes import aligned_zeros, padded
-from shrinkcli.core.lean import lean_kernel
-from shrinkcli.core.vectors import Array, copy
-from shrinkcli.filters.block import Block, as_numbers, begin_sample, end_sample
-from shrinkcli.filters.recursion import LeastSquaresFilter, Recursion, advance
+from shrinkcli.core.arrays import Array, aligned_zeros, padded
+from shrinkcli.core.constraints import Projected, new_projected, project_factor, reset
+from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.rls.recursion import advance
+from shrinkcli.core.rls.state import Recursion
+from shrinkcli.core.vectors import add_scaled, copy, dot
+from shrinkcli.filters.batch import Batch, as_numbers, begin_sample, end_sample
+from shrinkcli.filters.least_squares import LeastSquaresFilter
 
 
 class Constrained(LeastSquaresFilter):
@@ -26,8 +28,8 @@ class Constrained(LeastSquaresFilter):
     supports_complex = True
     _square_arrays = 2
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check(self) -> None:
+        super()._check()
         matrix, response = as_numbers("constraints", self.constraints), as_numbers("response", self.response)
         if matrix.ndim != 2 or not matrix.size:
             raise ValueError(f"constraints must be a matrix of taps × constraints, not of shape {matrix.shape}")
@@ -37,7 +39,7 @@ class Constrained(LeastSquaresFilter):
         sizes = np.abs(matrix).max(axis=0)
         if not sizes.all() or np.linalg.matrix_rank(matrix / sizes) < count:
             raise ValueError("constraints must have linearly independent columns")
-        self._normals, self._levels = (matrix / sizes).T, response / sizes
+        self._normals, self._response = (matrix / sizes).T, response / sizes
 
     def start(self, taps: int) -> None:
         rows = self._normals.shape[1]
@@ -47,24 +49,25 @@ class Constrained(LeastSquaresFilter):
     def _allocate(self, taps: int) -> None:
         super()._allocate(taps)
         dtype = self.weights.dtype
-        self._confined = new_confined(padded(taps), dtype)
+        self._projected = new_projected(taps, dtype)
         self._padded_normals = aligned_zeros(len(self._normals), padded(taps), dtype=dtype)
         self._padded_normals[:, :taps] = self._normals
 
     def _number_type(self, X: Array, d: Array) -> Any:
-        return np.result_type(X, d, self._normals, self._levels)
+        return np.result_type(X, d, self._normals, self._response)
 
-    def _process(self, block: Block) -> None:
-        _run(block, self._rls, self._confined, self._padded_normals, self._levels.astype(block.x.dtype))
+    def _process(self, batch: Batch) -> None:
+        _run(batch, self._rls, self._projected, self._padded_normals, self._response.astype(batch.x.dtype))
 
 
 @lean_kernel
-def _run(block: Block, rls: Recursion, confined: Confined, normals: Array, response: Array) -> None:
-    for k in range(len(block.desired)):
-        begin_sample(block, k)
-        advance(rls, block.x, block.desired[k])
-        copy(block.weights, rls.weights, block.taps)
-        release(confined, rls.rows, rls.scales)
+def _run(batch: Batch, rls: Recursion, projected: Projected, normals: Array, response: Array) -> None:
+    for k in range(len(batch.desired)):
+        begin_sample(batch, k)
+        advance(rls, batch.x, batch.desired[k])
+        copy(batch.weights, rls.weights, batch.taps)
+        reset(projected, rls)
         for i in range(len(response)):
-            impose(confined, normals[i], response[i], measure(confined, normals[i]), block.weights)
-        end_sample(block, k)
+            amount = (response[i] - dot(normals[i], batch.weights, batch.taps)) / project_factor(projected, normals[i])
+            add_scaled(batch.weights, amount, projected.direction, batch.taps)
+        end_sample(batch, k)

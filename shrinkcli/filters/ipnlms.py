@@ -7,9 +7,10 @@ from typing import Annotated
 
 from annotated_types import Ge, Lt
 
-from shrinkcli.core.lean import lean_kernel
-from shrinkcli.core.vectors import Array, squared_norm
-from shrinkcli.filters.block import Block, begin_sample, end_sample
+from shrinkcli.core.arrays import Array
+from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.vectors import squared_norm
+from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.normalised import NormalisedFilter, regularise
 
 # Keeps the gains finite while the weights are zero, and is too small to bring in a unit.
@@ -22,18 +23,18 @@ class IPNLMS(NormalisedFilter):
     proportion: Annotated[float, Ge(-1), Lt(1)] = -0.5
     """α: −1 gives NLMS, and towards 1 each step is in proportion to its weight."""
 
-    def _process(self, block: Block) -> None:
-        _run(block, self.step, self.proportion, *self._regularisation())
+    def _process(self, batch: Batch) -> None:
+        _run(batch, self.step, self.proportion, *self._regularisation())
 
 
 @lean_kernel
-def _run(block: Block, step: float, proportion: float, fixed_delta: float, meter: Array) -> None:
-    x, weights = block.x, block.weights
-    even = (1 - proportion) / (2 * block.taps)
-    for k in range(len(block.desired)):
-        error = begin_sample(block, k)
-        energy = squared_norm(x, block.taps)
-        delta, error = regularise(fixed_delta, meter, block, energy, block.desired[k], error)
+def _run(batch: Batch, step: float, proportion: float, fixed_delta: float, meter: Array) -> None:
+    x, weights = batch.x, batch.weights
+    even = (1 - proportion) / (2 * batch.taps)
+    for k in range(len(batch.desired)):
+        error = begin_sample(batch, k)
+        energy = squared_norm(x, batch.taps)
+        delta, error = regularise(fixed_delta, meter, batch, energy, batch.desired[k], error)
         norm = weighted_energy = 0.0
         for i in range(len(x)):
             norm += abs(weights[i])
@@ -42,4 +43,4 @@ def _run(block: Block, step: float, proportion: float, fixed_delta: float, meter
         amount = step * error / (even * (energy + delta) + proportional * weighted_energy)
         for i in range(len(x)):
             weights[i] += amount * (even + proportional * abs(weights[i])) * x[i]
-        end_sample(block, k)
+        end_sample(batch, k)

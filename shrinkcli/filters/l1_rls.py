@@ -4,13 +4,21 @@ Where the input leaves R⁻¹ large, the published pull overshoots zero by many 
 cut short where it would take away more than the whole of ‖w‖₁.
 """
 
+from typing import Literal
+
+import numpy as np
+
+from shrinkcli.core.arrays import Array, aligned_zeros, padded
 from shrinkcli.core.inverse import multiply
-from shrinkcli.core.lanes import aligned_zeros, padded
-from shrinkcli.core.lean import lean_kernel
-from shrinkcli.core.vectors import Array, add_scaled, copy, dot, sign
-from shrinkcli.filters.block import Block, begin_sample, end_sample
-from shrinkcli.filters.recursion import LeastSquaresFilter, Recursion, advance
+from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.rls.recursion import advance
+from shrinkcli.core.rls.state import Recursion
+from shrinkcli.core.vectors import add_scaled, copy, dot, set_signs, squared_norm
+from shrinkcli.filters.batch import Batch, begin_sample, end_sample
+from shrinkcli.filters.least_squares import LeastSquaresFilter
 from shrinkcli.filters.settings import NonNegative, Share
+
+_AUTOMATIC = -1.0
 
 
 class L1RLS(LeastSquaresFilter):
@@ -18,30 +26,33 @@ class L1RLS(LeastSquaresFilter):
 
     forgetting: Share = 0.999
     """Forgetting factor λ. With 1 the penalty has no effect."""
-    penalty: NonNegative = 1.0
-    """γ in the cost ½J + γ‖w‖₁."""
+    penalty: NonNegative | Literal["auto"] = "auto"
+    """γ in the cost ½J + γ‖w‖₁. "auto" is the input's mean power over the filter's memory."""
 
     def _allocate(self, taps: int) -> None:
         super()._allocate(taps)
-        self._signs = aligned_zeros(padded(taps))
+        self._signs, self._power_sums = aligned_zeros(padded(taps)), np.zeros(2)
 
-    def _process(self, block: Block) -> None:
-        _run(block, self._rls, self._signs, self.penalty)
+    def _process(self, batch: Batch) -> None:
+        _run(batch, self._rls, self._signs, self._power_sums, _AUTOMATIC if self.penalty == "auto" else self.penalty)
 
 
 @lean_kernel
-def _run(block: Block, rls: Recursion, signs: Array, penalty: float) -> None:
-    taps = block.taps
-    for k in range(len(block.desired)):
-        begin_sample(block, k)
-        for i in range(taps):
-            signs[i] = sign(rls.weights[i])
+def _run(batch: Batch, rls: Recursion, signs: Array, power_sums: Array, penalty: float) -> None:
+    taps, automatic = batch.taps, penalty == _AUTOMATIC
+    for k in range(len(batch.desired)):
+        begin_sample(batch, k)
+        set_signs(signs, rls.weights, 0.0, taps)
         norm = dot(signs, rls.weights, taps)
-        forgetting, _, _ = advance(rls, block.x, block.desired[k])
+        forgetting = advance(rls, batch.x, batch.desired[k]).forgetting
+        if automatic:
+            power_sums[0] = forgetting * power_sums[0] + squared_norm(batch.x, taps)
+            power_sums[1] = forgetting * power_sums[1] + taps
+            penalty = power_sums[0] / power_sums[1]
         multiply(rls.rows, rls.scales, taps, signs, rls.gain)
         pull, rate = penalty * (1 - forgetting), dot(signs, rls.gain, taps)
         if pull * rate > norm:
             pull = norm / rate
         add_scaled(rls.weights, -pull, rls.gain, taps)
-        copy(block.weights, rls.weights, taps)
-        end_sample(block, k)
+        copy(batch.weights, rls.weights, taps)
+        end_sample(batch, k)

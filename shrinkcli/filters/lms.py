@@ -1,9 +1,9 @@
 """Least mean squares (Widrow and Hoff, 1960): w ← w + μ·e·x."""
 
-from shrinkcli.core.lean import lean_kernel
+from shrinkcli.core.jit import lean_kernel
 from shrinkcli.core.vectors import add_scaled
 from shrinkcli.filters.base import MAX_LMS_TAPS, Filter
-from shrinkcli.filters.block import Block, begin_sample, end_sample
+from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.settings import Positive
 
 
@@ -15,12 +15,12 @@ class LMS(Filter):
 
     max_taps = MAX_LMS_TAPS
 
-    def _process(self, block: Block) -> None:
-        _run(block, self.step)
+    def _process(self, batch: Batch) -> None:
+        _run(batch, self.step)
 
 
 @lean_kernel
-def _run(block: Block, step: float) -> None:
-    for k in range(len(block.desired)):
-        add_scaled(block.weights, step * begin_sample(block, k), block.x, block.taps)
-        end_sample(block, k)
+def _run(batch: Batch, step: float) -> None:
+    for k in range(len(batch.desired)):
+        add_scaled(batch.weights, step * begin_sample(batch, k), batch.x, batch.taps)
+        end_sample(batch, k)

@@ -1,8 +1,9 @@
 """Normalised LMS: w ← w + μ·e·x*/(δ + ‖x‖²)."""
 
-from shrinkcli.core.lean import lean_kernel
-from shrinkcli.core.vectors import Array, squared_norm
-from shrinkcli.filters.block import Block, begin_sample, end_sample
+from shrinkcli.core.arrays import Array
+from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.vectors import squared_norm
+from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.normalised import NormalisedFilter, regularise
 
 
@@ -11,18 +12,18 @@ class NLMS(NormalisedFilter):
 
     supports_complex = True
 
-    def _process(self, block: Block) -> None:
-        _run(block, self.step, *self._regularisation())
+    def _process(self, batch: Batch) -> None:
+        _run(batch, self.step, *self._regularisation())
 
 
 @lean_kernel
-def _run(block: Block, step: float, fixed_delta: float, meter: Array) -> None:
-    x, weights = block.x, block.weights
-    for k in range(len(block.desired)):
-        error = begin_sample(block, k)
-        energy = squared_norm(x, block.taps)
-        delta, error = regularise(fixed_delta, meter, block, energy, block.desired[k], error)
+def _run(batch: Batch, step: float, fixed_delta: float, meter: Array) -> None:
+    x, weights = batch.x, batch.weights
+    for k in range(len(batch.desired)):
+        error = begin_sample(batch, k)
+        energy = squared_norm(x, batch.taps)
+        delta, error = regularise(fixed_delta, meter, batch, energy, batch.desired[k], error)
         amount = error * (step / (delta + energy))
         for i in range(len(x)):
             weights[i] += amount * x[i].conjugate()
-        end_sample(block, k)
+        end_sample(batch, k)

@@ -8,10 +8,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from shrinkcli.core.lean import inlined
-from shrinkcli.core.vectors import Array, clear
+from shrinkcli.core.arrays import Array
+from shrinkcli.core.jit import inlined
+from shrinkcli.core.vectors import clear
 from shrinkcli.filters.base import MAX_LMS_TAPS, Filter
-from shrinkcli.filters.block import Block
+from shrinkcli.filters.batch import Batch
 from shrinkcli.filters.settings import Positive
 
 _SHARE = 0.03  # δ over the level
@@ -40,7 +41,7 @@ class NormalisedFilter(Filter):
 
 
 @inlined
-def regularise(delta: float, meter: Array, block: Block, energy: float, desired: Any, error: Any) -> tuple[float, Any]:
+def regularise(delta: float, meter: Array, batch: Batch, energy: float, desired: Any, error: Any) -> tuple[float, Any]:
     """Return the δ and the error with which to adapt. A `delta` of 0 stands for "auto".
 
     Nothing shows that an opening is faint until louder input comes, and by then noise may have made the weights
@@ -56,7 +57,7 @@ def regularise(delta: float, meter: Array, block: Block, energy: float, desired:
         meter[_ERROR_REMOVED] += (desired * desired.conjugate() - error * error.conjugate()).real
         if energy > meter[_NEXT_CHECK]:
             if meter[_ERROR_REMOVED] < 0:
-                clear(block.weights, block.taps)
+                clear(batch.weights, batch.taps)
                 error = desired
             meter[_NEXT_CHECK], meter[_ERROR_REMOVED] = _LOUDER * energy, 0.0
     return _SHARE * meter[_LEVEL], error

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from shrinkcli.core.lanes import aligned_zeros, padded
-from shrinkcli.core.lean import lean_kernel
-from shrinkcli.core.vectors import Array, clear
-from shrinkcli.filters.block import Block, begin_sample, end_sample
-from shrinkcli.filters.recursion import LeastSquaresFilter, Recursion, advance
+from shrinkcli.core.arrays import Array, aligned_zeros, padded
+from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.rls.recursion import advance
+from shrinkcli.core.rls.state import Recursion
+from shrinkcli.core.vectors import clear
+from shrinkcli.filters.batch import Batch, begin_sample, end_sample
+from shrinkcli.filters.least_squares import LeastSquaresFilter
 
 
 class OracleRLS(LeastSquaresFilter):
@@ -19,22 +21,22 @@ class OracleRLS(LeastSquaresFilter):
     def _allocate(self, taps: int) -> None:
         self._support: Array | None = None
 
-    def _process(self, block: Block) -> None:
+    def _process(self, batch: Batch) -> None:
         support = np.flatnonzero(np.asarray(self.plant))
         if self._support is None or not np.array_equal(support, self._support):
             super()._allocate(len(support))
             self._support = support
-        _run(block, self._rls, support, aligned_zeros(padded(len(support))))
+        _run(batch, self._rls, support, aligned_zeros(padded(len(support))))
 
 
 @lean_kernel
-def _run(block: Block, rls: Recursion, support: Array, x: Array) -> None:
-    for k in range(len(block.desired)):
-        begin_sample(block, k)
+def _run(batch: Batch, rls: Recursion, support: Array, x: Array) -> None:
+    for k in range(len(batch.desired)):
+        begin_sample(batch, k)
         for i in range(len(support)):
-            x[i] = block.x[support[i]]
-        advance(rls, x, block.desired[k])
-        clear(block.weights, block.taps)
+            x[i] = batch.x[support[i]]
+        advance(rls, x, batch.desired[k])
+        clear(batch.weights, batch.taps)
         for i in range(len(support)):
-            block.weights[support[i]] = rls.weights[i]
-        end_sample(block, k)
+            batch.weights[support[i]] = rls.weights[i]
+        end_sample(batch, k)

@@ -1,12 +1,14 @@
 """Ridge regression at every sample: eq. 9 of de Campos and Apolinário."""
 
-from shrinkcli.core.lanes import padded
-from shrinkcli.core.lean import lean_kernel
-from shrinkcli.core.normal_equations import accumulate
-from shrinkcli.core.ridge import RidgeState, add_sample, new_state, solve
-from shrinkcli.core.vectors import Array, copy, squared_norm
-from shrinkcli.filters.block import Block, begin_sample, end_sample
-from shrinkcli.filters.recursion import LeastSquaresFilter, Recursion, advance
+from shrinkcli.core.arrays import Array, aligned_zeros, padded
+from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.ridge import RidgeState, add_sample, new_state, restart, solve
+from shrinkcli.core.rls.recursion import accumulate, advance
+from shrinkcli.core.rls.regularisation import RAISED
+from shrinkcli.core.rls.state import Recursion
+from shrinkcli.core.vectors import copy, squared_norm
+from shrinkcli.filters.batch import Batch, begin_sample, end_sample
+from shrinkcli.filters.least_squares import LeastSquaresFilter
 from shrinkcli.filters.settings import Positive, Share, check_one_of
 
 
@@ -19,39 +21,39 @@ class Ridge(LeastSquaresFilter):
     """A fixed t."""
 
     _square_arrays = 3
+    _needs_gram = True
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check(self) -> None:
+        super()._check()
         check_one_of(self, "fraction", "bound")
 
     def _allocate(self, taps: int) -> None:
         super()._allocate(taps)
-        self._gram, self._rhs = self._new_normal_equations(taps)
-        self._solver = new_state(padded(taps))
+        self._rhs, self._solver = aligned_zeros(padded(taps)), new_state(taps)
 
-    def _process(self, block: Block) -> None:
-        state = self._rls, self._gram, self._rhs, self._solver
-        self._check_solved(block, _run(block, *state, self.fraction or 0.0, self.bound or 0.0))
+    def _process(self, batch: Batch) -> None:
+        state = self._rls, self._rhs, self._solver
+        self._check_solved(batch, _run(batch, *state, self.fraction or 0.0, self.bound or 0.0))
 
 
 @lean_kernel
-def _run(
-    block: Block, rls: Recursion, gram: Array, rhs: Array, solver: RidgeState, fraction: float, bound: float
-) -> int:
+def _run(batch: Batch, rls: Recursion, rhs: Array, solver: RidgeState, fraction: float, bound: float) -> int:
     """Return how many samples were solved."""
-    x, taps = block.x, block.taps
-    for k in range(len(block.desired)):
-        begin_sample(block, k)
-        forgetting, _, _ = advance(rls, x, block.desired[k])
-        accumulate(gram, rhs, x, block.desired[k], forgetting)
-        add_sample(solver, x, forgetting)
+    x, taps = batch.x, batch.taps
+    for k in range(len(batch.desired)):
+        begin_sample(batch, k)
+        step = advance(rls, x, batch.desired[k])
+        accumulate(rls, rhs, x, batch.desired[k], step.forgetting)
+        add_sample(solver, x, step.forgetting)
+        if step.delta_change == RAISED:
+            restart(solver)
         unbounded = squared_norm(rls.weights, taps)
         limit = fraction * unbounded + bound
         if unbounded <= limit:
-            copy(block.weights, rls.weights, taps)
-        elif solve(solver, gram, rhs, taps, limit):
-            copy(block.weights, solver.coef, taps)
+            copy(batch.weights, rls.weights, taps)
+        elif solve(solver, rls.gram, rhs, taps, limit):
+            copy(batch.weights, solver.coef, taps)
         else:
             return k
-        end_sample(block, k)
-    return len(block.desired)
+        end_sample(batch, k)
+    return len(batch.desired)

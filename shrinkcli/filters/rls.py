@@ -1,9 +1,11 @@
 """Recursive least squares: eq. 7 of de Campos and Apolinário, with forgetting."""
 
-from shrinkcli.core.lean import lean_kernel
+from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.rls.recursion import advance
+from shrinkcli.core.rls.state import Recursion
 from shrinkcli.core.vectors import copy
-from shrinkcli.filters.block import Block, begin_sample, end_sample
-from shrinkcli.filters.recursion import LeastSquaresFilter, Recursion, advance
+from shrinkcli.filters.batch import Batch, begin_sample, end_sample
+from shrinkcli.filters.least_squares import LeastSquaresFilter
 
 
 class RLS(LeastSquaresFilter):
@@ -11,14 +13,14 @@ class RLS(LeastSquaresFilter):
 
     supports_complex = True
 
-    def _process(self, block: Block) -> None:
-        _run(block, self._rls)
+    def _process(self, batch: Batch) -> None:
+        _run(batch, self._rls)
 
 
 @lean_kernel
-def _run(block: Block, rls: Recursion) -> None:
-    for k in range(len(block.desired)):
-        begin_sample(block, k)
-        advance(rls, block.x, block.desired[k])
-        copy(block.weights, rls.weights, block.taps)
-        end_sample(block, k)
+def _run(batch: Batch, rls: Recursion) -> None:
+    for k in range(len(batch.desired)):
+        begin_sample(batch, k)
+        advance(rls, batch.x, batch.desired[k])
+        copy(batch.weights, rls.weights, batch.taps)
+        end_sample(batch, k)

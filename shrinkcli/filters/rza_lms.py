@@ -1,6 +1,6 @@
 """Reweighted zero-attracting LMS (Chen, Gu and Hero, 2009): w ← w + μ·e·x − ρ·sign(w)/(1 + ε|w|)."""
 
-from shrinkcli.filters.block import Block
+from shrinkcli.filters.batch import Batch
 from shrinkcli.filters.settings import NonNegative
 from shrinkcli.filters.za_lms import ZALMS, run_attracted
 
@@ -11,5 +11,5 @@ class RZALMS(ZALMS):
     sharpness: NonNegative = 10.0
     """ε: a weight of size 1/ε feels half the pull."""
 
-    def _process(self, block: Block) -> None:
-        run_attracted(block, self.step, self.attraction, self.sharpness)
+    def _process(self, batch: Batch) -> None:
+        run_attracted(batch, self.step, self.attraction, self.sharpness)

@@ -5,10 +5,13 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge
 
-from shrinkcli.core.lean import inlined, lean_kernel
-from shrinkcli.core.vectors import Array, copy
-from shrinkcli.filters.block import Block, begin_sample, end_sample
-from shrinkcli.filters.recursion import LeastSquaresFilter, Recursion, advance
+from shrinkcli.core.arrays import Array
+from shrinkcli.core.jit import inlined, lean_kernel
+from shrinkcli.core.rls.recursion import advance
+from shrinkcli.core.rls.state import Recursion
+from shrinkcli.core.vectors import copy
+from shrinkcli.filters.batch import Batch, begin_sample, end_sample
+from shrinkcli.filters.least_squares import LeastSquaresFilter
 
 
 class Subset(LeastSquaresFilter):
@@ -27,8 +30,8 @@ class Subset(LeastSquaresFilter):
         super()._allocate(taps)
         self._order = np.arange(taps, dtype=np.uint64)
 
-    def _process(self, block: Block) -> None:
-        _run(block, self._rls, self._order[: self.zeros], self._order[self.zeros :])
+    def _process(self, batch: Batch) -> None:
+        _run(batch, self._rls, self._order[: self.zeros], self._order[self.zeros :])
 
 
 @inlined
@@ -48,12 +51,12 @@ def _partition(weights: Array, small: Array, large: Array) -> None:
 
 
 @lean_kernel
-def _run(block: Block, rls: Recursion, small: Array, large: Array) -> None:
-    for k in range(len(block.desired)):
-        begin_sample(block, k)
-        advance(rls, block.x, block.desired[k])
+def _run(batch: Batch, rls: Recursion, small: Array, large: Array) -> None:
+    for k in range(len(batch.desired)):
+        begin_sample(batch, k)
+        advance(rls, batch.x, batch.desired[k])
         _partition(rls.weights, small, large)
-        copy(block.weights, rls.weights, block.taps)
+        copy(batch.weights, rls.weights, batch.taps)
         for i in range(len(small)):
-            block.weights[small[i]] = 0
-        end_sample(block, k)
+            batch.weights[small[i]] = 0
+        end_sample(batch, k)

@@ -1,8 +1,8 @@
 """Zero-attracting LMS (Chen, Gu and Hero, 2009): w ← w + μ·e·x − ρ·sign(w)."""
 
-from shrinkcli.core.lean import lean_kernel
+from shrinkcli.core.jit import lean_kernel
 from shrinkcli.core.vectors import sign
-from shrinkcli.filters.block import Block, begin_sample, end_sample
+from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.lms import LMS
 from shrinkcli.filters.settings import NonNegative
 
@@ -13,20 +13,20 @@ class ZALMS(LMS):
     attraction: NonNegative = 1e-5
     """ρ, the pull at each sample. With 0 this is plain LMS."""
 
-    def _process(self, block: Block) -> None:
-        run_attracted(block, self.step, self.attraction, 0.0)
+    def _process(self, batch: Batch) -> None:
+        run_attracted(batch, self.step, self.attraction, 0.0)
 
 
 @lean_kernel
-def run_attracted(block: Block, step: float, attraction: float, sharpness: float) -> None:
+def run_attracted(batch: Batch, step: float, attraction: float, sharpness: float) -> None:
     """w ← w + μ·e·x − ρ·sign(w)/(1 + ε|w|), where ε is `sharpness`."""
-    x, weights = block.x, block.weights
-    for k in range(len(block.desired)):
-        amount = step * begin_sample(block, k)
+    x, weights = batch.x, batch.weights
+    for k in range(len(batch.desired)):
+        amount = step * begin_sample(batch, k)
         if sharpness == 0:  # spares the divisions
             for i in range(len(x)):
                 weights[i] += amount * x[i] - attraction * sign(weights[i])
         else:
             for i in range(len(x)):
                 weights[i] += amount * x[i] - attraction * sign(weights[i]) / (1 + sharpness * abs(weights[i]))
-        end_sample(block, k)
+        end_sample(batch, k)

@@ -61,10 +61,10 @@ def test_a_warm_state_stays_optimal_through_any_change(design):
                 (top * rng.choice([0, 1e-4, 0.01, 0.3, 1]), np.inf) if rng.random() < 0.6 else (0, rng.random())
             )
             w = solve(state, gram, rhs, penalty, bound, afresh=turn == 6)
-            gradient, limits = rhs - gram @ w, state.level[0] * weights
+            gradient, limits = rhs - gram @ w, state.multiplier[0] * weights
             misfit = np.where(w != 0, np.abs(gradient - limits * np.sign(w)), np.abs(gradient) - limits)
             assert misfit.max() <= 1e-9 * (top + (np.abs(gram) @ np.abs(w)).max()), (seed, turn)
-            if state.level[0] > penalty + 1e-6 * top:
+            if state.multiplier[0] > penalty + 1e-6 * top:
                 assert weights @ np.abs(w) == pytest.approx(bound, rel=1e-7), (seed, turn)
             assert weights @ np.abs(w) <= bound * (1 + 1e-7) + 1e-15 * np.abs(w).max(), (seed, turn)
 

@@ -4,14 +4,12 @@ import numpy as np
 
 
 def normal_equations(X, d, delta=1e-2, forgetting=1.0):
-    """Yield R(k), p(k) and the λ used for each sample, pausing the forgetting as the filters do."""
+    """Yield the textbook R(k) and p(k) for each sample. Forgetting never pauses."""
     taps = X.shape[1]
     R, p = delta * np.eye(taps), np.zeros(taps)
     for x, desired in zip(X, d, strict=True):
-        paused = forgetting == 1 or np.trace(np.linalg.inv(R)).real > 10 * taps / delta
-        factor = 1.0 if paused else forgetting
-        R, p = factor * R + np.outer(x.conj(), x), factor * p + desired * x.conj()
-        yield R, p, factor
+        R, p = forgetting * R + np.outer(x.conj(), x), forgetting * p + desired * x.conj()
+        yield R, p
 
 
 def lasso_violation(R, p, w, level=None):

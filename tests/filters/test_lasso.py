@@ -34,12 +34,12 @@ def history(adaptive_filter, X, d):
 
 
 @pytest.mark.parametrize("setting", [{"fraction": 0.8}, {"fraction": 1}, {"bound": 0.7}, {"penalty": 0.3}], ids=str)
-@pytest.mark.parametrize("forgetting", [1, 0.95])
+@pytest.mark.parametrize("forgetting", [1, 0.993])  # too slow to pause within these samples
 @pytest.mark.parametrize("kind", INPUTS)
 def test_optimal_at_every_sample(kind, forgetting, setting):
     X, d = problem(kind)
-    weights = history(Lasso(forgetting=forgetting, **setting), X, d)
-    for (R, p, _), w in zip(normal_equations(X, d, forgetting=forgetting), weights, strict=True):
+    weights = history(Lasso(delta=1e-2, forgetting=forgetting, **setting), X, d)
+    for (R, p), w in zip(normal_equations(X, d, forgetting=forgetting), weights, strict=True):
         assert lasso_violation(R, p, w, setting.get("penalty")) < 1e-10
         if "penalty" not in setting:
             free = np.abs(np.linalg.solve(R, p)).sum()
@@ -51,7 +51,7 @@ def test_optimal_at_every_sample(kind, forgetting, setting):
 @pytest.mark.parametrize("samples", [10, 300])
 def test_agrees_with_cvxpy(kind, samples):
     X, d = (values[:samples] for values in problem(kind))
-    lasso, w = Lasso(bound=0.5), cp.Variable(30)
+    lasso, w = Lasso(bound=0.5, delta=1e-2), cp.Variable(30)
     lasso.run(X, d)
     cost = cp.sum_squares(X @ w - d) + 1e-2 * cp.sum_squares(w)
     cp.Problem(cp.Minimize(cost), [cp.norm1(w) <= 0.5]).solve(cp.CLARABEL, tol_gap_abs=1e-12, tol_gap_rel=1e-12)
@@ -63,7 +63,7 @@ def test_still_optimal_after_two_million_coloured_samples(forgetting):
     rng = np.random.default_rng(1)
     x = autoregressive(rng, 2_000_000, 0.99)
     d = respond(rng, x, echo_path(10))
-    lasso = Lasso(taps=10, fraction=0.8, forgetting=forgetting)
+    lasso = Lasso(taps=10, delta=1e-2, fraction=0.8, forgetting=forgetting)
     lasso.run(x, d)
     X, ages = delay_line(x, 10), forgetting ** np.arange(len(x))[::-1]
     R, p = X.T * ages @ X + 1e-2 * forgetting ** len(x) * np.eye(10), X.T @ (ages * d)
@@ -78,8 +78,8 @@ def test_still_optimal_after_two_million_coloured_samples(forgetting):
 )
 def test_whole_numbers_and_ties(table, fraction):
     X, d = table[:, 1:], table[:, 0]
-    exact, conceptual = (history(cls(fraction=fraction), X, d) for cls in (Lasso, ConceptualLasso))
-    for (R, p, _), w, v in zip(normal_equations(X, d), exact, conceptual, strict=True):
+    exact, conceptual = (history(cls(fraction=fraction, delta=1e-2), X, d) for cls in (Lasso, ConceptualLasso))
+    for (R, p), w, v in zip(normal_equations(X, d), exact, conceptual, strict=True):
         assert lasso_violation(R, p, w) < 1e-10
         assert np.abs(v).sum() <= fraction * np.abs(np.linalg.solve(R, p)).sum() + 1e-9
         assert w @ R @ w - 2 * p @ w <= v @ R @ v - 2 * p @ v + 1e-9
@@ -108,7 +108,17 @@ def test_small_cases_where_table_one_is_not_the_lasso(X, d, bound, exact, concep
 @pytest.mark.parametrize("kind", ["white", "AR(0.99)"])
 def test_conceptual_lasso_is_table_one(kind):
     X, d = problem(kind)
-    assert_allclose(history(ConceptualLasso(fraction=0.8), X, d), table_one(X, d, 0.8), atol=1e-8)
+    assert_allclose(history(ConceptualLasso(fraction=0.8, delta=1e-2), X, d), table_one(X, d, 0.8), atol=1e-8)
+
+
+@pytest.mark.parametrize("forgetting", [1, 0.97])
+def test_table_one_counts_each_zero_that_round_off_leaves(forgetting):
+    """Early in a run, and with faint sensors, the quick form of the loop leaves about 1e-11 where a zero belongs."""
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        weights = history(ConceptualLasso(fraction=0.8, delta=1e-2, forgetting=forgetting), *faulty_sensors(rng, 300))
+        sizes = np.abs(weights) / np.abs(weights).max(axis=1, keepdims=True)
+        assert not ((sizes > 0) & (sizes < 1e-10)).any()
 
 
 def test_table_one_ends_on_the_bound_when_its_constraints_run_out():
@@ -129,12 +139,12 @@ def test_the_oracle_bound_follows_the_plant(cls):
 
 
 @pytest.mark.parametrize("kind", ["white", "AR(0.99)", "rank 4"])
-@pytest.mark.parametrize("setting", [{"fraction": 0.8, "forgetting": 0.98}, {}], ids=str)
+@pytest.mark.parametrize("setting", [{"fraction": 0.8, "forgetting": 0.993}, {}], ids=str)
 def test_relaxed_is_least_squares_on_the_lassos_taps(kind, setting):
     X, d = problem(kind)
-    lasso, relaxed = (history(cls(**setting), X, d) for cls in (Lasso, RelaxedLasso))
+    lasso, relaxed = (history(cls(delta=1e-2, **setting), X, d) for cls in (Lasso, RelaxedLasso))
     assert_array_equal(relaxed == 0, lasso == 0)
-    for (R, p, _), w in zip(normal_equations(X, d, forgetting=setting.get("forgetting", 1)), relaxed, strict=True):
+    for (R, p), w in zip(normal_equations(X, d, forgetting=setting.get("forgetting", 1)), relaxed, strict=True):
         kept = w != 0
         assert_allclose(w[kept], np.linalg.solve(R[np.ix_(kept, kept)], p[kept]), atol=1e-8)
 
@@ -150,7 +160,7 @@ def sparse_problem(noise):
 @pytest.mark.parametrize("noise", [1e-3, 0.3])
 def test_the_automatic_penalty_is_the_one_for_the_true_noise(noise, forgetting):
     X, d, plant = sparse_problem(noise)
-    lasso, rls = Lasso(forgetting=forgetting), RLS(forgetting=forgetting)
+    lasso, rls = Lasso(delta=1e-2, forgetting=forgetting), RLS(forgetting=forgetting)
     for each in lasso, rls:
         each.run(X, d)
     ages = forgetting ** np.arange(4000)[::-1]
@@ -166,7 +176,7 @@ def test_the_automatic_penalty_is_the_one_for_the_true_noise(noise, forgetting):
 @pytest.mark.parametrize(("x_unit", "d_unit"), [(1, 1e-9), (1e6, 1), (1e-6, 1e6)])
 def test_the_automatic_penalty_has_no_unit(x_unit, d_unit):
     X, d = problem("white")
-    scaled = history(Lasso(penalty="auto", delta=1e-2 * x_unit**2), x_unit * X, d_unit * d)
+    scaled = history(Lasso(penalty="auto"), x_unit * X, d_unit * d)
     assert_allclose(scaled * x_unit / d_unit, history(Lasso(), X, d), atol=1e-9)
 
 
@@ -181,7 +191,7 @@ def test_steady_state_on_the_faulty_sensors():
     rng = np.random.default_rng(3)
     runs = [faulty_sensors(rng) for _ in range(100)]
     for cls, decibels in {Lasso: -7.8, ConceptualLasso: -7.8, RelaxedLasso: -21.8}.items():
-        traces = [cls(fraction=0.8).run(X, d) for X, d in runs]
+        traces = [cls(fraction=0.8, delta=1e-2).run(X, d) for X, d in runs]
         assert 10 * np.log10(np.mean([t.error[800:] ** 2 for t in traces])) == pytest.approx(decibels, abs=0.8)
         assert np.mean([t.zeros[800:] for t in traces]) == pytest.approx(7.5, abs=0.5)
 
@@ -199,7 +209,7 @@ def test_steady_state_on_the_echo_path(pole, exact, conceptual, relaxed):
     inputs = [autoregressive(rng, 1000, pole) for _ in range(60)]
     runs = [(x, respond(rng, x, plant)) for x in inputs]
     for cls, (zeros, decibels) in {Lasso: exact, ConceptualLasso: conceptual, RelaxedLasso: relaxed}.items():
-        traces = [cls(taps=64, fraction=0.85).run(x, d) for x, d in runs]
+        traces = [cls(taps=64, fraction=0.85, delta=1e-2).run(x, d) for x, d in runs]
         assert 10 * np.log10(np.mean([t.error[800:] ** 2 for t in traces])) == pytest.approx(decibels, abs=0.3)
         assert np.mean([t.zeros[800:] for t in traces]) == pytest.approx(zeros, abs=0.7)
 

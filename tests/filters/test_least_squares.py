@@ -25,26 +25,18 @@ def history(adaptive_filter, X, d):
 
 @pytest.mark.parametrize("dtype", [float, complex])
 @pytest.mark.parametrize("forgetting", [1, 0.95])
-@pytest.mark.parametrize("taps", [1, 4, 9, 34])
+@pytest.mark.parametrize("taps", [1, 4, 9, 34, 101])
 def test_rls_solves_the_normal_equations(taps, forgetting, dtype):
     X, d = problem(taps, dtype=dtype)
-    expected = [np.linalg.solve(R, p) for R, p, _ in normal_equations(X, d, 0.1, forgetting)]
+    expected = [np.linalg.solve(R, p) for R, p in normal_equations(X, d, 0.1, forgetting)]
     assert_allclose(history(RLS(delta=0.1, forgetting=forgetting), X, d), expected, atol=1e-9)
-
-
-def test_forgetting_pauses_by_the_trace():
-    X, d = problem(5, 400)
-    X[100:300] = X[100]
-    steps = list(normal_equations(X, d, forgetting=0.9))
-    assert {factor for *_, factor in steps} == {0.9, 1}
-    assert_allclose(history(RLS(forgetting=0.9), X, d), [np.linalg.solve(R, p) for R, p, _ in steps], atol=1e-7)
 
 
 @pytest.mark.parametrize("forgetting", [1, 0.99])
 def test_rls_agrees_with_padasip(forgetting):
     X, d = problem(16, 500, pole=0.5)
     _, error, _ = padasip.filters.FilterRLS(16, mu=forgetting, eps=1e-2, w="zeros").run(d, X)
-    assert_allclose(RLS(forgetting=forgetting).run(X, d).error, error, rtol=0, atol=1e-9)
+    assert_allclose(RLS(delta=1e-2, forgetting=forgetting).run(X, d).error, error, rtol=0, atol=1e-9)
 
 
 def test_tap_order_and_conjugation():
@@ -96,8 +88,8 @@ def test_constrained_solves_the_lagrange_system(count, dtype):
     X, d = problem(dtype=dtype)
     C, f = problem(count, 9, pole=0, dtype=dtype)
     C = C + 3 * np.eye(9, count)
-    weights = history(Constrained(constraints=C, response=f[:count], forgetting=0.98), X, d)
-    for (R, p, _), w in zip(normal_equations(X, d, forgetting=0.98), weights, strict=True):
+    weights = history(Constrained(constraints=C, response=f[:count], delta=1e-2, forgetting=0.98), X, d)
+    for (R, p), w in zip(normal_equations(X, d, forgetting=0.98), weights, strict=True):
         system = np.block([[R, C.conj()], [C.T, np.zeros((count, count))]])
         assert_allclose(w, np.linalg.solve(system, np.r_[p, f[:count]])[:9], atol=1e-8)
 
@@ -123,8 +115,8 @@ def ridge_solution(R, p, bound):
 @pytest.mark.parametrize(("pole", "forgetting"), [(0, 1), (0.99, 1), (0.9, 0.9)])
 def test_ridge_solves_the_secular_equation(pole, forgetting, setting):
     X, d = problem(pole=pole)
-    weights = history(Ridge(forgetting=forgetting, **setting), X, d)
-    for (R, p, _), w in zip(normal_equations(X, d, forgetting=forgetting), weights, strict=True):
+    weights = history(Ridge(delta=1e-2, forgetting=forgetting, **setting), X, d)
+    for (R, p), w in zip(normal_equations(X, d, forgetting=forgetting), weights, strict=True):
         bound = setting.get("bound") or setting["fraction"] * np.sum(np.linalg.solve(R, p) ** 2)
         assert_allclose(w, ridge_solution(R, p, bound), atol=1e-8)
 
@@ -132,13 +124,13 @@ def test_ridge_solves_the_secular_equation(pole, forgetting, setting):
 def test_l1_rls_follows_its_recursion():
     X, d = problem()
     w, expected = np.zeros(9), []
-    for x, desired, (R, _, factor) in zip(X, d, normal_equations(X, d, forgetting=0.95), strict=True):
-        pull = 0.3 * (1 - factor) * np.linalg.solve(R, np.sign(w))
+    for x, desired, (R, _) in zip(X, d, normal_equations(X, d, forgetting=0.95), strict=True):
+        pull = 0.3 * (1 - 0.95) * np.linalg.solve(R, np.sign(w))
         if np.sign(w) @ pull > np.abs(w).sum():
             pull *= np.abs(w).sum() / (np.sign(w) @ pull)
         w = w + np.linalg.solve(R, x * (desired - x @ w)) - pull
         expected.append(w)
-    assert_allclose(history(L1RLS(forgetting=0.95, penalty=0.3), X, d), expected, atol=1e-9)
+    assert_allclose(history(L1RLS(delta=1e-2, forgetting=0.95, penalty=0.3), X, d), expected, atol=1e-9)
 
 
 def test_the_oracle_is_rls_on_the_support_and_restarts_when_that_changes():

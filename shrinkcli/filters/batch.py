@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shrinkcli.core.lanes import lane_count, load, store
-from shrinkcli.core.lean import inlined
-from shrinkcli.core.vectors import Array, dot
+from shrinkcli.core.arrays import Array
+from shrinkcli.core.jit import inlined
+from shrinkcli.core.vectors import copy_from, count_nonzero, dot
 
 
-class Block(NamedTuple):
+class Batch(NamedTuple):
     """Sample k's inputs are the `taps` numbers from `inputs[first + k·stride]` on.
 
     That covers the rows of a matrix, and a delay line over a reversed signal without a copy for each sample.
@@ -45,25 +45,17 @@ def as_numbers(name: str, values: ArrayLike) -> Array:
 
 
 @inlined
-def begin_sample(block: Block, k: int) -> Any:
-    """Load sample k into `block.x` and record the output. Return the a priori error."""
-    x, start, lanes = block.x, block.first + k * block.stride, lane_count(block.x)
-    whole = block.taps - block.taps % lanes
-    for i in range(0, whole, lanes):
-        store(x, i, load(block.inputs, start + i))
-    for i in range(whole, block.taps):
-        x[i] = block.inputs[start + i]
-    block.output[k] = dot(x, block.weights, block.taps)
-    return block.desired[k] - block.output[k]
+def begin_sample(batch: Batch, k: int) -> Any:
+    """Load sample k into `batch.x` and record the output. Return the a priori error."""
+    copy_from(batch.x, batch.inputs, batch.first + k * batch.stride, batch.taps)
+    output = batch.output[k] = dot(batch.x, batch.weights, batch.taps)
+    return batch.desired[k] - output
 
 
 @inlined
-def end_sample(block: Block, k: int) -> None:
+def end_sample(batch: Batch, k: int) -> None:
     """Record the weights that sample k led to."""
-    zeros = 0
-    for i in range(block.taps):
-        zeros += block.weights[i] == 0
-    block.zeros[k] = zeros
-    if len(block.kept_weights):
-        for i in range(block.taps):
-            block.kept_weights[k, i] = block.weights[i]
+    batch.zeros[k] = batch.taps - count_nonzero(batch.weights, batch.taps)
+    if len(batch.kept_weights):
+        for i in range(batch.taps):
+            batch.kept_weights[k, i] = batch.weights[i]

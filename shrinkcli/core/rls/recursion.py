@@ -1,0 +1,47 @@
+"""One step of the RLS recursion.
+
+R(k) = λR(k−1) + x*xᵀ,  R(0) = δI        p(k) = λp(k−1) + d·x*        w_RLS = R⁻¹p
+"""
+
+from typing import Any, NamedTuple
+
+from shrinkcli.core.arrays import Array, Floats
+from shrinkcli.core.inverse import rank_one_update
+from shrinkcli.core.jit import inlined
+from shrinkcli.core.lanes import lane_count, load, store_squares
+from shrinkcli.core.rls.forgetting import choose_forgetting
+from shrinkcli.core.rls.regularisation import UNCHANGED, follow_power
+from shrinkcli.core.rls.state import SQUARE, Recursion
+from shrinkcli.core.vectors import add_outer, add_scaled, dot, set_scaled
+
+
+class Step(NamedTuple):
+    forgetting: float  # the λ that the sample used
+    error: Any  # a priori
+    variance: float  # λ + xᵀR⁻¹x*
+    delta_change: int  # what happened to R's diagonal first; see regularisation.py
+
+
+@inlined
+def advance(rls: Recursion, x: Array, desired: Any) -> Step:
+    """Take in one sample."""
+    forgetting, change = 1.0, UNCHANGED
+    if rls.follows_power or rls.forgetting < 1:
+        for i in range(0, rls.taps, lane_count(x)):
+            store_squares(rls.columns, (SQUARE, i), load(x, i))
+        if rls.follows_power:
+            change = follow_power(rls)
+        if rls.forgetting < 1:
+            forgetting = choose_forgetting(rls)
+    error = desired - dot(x, rls.weights, rls.taps)
+    variance = rank_one_update(rls.rows, rls.scales, rls.taps, x, forgetting, rls.gain)
+    add_scaled(rls.weights, error * (1 / variance), rls.gain, rls.taps)
+    return Step(forgetting, error, variance, change)
+
+
+@inlined
+def accumulate(rls: Recursion, rhs: Floats, x: Floats, desired: float, forgetting: float) -> None:
+    """Take the same real sample into R itself and into p."""
+    add_outer(rls.gram, forgetting, x, x, rls.taps)
+    set_scaled(rhs, forgetting, rhs, rls.taps)
+    add_scaled(rhs, desired, x, rls.taps)

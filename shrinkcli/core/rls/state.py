@@ -1,0 +1,47 @@
+"""The state of the RLS recursion."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from shrinkcli.core.arrays import Array, Floats, aligned_zeros, padded, row_stride
+
+SILENT = 1e-200  # a square that counts as zero at any level
+LOUDER = 10**2.001  # 20 dB, but not quite, so that whole-number input never ties with it
+
+# The rows of `Recursion.columns`, each with a number for every column j of the input.
+SQUARE = 0  # |xⱼ|²
+PREVIOUS_SQUARE = 1
+DELTA = 2
+NEW_DELTA = 3
+CEILING = 4  # a square above this may need a new δ; it is SILENT until the first nonzero input
+ENERGY = 5  # Rⱼⱼ, but with no forgetting while the column is silent
+VARIANCE_BOUND = 6  # a number that Pⱼⱼ does not exceed
+PEAK = 7  # in its first entry, the largest ‖x‖² so far
+
+
+class Recursion(NamedTuple):
+    rows: Array  # with `scales`, P = R⁻¹
+    scales: Array
+    gain: Array  # Px* for the last sample, with P as it was before
+    scratch: Array
+    weights: Array
+    gram: Floats  # R, for a filter that keeps it up to date; otherwise it has no rows
+    columns: Floats
+    taps: int
+    forgetting: float
+    follows_power: bool
+
+
+def new_recursion(taps: int, delta: float | None, forgetting: float, dtype: Any, with_gram: bool) -> Recursion:
+    """Start from R = δI. Without a `delta`, it follows the input's power."""
+    width, stride, initial = padded(taps), row_stride(taps), delta or 1.0
+    vectors = aligned_zeros(width + 4, stride, dtype=dtype)
+    reals = aligned_zeros(PEAK + 1 + width * with_gram, stride)
+    rows, (scales, gain, scratch, weights) = vectors[:width], vectors[width:, :width]
+    columns, gram = reals[: PEAK + 1], reals[PEAK + 1 :]
+    rows.ravel()[:: stride + 1] = 1
+    gram.ravel()[:: stride + 1] = initial
+    scales[:taps] = 1 / initial
+    columns[:, :taps] = np.array([0, 0, initial, 0, SILENT, initial, 1 / initial, 0])[:, None]
+    return Recursion(rows, scales, gain, scratch, weights, gram, columns, taps, forgetting, delta is None)
