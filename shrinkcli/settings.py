@@ -25,12 +25,13 @@ from pydantic import (
 from pydantic_core import core_schema
 
 from shrinkcli.checking import requirement
-from shrinkcli.errors import SettingError, suggest
+from shrinkcli.errors import SettingError, blaming, suggest
 from shrinkcli.inputs import InputFinder
 from shrinkcli.maths import plain_label
 from shrinkcli.registry import Registry
 
 Item = TypeVar("Item")
+Model = TypeVar("Model", bound=BaseModel)
 
 _LABEL_HELP = (
     "What legends, tables and verdicts call this method. Maths goes between dollar signs, and `{key}` stands for "
@@ -71,6 +72,40 @@ class Settings(BaseModel):
         return value
 
 
+def validated(model: type[Model], data: Any, finder: InputFinder | None = None) -> Model:
+    """The checked settings, or a SettingError for the first fault."""
+    try:
+        return model.model_validate(data, context=finder)
+    except ValidationError as error:
+        raise _first_fault(error, data) from None
+
+
+def _first_fault(error: ValidationError, data: Any) -> SettingError:
+    faults = error.errors()
+    fault = faults[0]
+    keys = _keys_in(data, fault["loc"])
+    raised = fault.get("ctx", {}).get("error")
+    if isinstance(raised, SettingError):
+        return SettingError(".".join([*keys, raised.key]), raised.cause)
+    if fault["type"] == "missing":
+        return SettingError(".".join([*keys, str(fault["loc"][-1])]), "missing; add this key")
+    if raised:
+        return SettingError(".".join(keys), str(raised))
+    here = [other for other in faults if _keys_in(data, other["loc"]) == keys]
+    return SettingError(".".join(keys), f"should be {requirement(here)}")
+
+
+def _keys_in(data: Any, location: tuple[Any, ...]) -> list[str]:
+    """The part of pydantic's location that is in the data; the rest names members of unions."""
+    keys = []
+    for key in location:
+        if not ((isinstance(data, dict) and key in data) or (isinstance(data, list) and isinstance(key, int))):
+            break
+        keys.append(str(key))
+        data = data[key]
+    return keys
+
+
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Names = Annotated[
     list[Name],
@@ -82,6 +117,9 @@ Names = Annotated[
 def _showable(label: str) -> str:
     plain_label(label)
     return label
+
+
+LabelText = Annotated[Name, AfterValidator(_showable)]
 
 
 class Deferred(Settings):
@@ -120,12 +158,7 @@ class Choice(Generic[Item]):
     def checked(self, values: dict[str, Any]) -> dict[str, Any]:
         """The values as the constructor takes them. Raises a SettingError for one outside its setting's range."""
         model = _model_of(self.name, self.cls, False)
-        try:
-            checked = model.model_validate({"type": self.name} | self.arguments | values)
-        except ValidationError as error:
-            faults = [fault for fault in error.errors() if fault["loc"][:1] == error.errors()[0]["loc"][:1]]
-            cause = faults[0].get("ctx", {}).get("error") or f"should be {requirement(faults)}"
-            raise SettingError(str(faults[0]["loc"][0]), str(cause)) from None
+        checked = validated(model, {"type": self.name} | self.arguments | values)
         return {key: getattr(checked, key) for key in values}
 
 
@@ -190,14 +223,8 @@ class ChosenFrom:
             return None
         for form in self.deferring:
             if next(iter(form.model_fields)) in given and form.serves(name, key):
-                try:
-                    return form.model_validate(given)
-                except ValidationError as error:
-                    fault = error.errors()[0]
-                    cause = fault.get("ctx", {}).get("error")
-                    if isinstance(cause, SettingError):
-                        raise SettingError(f"{key}.{cause.key}", cause.cause) from None
-                    raise SettingError(f"{key}.{fault['loc'][0]}", f"should be {requirement([fault])}") from None
+                with blaming(key):
+                    return validated(form, given)
         if "tune" in given:
             raise SettingError(key, "only the filters of an ensemble can be tuned; to try several values, use `sweep`")
         return None
@@ -224,7 +251,7 @@ def _model_of(name: str, cls: Any, labelled: bool) -> type[Settings]:
     hints = typing.get_type_hints(cls, include_extras=True)
     fields: dict[str, Any] = {"type": (Literal[name], ...)}
     if labelled:
-        fields["label"] = (Annotated[Name, AfterValidator(_showable)] | None, Field(None, description=_LABEL_HELP))
+        fields["label"] = (LabelText | None, Field(None, description=_LABEL_HELP))
     for key, parameter in _parameters(cls).items():
         fields[key] = (hints.get(key, Any), ... if parameter.default is parameter.empty else parameter.default)
     # A user's class may call a parameter `copy` or `json`, which shadows pydantic's but does no harm here.

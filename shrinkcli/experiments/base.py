@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field, PrivateAttr, ValidationError
+from pydantic import Field, PrivateAttr
 
-from shrinkcli.checking import requirement
-from shrinkcli.errors import SettingError, blaming
+from shrinkcli.errors import blaming
 from shrinkcli.experiments.claims import CLAIMS, Claim
 from shrinkcli.experiments.config.dotted import value_at, with_values
 from shrinkcli.experiments.evidence import Evidence, Scope
@@ -14,7 +13,7 @@ from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.labels import method_labels
 from shrinkcli.experiments.storage.source import Source
 from shrinkcli.inputs import InputFinder, Inputs
-from shrinkcli.settings import Choice, ChosenFrom, Name, Settings
+from shrinkcli.settings import Choice, ChosenFrom, Name, Settings, validated
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -96,7 +95,7 @@ class Experiment(Settings):
     def outcome(self, runner: Runner) -> Outcome:
         """Run, and judge the claims."""
         outcome = self.run(runner)
-        outcome.evidence.labels = method_labels(self.to_data())
+        outcome.evidence.labels = method_labels(self.to_data(), outcome.summary)
         outcome.summary["claims"] = [claim.build().judge(outcome.evidence) for claim in self.claims]
         outcome.summary["failures"] = [failure._asdict() for failure in outcome.evidence.failures]
         return outcome
@@ -123,10 +122,7 @@ class Experiment(Settings):
     @classmethod
     def from_data(cls, data: dict[str, Any], finder: InputFinder | None = None) -> Self:
         finder = finder or InputFinder()
-        try:
-            experiment = cls.model_validate(data, context=finder)
-        except ValidationError as error:
-            raise _first_fault(error, data) from None
+        experiment = validated(cls, data, finder)
         experiment._finder = finder
         return experiment
 
@@ -142,29 +138,3 @@ class Experiment(Settings):
                 given = self.to_data(defaults=False)
                 data = with_values(data, {key: value for key in retyped if (value := value_at(given, key))})
         return data
-
-
-def _first_fault(error: ValidationError, data: Any) -> SettingError:
-    faults = error.errors()
-    fault = faults[0]
-    keys = _keys_in(data, fault["loc"])
-    raised = fault.get("ctx", {}).get("error")
-    if isinstance(raised, SettingError):
-        return SettingError(".".join([*keys, raised.key]), raised.cause)
-    if fault["type"] == "missing":
-        return SettingError(".".join([*keys, str(fault["loc"][-1])]), "missing; add this key")
-    if raised:
-        return SettingError(".".join(keys), str(raised))
-    here = [other for other in faults if _keys_in(data, other["loc"]) == keys]
-    return SettingError(".".join(keys), f"should be {requirement(here)}")
-
-
-def _keys_in(data: Any, location: tuple[Any, ...]) -> list[str]:
-    """The part of pydantic's location that is in the data; the rest names members of unions."""
-    keys = []
-    for key in location:
-        if not ((isinstance(data, dict) and key in data) or (isinstance(data, list) and isinstance(key, int))):
-            break
-        keys.append(str(key))
-        data = data[key]
-    return keys

@@ -9,12 +9,21 @@ from shrinkcli.maths import Label
 _MATHS_OR_PLACEHOLDER = re.compile(r"\$[^$]*\$|\{(\w+)\}")
 
 
-def method_labels(config: dict[str, Any]) -> dict[str, str]:
-    """The labels that a config gives, by method name, with each `{key}` replaced by that setting's value."""
+def method_labels(config: dict[str, Any], summary: dict[str, Any] | None = None) -> dict[str, str]:
+    """The labels that a config gives, by method name, with each `{key}` replaced by that setting's value.
+
+    The summary has the values that tuning chose.
+    """
+    found = (summary or {}).get("methods", {}) if config.get("kind") == "ensemble" else {}
     swept = {key.strip() for axis in config.get("sweep", {}) for key in axis.split(",")}
     labels = {
         name: Label(
-            _filled(method["label"], method | {key: "varying" for key in method if f"methods.{name}.{key}" in swept})
+            _filled(
+                method["label"],
+                method
+                | found.get(name, {}).get("tuned", {})
+                | {key: "varying" for key in method if f"methods.{name}.{key}" in swept},
+            )
         )
         for name, method in config.get("methods", {}).items()
         if isinstance(method.get("label"), str)
@@ -28,7 +37,9 @@ def method_labels(config: dict[str, Any]) -> dict[str, str]:
 
 def _filled(label: str, settings: dict[str, Any]) -> str:
     def value(match: re.Match[str]) -> str:
-        setting = settings.get(match[1], match[0])
+        if match[1] not in settings:
+            return match[0]
+        setting = settings[match[1]]
         if isinstance(setting, dict):
             return "matched" if "match" in setting else "tuned"
         return f"{setting:g}" if isinstance(setting, float) else str(setting).replace("$", r"\$")

@@ -56,7 +56,7 @@ class Result:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        return method_labels(self.config)
+        return method_labels(self.config, self.summary)
 
     def label(self, method: str) -> str:
         """What figures and tables call a method: its label if it has one, or else its name."""

@@ -6,6 +6,9 @@ from typing import Any
 
 from shrinkcli.errors import SettingError, suggest
 
+# Mappings in which a key such as `figures.msd.smooth` may start a new entry.
+_OPEN = {"figures", "levels"}
+
 
 def with_values(data: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """A copy with new values. Only the last part of a key may be new; validation judges that one."""
@@ -26,6 +29,9 @@ def _assign(holder: Any, rest: str, value: Any, key: str) -> None:
         _assign(holder[slots[parent]], rest[len(parent) + 1 :], value, key)
     elif rest in slots or (isinstance(holder, dict) and "." not in rest):
         holder[slots.get(rest, rest)] = value
+    elif isinstance(holder, dict) and key.partition(".")[0] in _OPEN and key.count(".") == 2 and key != rest:
+        head, _, last = rest.partition(".")
+        holder[head] = {last: value}
     else:
         head = rest.partition(".")[0]
         raise SettingError(key, f"there is no {head!r} in the config; {suggest(head, slots)}")

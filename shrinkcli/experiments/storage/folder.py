@@ -15,8 +15,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from shrinkcli.errors import InputError
-from shrinkcli.experiments.storage.files import MANIFEST, SUMMARY, read_summary, write_json
+from shrinkcli.experiments.storage.files import CONFIG, MANIFEST, SUMMARY, read_summary, write_json
 from shrinkcli.experiments.storage.manifest import Manifest
+from shrinkcli.experiments.storage.styled import remove_styled
 
 _SUFFIX = ".shrink-work"
 
@@ -70,6 +71,8 @@ class Workspace:
         with FileLock(self.root / "moving"):
             if (self._ready / SUMMARY).exists():
                 self.target.mkdir(exist_ok=True)
+                if (self._ready / CONFIG).exists():  # new numbers, and not only a redrawing
+                    remove_styled(self.target)
                 for name in set(own_files(self.target)) - set(own_files(self._ready)):
                     (self.target / name).unlink(missing_ok=True)
                 for path in sorted(self._ready.iterdir(), key=lambda path: path.name == SUMMARY):

@@ -8,7 +8,7 @@ from annotated_types import Len
 from pydantic import AfterValidator, Field
 
 from shrinkcli.errors import SettingError, require_known, suggest
-from shrinkcli.settings import Names, Settings
+from shrinkcli.settings import LabelText, Names, Settings
 
 # The figures that show a metric over time.
 CURVE_FIGURES = {
@@ -43,6 +43,17 @@ class FigureSettings(Settings):
     """The ends of the vertical axis."""
     smooth: int | None = Field(None, ge=1)
     """How many samples of a curve are averaged into one point. By default, a curve of over 1,000 has 250 points."""
+
+
+class _Labelled(Settings):
+    label: LabelText | None
+
+
+class FigureChoices(Settings):
+    """The part of a config that can change without running again."""
+
+    figures: dict[str, FigureSettings]
+    methods: dict[str, _Labelled]
 
 
 def check_figures(figures: dict[str, FigureSettings], methods: Collection[str], samples: int) -> None:
