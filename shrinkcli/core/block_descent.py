@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices
+from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.jit import inlined, lean, lean_kernel
 from shrinkcli.core.vectors import add_four_rows, add_scaled, clear, copy, dot, dot_four_rows
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.block_descent import ROUNDING
-from shrinkcli.core.columns import Floats, Indices
 
 _DEPENDENT = 1e-11  # a singular value this far below the largest is zero
 _PROBES = 4

@@ -8,12 +8,11 @@ import math
 
 import numpy as np
 
+from shrinkcli.core.arrays import Floats, Indices, aligned_zeros, padded
 from shrinkcli.core.block_descent import MEMORY, ROUNDING, Blocks, Iterate, descend_path
-from shrinkcli.core.columns import Floats, Indices
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.group_basis import GroupBasis
 from shrinkcli.core.group_newton import newton
-from shrinkcli.core.lanes import aligned_zeros, padded
 
 # How far a group's optimality condition may be out, relative to λ: in any model, and in one with more than a
 # coefficient for every two rows. The objective is out by about the square.

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices, residuals
+from shrinkcli.core.arrays import Floats, Indices
+from shrinkcli.core.columns import residuals
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.jit import kernel
 from shrinkcli.core.simplex import OPTIMAL, UNBOUNDED, Programme, Vertex, pivot

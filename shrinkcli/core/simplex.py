@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices, inner, subtract_columns
-from shrinkcli.core.jit import kernel
-from shrinkcli.core.lean import lean
+from shrinkcli.core.arrays import Floats, Indices
+from shrinkcli.core.jit import kernel, lean
+from shrinkcli.core.vectors import inner, subtract_rows
 
 OPTIMAL, PAUSED, UNBOUNDED = range(3)
 
@@ -146,7 +146,7 @@ def _residual_rates(
         count += active[a] < p
     for i in range(n):
         change[i] = 0.0
-    subtract_columns(columns, chosen, factors, count, change[:n])
+    subtract_rows(columns, chosen, factors, count, change[:n])
     for first in range(n, len(change), n):
         copy, shift = change[first : first + n], 0.0
         for a in range(moving):

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.columns import Flag, Floats, Indices, add_products, inner, subtract_columns
+from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.gram import Gram, extend, move_member, new_gram, reweight
+from shrinkcli.core.jit import lean, lean_kernel
 from shrinkcli.core.lasso import LassoState, new_state, restart, solve_penalised
-from shrinkcli.core.lean import lean, lean_kernel
 from shrinkcli.core.smallest import mark_smallest
+from shrinkcli.core.vectors import add_products, inner, subtract_rows
 
 _BATCH = 12  # the most columns that join at once, unless more than that are already nonzero
 _NEARLY = 0.9  # columns this close to violating join too, which saves a pass at the next alphas of a path
@@ -28,8 +29,9 @@ class WorkingSet(NamedTuple):
     bounds: Floats  # on |xⱼᵀ·score| at the last score; −1 for a member
     score: Floats  # t − WXβ
     fresh_score: Floats  # this and the rest are scratch
-    keys: Floats
-    marks: Floats
+    correlations: Floats  # xⱼᵀ·score, by position in `candidates`
+    ranks: Floats  # vⱼ/|xⱼᵀ·score|, likewise: the smallest join first
+    is_admitted: Floats
     candidates: Indices
 
 
@@ -48,7 +50,7 @@ def new_working_set(columns: Floats, weights: Floats, complete: bool = False) ->
     return WorkingSet(
         gram, state, np.array([p if complete else 0]), np.zeros(len(state.coef)), weights, norms,
         np.full(p, -1.0 if complete else 0.0), np.zeros(n), np.empty(n), np.empty(p), np.empty(p),
-        np.empty(p, np.intp),
+        np.empty(p), np.empty(p, np.intp),
     )  # fmt: skip
 
 
@@ -70,7 +72,7 @@ def solve_path(
     """
     set_problem(work, row_weights, targets)
     for k in range(len(penalties)):
-        if not solve(work, targets, penalties[k], Flag(True), coefs[k]):
+        if not solve(work, targets, penalties[k], True, coefs[k]):
             return -1
         state, size = work.state, work.size[0]
         explained[k] = inner(state.coef, work.rhs, size) + inner(state.coef, state.gradient, size)
@@ -104,7 +106,7 @@ def forget(work: WorkingSet) -> None:
 
 
 @lean
-def solve(work: WorkingSet, targets: Floats, penalty: float, exact: Flag, coef: Floats) -> bool:
+def solve(work: WorkingSet, targets: Floats, penalty: float, exact: bool, coef: Floats) -> bool:
     """Put the minimiser for the last `set_problem` in `coef`. Return whether the solver converged.
 
     Unless `exact`, the working set grows only once, which saves most passes over wide data.
@@ -145,7 +147,7 @@ def _list_violators(work: WorkingSet, targets: Floats, penalty: float) -> int:
         score[i] = 0.0
     for a in range(count):
         work.candidates[a] = gram.members[work.state.active[a]]
-    subtract_columns(gram.columns, work.candidates, work.state.values, count, score)
+    subtract_rows(gram.columns, work.candidates, work.state.values, count, score)
     for i in range(n):
         score[i] = targets[i] + gram.row_weights[i] * score[i]
 
@@ -155,19 +157,19 @@ def _list_violators(work: WorkingSet, targets: Floats, penalty: float) -> int:
         rest += (score[i] - ratio * last[i]) ** 2
         last[i] = score[i]
     ratio, rest, doubtful, found = abs(ratio), np.sqrt(rest), 0, 0
-    bounds, candidates, keys = work.bounds, work.candidates, work.keys
+    bounds, candidates = work.bounds, work.candidates
     for j in range(len(bounds)):
         bounds[j] = -1.0 if bounds[j] < 0 else ratio * bounds[j] + rest * work.norms[j]
         candidates[doubtful] = j
         doubtful += not bounds[j] <= penalty * work.weights[j]
-    _project(gram.columns, candidates, doubtful, score, keys)
+    _project(gram.columns, candidates, doubtful, score, work.correlations)
     violated = False
     for c in range(doubtful):
         j = candidates[c]
-        bounds[j] = abs(keys[c])
+        bounds[j] = abs(work.correlations[c])
         violated |= bounds[j] > penalty * work.weights[j]
         if bounds[j] > _NEARLY * penalty * work.weights[j]:
-            candidates[found], keys[found] = j, work.weights[j] / bounds[j]
+            candidates[found], work.ranks[found] = j, work.weights[j] / bounds[j]
             found += 1
     return found if violated else 0
 
@@ -177,10 +179,10 @@ def _admit(work: WorkingSet, targets: Floats, found: int) -> int:
     """Make members of the worst violators. Return the new size."""
     gram, old = work.gram, work.size[0]
     batch = min(found, max(_BATCH, work.state.active_count[0]), len(gram.members) - old)
-    mark_smallest(work.keys, found, batch, work.marks)
+    mark_smallest(work.ranks, found, batch, work.is_admitted)
     size = old
     for c in range(found):
-        if work.marks[c]:
+        if work.is_admitted[c]:
             j = work.candidates[c]
             gram.members[size], work.bounds[j] = j, -1.0
             work.state.coef[size], work.state.weights[size] = 0.0, work.weights[j]
@@ -195,7 +197,7 @@ def _admit(work: WorkingSet, targets: Floats, found: int) -> int:
 def _project(columns: Floats, chosen: Indices, count: int, vector: Floats, out: Floats) -> None:
     for a in range(count):
         out[a] = 0.0
-    add_products(columns, chosen, count, np.intp(0), vector, out)
+    add_products(columns, chosen, count, 0, vector, out)
 
 
 @lean

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats
+from shrinkcli.core.arrays import Floats
 from shrinkcli.core.group_lasso import GroupLassoSolver
 from shrinkcli.regression.base import ConvexRegressor
 from shrinkcli.regression.design import Design

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Gt, Lt
 
-from shrinkcli.core.columns import Floats
+from shrinkcli.core.arrays import Floats
 from shrinkcli.core.lad import LADSolver
 from shrinkcli.regression.base import ConvexRegressor
 from shrinkcli.regression.design import Design

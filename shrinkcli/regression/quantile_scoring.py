@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats
+from shrinkcli.core.arrays import Floats
 from shrinkcli.core.lad import quantile_rows
 from shrinkcli.core.mean_shift import set_aside
 from shrinkcli.regression.design import Design

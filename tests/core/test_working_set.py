@@ -20,9 +20,9 @@ def test_solves_stay_optimal_as_the_rows_and_their_weights_change(n, p, complete
         row_weights[0] = 0
         assert solve_path(work, row_weights, row_weights * y, penalties, p, coefs, explained, norms) == 25
         residuals = y - coefs @ columns
-        pull = (row_weights * residuals) @ columns.T / np.outer(penalties, weights)
-        assert_allclose(pull[coefs != 0], np.sign(coefs[coefs != 0]), atol=1e-6)
-        assert np.abs(pull).max() < 1 + 1e-6
+        correlation = (row_weights * residuals) @ columns.T / np.outer(penalties, weights)
+        assert_allclose(correlation[coefs != 0], np.sign(coefs[coefs != 0]), atol=1e-6)
+        assert np.abs(correlation).max() < 1 + 1e-6
         assert_allclose(explained, (y**2 - residuals**2) @ row_weights, atol=1e-8)
         assert_allclose(norms, np.abs(coefs) @ weights)
 
