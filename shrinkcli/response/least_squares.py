@@ -1,0 +1,106 @@
+"""The weighted least-squares response, by preconditioned conjugate gradients.
+
+    minimise  Σ v[t]·(d[t] − c − (Xw)[t])² + wᵀΛw
+
+The ridge Λ is the noise's power over the taps' variance, and both are estimated from the fit (MacKay's evidence
+update). It is negligible in the bands that the input determines, and draws the other bands to 0. Each iteration is one
+pass over the recording. The preconditioner is the input's Toeplitz autocorrelation matrix, so few are needed.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.fft import irfft, rfft
+
+from shrinkcli.core.errors import ConvergenceError
+from shrinkcli.response.convolution import Convolution, Lags
+from shrinkcli.response.model import Model
+from shrinkcli.response.pair import Pair
+from shrinkcli.response.signals import Floats, Signal
+from shrinkcli.response.toeplitz import ToeplitzInverse, toeplitz_times
+from shrinkcli.response.weighting import Weighting, reweighted
+
+# Iteration stops when the distance to the minimiser, squared, is this share of the error that the noise causes.
+FINE, ROUGH = 1e-3, 1e-1
+_LEAST_RIDGE, _FIRST_RIDGE, _MOST_RIDGE = 1e-10, 1e-5, 10.0  # of the input's energy
+_ROUND_OFF = 1e-15  # of the output's power
+_MOST_ITERATIONS, _ROUGH_ITERATIONS, _MOST_ROUNDS = 2000, 12, 10
+
+
+class Problem:
+    """The normal equations for some lags and row weights. `guess` sets the ridge, and is where iteration starts."""
+
+    def __init__(self, weighting: Weighting, lags: Lags, guess: Model) -> None:
+        self.weighting, self.lags, self.guess, self.pair = weighting, lags, guess.on(lags), weighting.pair
+        self.rows = self.pair.usable_rows(lags)
+        self.input_column = weighting.coverage * self.pair.autocorrelation(lags.taps)
+        self.ridge = self._ridge()
+        self.column = self.input_column + np.pad(self.ridge, (0, lags.taps - len(self.ridge)))
+        """The first column of a Toeplitz matrix that is close to XᵀVX + Λ."""
+
+    @cached_property
+    def inverse(self) -> ToeplitzInverse:
+        return ToeplitzInverse(self.column)
+
+    def solve(self, tolerance: float = FINE) -> Model:
+        """A rough solution is only the start of another, so it need not converge."""
+        convolution = Convolution(self.pair.x.read, self.lags, *self.rows, cached=True)
+        solution = np.append(self.guess.weights, self.guess.intercept)
+        gradient, loss, total_weight = self._pass(convolution, solution, self.pair.d)
+        direction, product = np.zeros(len(solution)), 1.0
+        for _ in range(_MOST_ITERATIONS if tolerance < ROUGH else _ROUGH_ITERATIONS):
+            step = np.append(self.inverse.times(gradient[:-1]), gradient[-1] / total_weight)
+            last, product = product, gradient @ step
+            noise_power = max(min(loss / total_weight, self.weighting.noise_power), _ROUND_OFF)
+            if product <= tolerance * noise_power * len(solution):
+                break
+            direction = step + product / last * direction
+            change = self._pass(convolution, direction)[0]
+            length = product / -(direction @ change)
+            solution += length * direction
+            gradient += length * change
+            loss -= length * product
+        else:
+            if tolerance < ROUGH:
+                raise ConvergenceError(f"the response's fit did not converge in {_MOST_ITERATIONS:,} iterations")
+        return Model(self.lags.first, solution[:-1], float(solution[-1]))
+
+    def _pass(self, convolution: Convolution, at: Floats, output: Signal | None = None) -> tuple[Floats, float, float]:
+        """Half the objective's descent direction, the weighted squared error and the sum of the row weights."""
+        gradient, loss, total_weight = np.append(-toeplitz_times(self.ridge, at[:-1]), 0.0), 0.0, 1e-300
+        for chunk, echo in convolution.times(at[:-1]):
+            residual = (-at[-1] if output is None else output.read(chunk.start, chunk.stop) - at[-1]) - echo
+            weighted = self.weighting.read(chunk.start, chunk.stop)
+            total_weight += weighted.sum()
+            weighted *= residual
+            gradient[:-1] += convolution.transposed_times(chunk, weighted)
+            gradient[-1] += weighted.sum()
+            loss += weighted @ residual
+        return gradient, float(loss), float(total_weight)
+
+    def _ridge(self) -> Floats:
+        """Λ's first column. Half of it follows the noise's spectrum, so that rumble is not taken for a response."""
+        energy, taps, weights = self.input_column[0], self.lags.taps, self.guess.weights
+        if self.weighting.residual is None or not weights.any():
+            return np.array([_FIRST_RIDGE * energy])
+        noise = self.weighting.noise_spectrum()
+        spectrum = np.maximum(2 * rfft(self.input_column * (1 - np.arange(taps) / taps), 2 * taps).real - energy, 0)
+        size = max(weights @ weights, 1e-30)
+        ridge = self.weighting.noise_power * taps / size
+        for _ in range(3):
+            ridge = self.weighting.noise_power * taps * max(np.mean(spectrum / (spectrum + ridge)), 1 / taps) / size
+        colour = irfft(noise / noise.mean())[: min(taps, len(noise) - 1)]
+        column = min(ridge, _MOST_RIDGE * energy) / 2 * colour
+        column[0] = 2 * column[0] + _LEAST_RIDGE * energy
+        return column
+
+
+def robust_fit(pair: Pair, lags: Lags, model: Model, weighting: Weighting) -> tuple[Model, Weighting]:
+    """Fit and reweight in turn, until the noise stops falling. The result is rough."""
+    for _ in range(_MOST_ROUNDS):
+        model = Problem(weighting, lags, model).solve(ROUGH)
+        last, weighting = weighting, reweighted(pair, model)
+        settled = weighting.noise_power > 0.8 * last.noise_power and last.residual is not None
+        if settled or weighting.noise_power < _ROUND_OFF:
+            break
+    return model, weighting

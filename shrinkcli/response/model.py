@@ -1,0 +1,33 @@
+"""A fitted response."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from shrinkcli.response.convolution import Convolution, Lags
+from shrinkcli.response.pair import Pair
+from shrinkcli.response.signals import Floats
+
+
+class Model(NamedTuple):
+    """d[t] ≈ intercept + Σ weights[i]·x[t − first − i], for signals of mean 0 and power 1."""
+
+    first: int
+    weights: Floats
+    intercept: float = 0.0
+
+    @property
+    def lags(self) -> Lags:
+        return Lags(self.first, self.first + len(self.weights))
+
+    def on(self, lags: Lags) -> "Model":
+        """The same weights, cut or padded with zeros."""
+        whole = self.lags.joined(lags)
+        weights = np.pad(self.weights, (self.first - whole.first, whole.stop - self.lags.stop))
+        return Model(lags.first, weights[lags.first - whole.first : lags.stop - whole.first], self.intercept)
+
+    def residuals(self, pair: Pair, start: int, stop: int) -> Iterator[tuple[int, int, Floats, Floats]]:
+        """Chunks of rows: their start, their stop, the echo that is predicted, and the residual."""
+        for chunk, echo in Convolution(pair.x.read, self.lags, start, stop).times(self.weights):
+            yield chunk.start, chunk.stop, echo, pair.d.read(chunk.start, chunk.stop) - self.intercept - echo

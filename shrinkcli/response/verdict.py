@@ -1,0 +1,149 @@
+"""Says in plain words whether a response can be trusted, and what else its user should know."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from shrinkcli.response.bands import runs_of
+from shrinkcli.response.estimate import Estimate
+from shrinkcli.response.pair import MAX_TAPS
+
+_LEAST_EXPLAINED = 0.25
+_MOST_ERROR = 0.1
+_MOST_CUT_OFF = 1e-3
+_LEAST_BAND, _WHOLE_BAND = 0.05, 0.95
+
+
+class Doubt(NamedTuple):
+    cause: str
+    """A word for scripts."""
+    text: str
+
+
+class Verdict:
+    """`rate` is in Hz. Without it, times are in samples and frequencies in cycles per sample."""
+
+    def __init__(self, estimate: Estimate, rate: float | None) -> None:
+        self._estimate, self._rate = estimate, rate
+        self.explained = max(0.0, 1 - 1 / estimate.fit.held_out_erle)
+        # A fault in the recordings also makes the response look long or imprecise, so only that fault is named.
+        fault = next(self._faults(), None)
+        self.doubts = [fault] if fault else list(self._limits())
+
+    def notes(self) -> Iterator[str]:
+        estimate, pair = self._estimate, self._estimate.pair
+        if estimate.fit.lasso == "failed":
+            yield "The lasso did not converge on this input, so the response is the least-squares one."
+        if self.doubts:
+            return
+        if pair.delay < 0:
+            yield (
+                f"The output leads the input by {self._duration(-pair.delay)}. That is fine if its recording started "
+                "later. If both started together, the input and the output are swapped."
+            )
+        if np.mean(estimate.bands.determined) < _WHOLE_BAND:
+            yield (
+                f"The input determines the response only {self._bands()}. At other frequencies the input is too weak "
+                "for the noise, so the response there is unknown, and single taps may differ from the true ones. "
+                "The response holds for inputs like this one. Play white noise or a sweep to measure the rest."
+            )
+        if pair.period:
+            yield f"The input repeats every {self._duration(pair.period)}, so lags that far apart cannot be told apart."
+
+    def _faults(self) -> Iterator[Doubt]:
+        estimate = self._estimate
+        bands, change, taps = estimate.bands, estimate.path_change, len(estimate.weights)
+        if bands.tones and bands.tones < max(16, estimate.extent.lags.taps) and self.explained >= _LEAST_EXPLAINED:
+            tones = "one steady tone" if bands.tones == 1 else f"{bands.tones} steady tones"
+            yield Doubt(
+                "narrow_band",
+                f"The input is only {tones}. That determines the gain and phase at each tone, but neither the "
+                "delay nor the taps. Play noise, speech or a sweep.",
+            )
+        if estimate.drift:
+            ratio = estimate.drift.ratio
+            yield Doubt(
+                "drift",
+                f"The clocks drift apart by about {_figure(abs(ratio) * 1e6)} ppm: the delay "
+                f"{'grows' if ratio > 0 else 'shrinks'} by {_figure(abs(ratio) * estimate.pair.rows)} samples over the "
+                f"recording. Record both signals with one clock, or resample the output to {1 / (1 + ratio):.7f} times "
+                "as many samples.",
+            )
+        if estimate.swapped:
+            yield Doubt(
+                "swapped",
+                "The input and the output seem to be swapped: the output comes first, and it explains the input "
+                "better than the input explains it. Give them in the other order.",
+            )
+        if change:
+            times = [self._time(row) for row in (change.start, change.stop) if row is not None]
+            when = f"at about {' and again at about '.join(times)}" if times else "throughout the recording"
+            yield Doubt(
+                "path_change",
+                f"The path changes {when}, so no one response holds for the whole recording. "
+                "Identify each part by itself, or see how the adaptive filters track it.",
+            )
+        if self.explained < _LEAST_EXPLAINED and not self._is_cut_short():
+            yield Doubt(
+                "unexplained",
+                f"The input does not explain the output: on stretches that were not fitted, the best response of "
+                f"{taps:,} taps predicts {100 * self.explained:.0f} % of its power. The recordings may be unrelated, "
+                "swapped, very noisy or too short.".replace("of 1 taps", "of 1 tap"),
+            )
+
+    def _limits(self) -> Iterator[Doubt]:
+        estimate, pair = self._estimate, self._estimate.pair
+        needed, taps = estimate.extent.lags, len(estimate.weights)
+        if self._is_cut_short() and taps < needed.taps:
+            yield Doubt(
+                "cut_short",
+                f"--taps {taps} cuts the response short: it needs about {needed.taps:,} taps, and those left out make "
+                f"{_figure(100 * min(estimate.share_cut_off, 1))} % of the echo. Leave out --taps, or raise it.",
+            )
+            return
+        if self._is_cut_short():
+            if needed.taps >= 0.9 * MAX_TAPS:
+                why = f"the limit of {MAX_TAPS:,} taps. Resample both signals to a lower rate."
+            elif pair.period == pair.most_taps:
+                why = f"the input's period of {self._duration(pair.most_taps)}. Play a signal with a longer period."
+            else:
+                why = f"the {pair.most_taps:,} taps that {pair.rows:,} samples can determine. Record for longer."
+            yield Doubt("too_long", f"The response is cut short: it goes on past {why}")
+        if estimate.bands.error > _MOST_ERROR:
+            yield Doubt(
+                "imprecise",
+                f"The recording is too short or too noisy for {taps:,} taps: about "
+                f"{_figure(100 * min(estimate.bands.error, 1))} % of the predicted echo is error. Record for longer.",
+            )
+        elif np.mean(estimate.bands.determined) < _LEAST_BAND:
+            yield Doubt(
+                "narrow_band",
+                f"The input's band is too narrow: it determines the response only {self._bands()}, which does not "
+                "fix the taps. Play a wider band, or resample both signals to a lower rate.",
+            )
+
+    def _is_cut_short(self) -> bool:
+        return self._estimate.share_cut_off > _MOST_CUT_OFF and self._estimate.whole_erle > 1 / (1 - _LEAST_EXPLAINED)
+
+    def _bands(self) -> str:
+        determined = self._estimate.bands.determined
+        runs, step = runs_of(determined), (self._rate or 1) / 2 / (len(determined) - 1)
+        if not runs:
+            return "at single frequencies"
+        low, high = runs[0][0], runs[-1][1] - 1
+        ends = f"{_figure(low * step)} to {_figure(high * step)} {'Hz' if self._rate else 'cycles per sample'}"
+        share = np.mean(determined[low : high + 1])
+        return f"from {ends}" if share > 0.9 else f"at {100 * share:.0f} % of the frequencies from {ends}"
+
+    def _time(self, row: int) -> str:
+        return f"{_figure(row / self._rate)} s" if self._rate else f"sample {_figure(row)}"
+
+    def _duration(self, samples: int) -> str:
+        seconds = f" ({_figure(samples / self._rate)} s)" if self._rate else ""
+        return f"{samples:,} sample{'s' * (samples != 1)}{seconds}"
+
+
+def _figure(value: float) -> str:
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:,.0f}" if rounded >= 1000 else f"{rounded:g}"
