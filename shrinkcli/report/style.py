@@ -24,7 +24,6 @@ _MARKERS = "os^vDPX<>p*h"
 # A figure of one panel on the report's page, in inches. Other figures keep their proportion to it in any style.
 _WIDTH, _HEIGHT = 6.5, 3.8
 _LONGEST_LABEL = 48
-_AROUND_AN_ENTRY = ["handlelength", "handletextpad", "columnspacing"]
 
 _FOR_OTHER_SCRIPTS = [
     "Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS", "Microsoft YaHei", "Nirmala UI",
@@ -103,13 +102,21 @@ def legend(figure: Figure, axes: Axes) -> None:
         return
     names = [label(line.get_gid(), _LONGEST_LABEL) for line in lines]
     size = FontProperties(size=rcParams["legend.fontsize"]).get_size_in_points()
-    # Widths are in units of the font's size. An average letter takes a little over half of one.
-    entry = 0.56 * max(map(len, names)) + sum(rcParams[f"legend.{key}"] for key in _AROUND_AN_ENTRY)
-    rows = -(-len(names) // max(1, int(72 * figure.get_figwidth() / size / entry)))
+    rows = _legend_rows(names, 72 * figure.get_figwidth() / size)
     drawn = figure.legend(lines, names, loc="outside upper center", ncols=-(-len(names) // rows))
     for text, line in zip(drawn.texts, lines, strict=True):
         _show_maths(text, line.get_gid())
     figure.set_figheight(figure.get_figheight() + 0.02 * size * rows)
+
+
+def _legend_rows(names: list[str], room: float) -> int:
+    """The fewest rows that fit. Widths are in units of the font's size, of which a letter takes about 0.6."""
+    around = sum(rcParams[f"legend.{key}"] for key in ("handlelength", "handletextpad", "columnspacing"))
+    widths = 0.6 * np.array([len(name) for name in names]) + around
+    for rows in range(1, len(names)):
+        if sum(column.max() for column in np.array_split(widths, -(-len(names) // rows))) <= room:
+            return rows
+    return len(names)
 
 
 def title(axes: Axes, name: str, rest: str = "") -> None:

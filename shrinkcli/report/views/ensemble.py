@@ -28,11 +28,12 @@ def notes(result: Result) -> Iterator[str]:
         if count := own["diverged"]:
             rest = "; its numbers cover the other runs" if count < runs else ""
             yield f"{result.label(name)} diverged in {count} of {runs} runs{rest}."
+    advice = "" if result.config.get("windows") else " Raise `samples`, or measure over named `windows`."
     for trend, words in {"falling": "still converging", "rising": "still getting worse"}.items():
         if names := [result.label(name) for name, own in methods.items() if own.get("trend") == trend]:
             yield (
                 f"{listed(names)} {'is' if len(names) == 1 else 'are'} {words} in the last fifth of the samples, so "
-                "that is no steady state. Raise `samples`, or measure over named `windows`."
+                "that is no steady state." + advice
             )
     for name, own in methods.items():
         for key, side in own.get("tuned_at_edge", {}).items():
