@@ -125,8 +125,7 @@ def lars_rows(job, full):
         history = Lasso(fraction=fraction).run(X, d, keep_weights=True).weights
         # LARS is told each sample's penalty, and stops there.
         problems = [
-            (R, p, np.abs(p - R @ w).max())
-            for (R, p), w in zip(oracles.normal_equations(X, d), history, strict=True)
+            (R, p, np.abs(p - R @ w).max()) for (R, p), w in zip(oracles.normal_equations(X, d), history, strict=True)
         ][10::20]
 
         def lars(problems=problems):

@@ -6,6 +6,8 @@ import signal
 import sys
 import threading
 
+_DRAWING_COMMANDS = [["run"], ["select"], ["identify"], ["plot"], ["check"]]
+
 
 def main() -> None:
     # Set before NumPy loads: BLAS threads would fight the workers, and starting them takes time.
@@ -16,6 +18,10 @@ def main() -> None:
     gc.set_threshold(100_000)
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    if sys.argv[1:2] in _DRAWING_COMMANDS and not {"--no-figures", "--help"}.intersection(sys.argv):
+        from shrinkcli.report import drawing_process
+
+        drawing_process.start()
     from shrinkcli.cli.app import app
 
     try:

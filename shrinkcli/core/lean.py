@@ -9,7 +9,8 @@ What the hooks buy:
 - A lean subroutine is compiled for an argument's type, and not again for each literal value.
 - `_nrt=False` drops the atomic reference counts on array arguments. The lasso filter runs twice as fast.
 - `_KernelCache` replaces numba's cache, which watches only the kernel's own file, fails on a damaged entry, and keeps
-  an index that concurrent writers can leave pointing at the code for another CPU or signature.
+  an index that concurrent writers can leave pointing at the code for another CPU or signature. It also loads
+  a kernel without importing numba's compiler tables, which would double the time that numba takes to start.
 """
 
 import contextlib
@@ -27,6 +28,7 @@ from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
+from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 from platformdirs import user_cache_dir
 
@@ -147,7 +149,10 @@ class _KernelCache(NullCache):
         kernel_cache.watch(function.__code__.co_filename)
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
-        target_context.refresh()
+        if self._function.__module__.startswith("shrinkcli."):
+            rtsys.initialize(target_context)  # the allocator is all that our own machine code needs
+        else:
+            target_context.refresh()
         with contextlib.suppress(Exception):  # whatever is wrong with an entry, compiling mends it
             key = self._key(signature, target_context.codegen())
             if key and (payload := kernel_cache.load(_cache_folder(), key)):

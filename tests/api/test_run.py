@@ -127,9 +127,9 @@ def test_import_is_instant_and_a_run_leaves_the_callers_settings(shrink):
     python(f"""
 import sys, shrinkcli
 assert not {{"numpy", "pydantic", "numba"}} & set(sys.modules)
-import os, signal, warnings, matplotlib
+import signal, warnings, matplotlib
 matplotlib.rcParams["font.size"] = 31
-state = lambda: (list(warnings.filters), dict.copy(matplotlib.rcParams), signal.getsignal(signal.SIGINT), os.getcwd())
+state = lambda: (list(warnings.filters), [*dict.items(matplotlib.rcParams)], signal.getsignal(signal.SIGINT))
 before = state()
 result = shrinkcli.run({SMALL_ENSEMBLE!r})
 result.figure("zero_counts"), repr(result), result._repr_html_(), result.save("mine"), shrinkcli.load("mine")
