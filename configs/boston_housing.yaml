@@ -1,6 +1,6 @@
 # Table 1 of the regression paper.
 kind: selection
-title: Boston housing, as published
+title: Boston housing
 about: >-
   The paper gives no penalty, so each model takes its size from the published table, and only the sets and errors are
   tested. The column black builds in an assumption about race and prices; it is kept only to reproduce the paper.
@@ -60,48 +60,61 @@ published:
 # The values are the paper's. Our choices: an error within 5 % is near, "almost all" is three quarters, and
 # "multicollinear" is |r| of 0.7 or more.
 claims:
-  - {says: The lasso selects the published set with outliers., type: set_equals, method: lasso, rows: all}
-  - {says: The lasso selects the published set without outliers., type: set_equals, method: lasso, rows: clean}
-  - {says: LAD selects the published set with outliers., type: set_equals, method: lad, rows: all}
-  - {says: LAD selects the published set without outliers., type: set_equals, method: lad, rows: clean}
-  - {says: Adaptive LAD selects the published set with outliers., type: set_equals, method: adaptive_lad, rows: all}
-  - {says: Adaptive LAD selects the published set without outliers., type: set_equals, method: adaptive_lad, rows: clean}
-  - {says: Huber selects the published set with outliers., type: set_equals, method: huber, rows: all}
-  - {says: Huber selects the published set without outliers., type: set_equals, method: huber, rows: clean}
-  - {says: Sparse LTS selects the published set with outliers., type: set_equals, method: lts, rows: all}
-  - {says: Sparse LTS selects the published set without outliers., type: set_equals, method: lts, rows: clean}
-  - {says: MTE selects the published set with outliers., type: set_equals, method: mte, rows: all}
-  - {says: MTE selects the published set without outliers., type: set_equals, method: mte, rows: clean}
+  - {says: The lasso selects the published set with outliers.,
+     type: set_equals, method: lasso, rows: all, printed: true}
+  - {says: The lasso selects the published set without outliers.,
+     type: set_equals, method: lasso, rows: clean, printed: true}
+  - {says: LAD selects the published set with outliers.,
+     type: set_equals, method: lad, rows: all, printed: true}
+  - {says: LAD selects the published set without outliers.,
+     type: set_equals, method: lad, rows: clean, printed: true}
+  - {says: Adaptive LAD selects the published set with outliers.,
+     type: set_equals, method: adaptive_lad, rows: all, printed: true}
+  - {says: Adaptive LAD selects the published set without outliers.,
+     type: set_equals, method: adaptive_lad, rows: clean, printed: true}
+  - {says: Huber selects the published set with outliers.,
+     type: set_equals, method: huber, rows: all, printed: true}
+  - {says: Huber selects the published set without outliers.,
+     type: set_equals, method: huber, rows: clean, printed: true}
+  - {says: Sparse LTS selects the published set with outliers.,
+     type: set_equals, method: lts, rows: all, printed: true}
+  - {says: Sparse LTS selects the published set without outliers.,
+     type: set_equals, method: lts, rows: clean, printed: true}
+  - {says: MTE selects the published set with outliers.,
+     type: set_equals, method: mte, rows: all, printed: true}
+  - {says: MTE selects the published set without outliers.,
+     type: set_equals, method: mte, rows: clean, printed: true}
   - {says: The lasso has an error of 5.81 with outliers.,
-     type: near, metric: median_squared_error, method: lasso, rows: all, value: 5.81, tolerance: 0.29}
+     type: near, metric: median_squared_error, method: lasso, rows: all, value: 5.81, tolerance: 0.29, printed: true}
   - {says: The lasso has an error of 4.69 without outliers.,
-     type: near, metric: median_squared_error, method: lasso, rows: clean, value: 4.69, tolerance: 0.23}
+     type: near, metric: median_squared_error, method: lasso, rows: clean, value: 4.69, tolerance: 0.23, printed: true}
   - {says: LAD has an error of 5.12 with outliers.,
-     type: near, metric: median_squared_error, method: lad, rows: all, value: 5.12, tolerance: 0.26}
+     type: near, metric: median_squared_error, method: lad, rows: all, value: 5.12, tolerance: 0.26, printed: true}
   - {says: LAD has an error of 3.71 without outliers.,
-     type: near, metric: median_squared_error, method: lad, rows: clean, value: 3.71, tolerance: 0.19}
+     type: near, metric: median_squared_error, method: lad, rows: clean, value: 3.71, tolerance: 0.19, printed: true}
   - {says: Adaptive LAD has an error of 4.63 with outliers.,
-     type: near, metric: median_squared_error, method: adaptive_lad, rows: all, value: 4.63, tolerance: 0.23}
+     type: near, metric: median_squared_error, method: adaptive_lad, rows: all, value: 4.63, tolerance: 0.23, printed: true}
   - {says: Adaptive LAD has an error of 3.90 without outliers.,
-     type: near, metric: median_squared_error, method: adaptive_lad, rows: clean, value: 3.90, tolerance: 0.20}
+     type: near, metric: median_squared_error, method: adaptive_lad, rows: clean, value: 3.90, tolerance: 0.20, printed: true}
   - {says: Huber has an error of 4.62 with outliers.,
-     type: near, metric: median_squared_error, method: huber, rows: all, value: 4.62, tolerance: 0.23}
+     type: near, metric: median_squared_error, method: huber, rows: all, value: 4.62, tolerance: 0.23, printed: true}
   - {says: Huber has an error of 3.65 without outliers.,
-     type: near, metric: median_squared_error, method: huber, rows: clean, value: 3.65, tolerance: 0.18}
+     type: near, metric: median_squared_error, method: huber, rows: clean, value: 3.65, tolerance: 0.18, printed: true}
   - {says: Sparse LTS has an error of 5.55 with outliers.,
-     type: near, metric: median_squared_error, method: lts, rows: all, value: 5.55, tolerance: 0.28}
+     type: near, metric: median_squared_error, method: lts, rows: all, value: 5.55, tolerance: 0.28, printed: true}
   - {says: Sparse LTS has an error of 3.92 without outliers.,
-     type: near, metric: median_squared_error, method: lts, rows: clean, value: 3.92, tolerance: 0.20}
+     type: near, metric: median_squared_error, method: lts, rows: clean, value: 3.92, tolerance: 0.20, printed: true}
   - {says: MTE has an error of 4.55 with outliers.,
-     type: near, metric: median_squared_error, method: mte, rows: all, value: 4.55, tolerance: 0.23}
+     type: near, metric: median_squared_error, method: mte, rows: all, value: 4.55, tolerance: 0.23, printed: true}
   - {says: MTE has an error of 3.64 without outliers.,
-     type: near, metric: median_squared_error, method: mte, rows: clean, value: 3.64, tolerance: 0.18}
+     type: near, metric: median_squared_error, method: mte, rows: clean, value: 3.64, tolerance: 0.18, printed: true}
   - says: Adaptive LAD and LTS both select crim, rm, tax, ptratio, black and lstat, with and without outliers.
     type: set_equals
     method: [adaptive_lad, lts]
     rows: both
     variables: [crim, rm, tax, ptratio, black, lstat]
   - says: Every method selects rm and lstat, with and without outliers.
+    headline: true
     type: selected
     method: &every [lasso, lad, adaptive_lad, huber, lts, mte]
     rows: both
@@ -117,17 +130,20 @@ claims:
     pairs: &pairs [[indus, nox], [indus, dis], [indus, tax], [nox, age], [nox, dis], [age, dis], [tax, rad]]
     at_least: 0.7
   - says: The robust methods never keep both variables of such a pair.
+    headline: true
     type: not_both_selected
     method: &robust [lad, adaptive_lad, huber, lts, mte]
     rows: both
     pairs: *pairs
   - says: Every robust method has a lower median squared error than the lasso.
+    headline: true
     type: below
     metric: median_squared_error
     method: *robust
     than: lasso
     rows: both
   - says: MTE and Huber have the lowest errors when there are outliers.
+    headline: true
     type: below
     metric: median_squared_error
     method: [mte, huber]

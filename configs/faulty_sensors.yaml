@@ -2,10 +2,11 @@
 kind: ensemble
 title: Faulty sensors
 about: >-
-  Five of fifty sensors read only faint noise. Claims are judged on table1, the paper's own algorithm; lasso is the
-  exact solution, sss is subset selection at the paper's count of zeros, and sss_matched at the count measured here.
+  Five of fifty sensors read only faint noise. Claims are judged on the paper's LASSO, which is the algorithm of its
+  Table I. Subset selection runs with the paper's count of zeros, and with the count measured here.
 paper:
   title: de Campos and Apolinário, "Shrinkage methods applied to adaptive filters"
+  figures: {zero_counts: Fig. 4, learning_curves: Fig. 5}
   states:  # the report marks every other setting as our choice
     runs: 500
     scenario.type: faulty_sensors
@@ -42,11 +43,14 @@ methods:  # delta, the start of the correlation matrix, is our choice throughout
 # The values are the paper's, and the tolerances our choice.
 claims:
   - says: The LASSO has a lower MSE than subset selection with the printed number of zeros.
+    headline: true
     type: below
     metric: mse_db
     method: table1
     than: sss
   - says: The LASSO zeroes about 15 weights.
+    headline: true
+    printed: true
     type: near
     metric: zeros
     method: table1
@@ -59,6 +63,7 @@ claims:
     to: sss
     tolerance: 2
   - says: The LASSO has a lower MSE than subset selection with a matched number of zeros.
+    headline: true
     type: below
     metric: mse_db
     method: table1

@@ -3,6 +3,9 @@ extends: g168_echo
 title: G.168, by input colour
 about: The paper does not say what the input is. A pole of 0 is white noise.
 runs: 100  # our choice, as are the swept values
+methods:
+  sss_matched: {zeros: {match: table1}}  # at each sample, as many zeros as the paper's LASSO has
 sweep:
-  # sss_matched follows the count of zeros that table1 has at each pole.
-  scenario.pole, methods.sss_matched.zeros: [[0, 19], [0.5, 20], [0.7, 20], [0.9, 21], [0.95, 22]]
+  scenario.pole: [0, 0.5, 0.7, 0.9, 0.95]
+sweep_options:
+  names: {scenario.pole: the input's pole}

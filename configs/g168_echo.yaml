@@ -2,10 +2,12 @@
 kind: ensemble
 title: G.168 echo path
 about: >-
-  Echo path model 1 of ITU-T G.168, with coloured input. Claims are judged on table1, the paper's own algorithm; lasso
-  is the exact solution, sss is subset selection at the paper's count of zeros, and sss_matched at the count measured here.
+  The filters identify echo path model 1 of ITU-T G.168 from coloured input. Claims are judged on the paper's LASSO,
+  which is the algorithm of its Table I. Subset selection runs with the paper's count of zeros, and with the count
+  measured here.
 paper:
   title: de Campos and Apolinário, "Shrinkage methods applied to adaptive filters"
+  figures: {echo_path: Fig. 6, zero_counts: Fig. 7, learning_curves: Fig. 8, final_taps: Fig. 9}
   states:  # the report marks every other setting as our choice
     scenario.type: g168
     scenario.model: 1
@@ -38,11 +40,14 @@ methods:  # delta, the start of the correlation matrix, is our choice throughout
 # The values are the paper's, and the tolerances our choice.
 claims:
   - says: The LASSO has a lower MSE than subset selection with the printed number of zeros.
+    headline: true
     type: below
     metric: mse_db
     method: table1
     than: sss
   - says: The LASSO zeroes about 36 weights.
+    headline: true
+    printed: true
     type: near
     metric: zeros
     method: table1
@@ -55,6 +60,7 @@ claims:
     to: sss
     tolerance: 2
   - says: The LASSO has a lower MSE than subset selection with a matched number of zeros.
+    headline: true
     type: below
     metric: mse_db
     method: table1

@@ -17,6 +17,9 @@ methods:
 sweep:
   methods.lasso.fraction, methods.relaxed.fraction, methods.sss.zeros:
     [[0.98, 0.98, 4], [0.95, 0.95, 8], [0.9, 0.9, 12], [0.85, 0.85, 15], [0.75, 0.75, 22], [0.6, 0.6, 34], [0.45, 0.45, 43]]
+sweep_options:
+  curves: false
+  names: {methods.lasso.fraction: the LASSO's fraction}
 claims:
   - says: The fraction controls the number of zeros, so a smaller one than 0.99 gives more.
     type: below
@@ -30,6 +33,7 @@ claims:
     than: sss
     if_zeros_within: 1
   - says: Refitting the LASSO's nonzero weights lowers its MSE (our claim, not the paper's).
+    ours: true
     type: below
     metric: mse_db
     method: relaxed

@@ -4,6 +4,7 @@ title: Why the LASSO gives zeros
 about: Error contours meet the round set of ridge regression anywhere, and the LASSO's diamond often at a corner.
 paper:
   title: de Campos and Apolinário, "Shrinkage methods applied to adaptive filters"
+  figures: {ridge: Fig. 1, lasso: Fig. 2, gamma_balls: Fig. 3}
   states: {ridge_bound: 16, lasso_bound: 4}
 
 ridge_bound: 16         # the paper's

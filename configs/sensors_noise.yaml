@@ -3,6 +3,9 @@ extends: faulty_sensors
 title: Faulty sensors, by noise level
 about: The paper gives no level for the measurement noise.
 runs: 100  # our choice, as are the swept values
+methods:
+  sss_matched: {zeros: {match: table1}}  # at each sample, as many zeros as the paper's LASSO has
 sweep:
-  # sss_matched follows the count of zeros that table1 has at each level.
-  scenario.noise_variance, methods.sss_matched.zeros: [[1e-4, 7], [1e-2, 7], [1, 5], [10, 2]]
+  scenario.noise_variance: [1e-4, 1e-2, 1, 10]
+sweep_options:
+  names: {scenario.noise_variance: the noise variance}

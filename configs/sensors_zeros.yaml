@@ -17,6 +17,9 @@ methods:
 sweep:
   methods.lasso.fraction, methods.relaxed.fraction, methods.sss.zeros:
     [[0.98, 0.98, 1], [0.9, 0.9, 4], [0.8, 0.8, 7], [0.7, 0.7, 10], [0.6, 0.6, 13], [0.5, 0.5, 16], [0.4, 0.4, 20]]
+sweep_options:
+  curves: false
+  names: {methods.lasso.fraction: the LASSO's fraction}
 claims:
   - says: The fraction controls the number of zeros, so a smaller one than 0.99 gives more.
     type: below
@@ -30,6 +33,7 @@ claims:
     than: sss
     if_zeros_within: 1
   - says: Refitting the LASSO's nonzero weights lowers its MSE (our claim, not the paper's).
+    ours: true
     type: below
     metric: mse_db
     method: relaxed

@@ -12,7 +12,7 @@ from rich.text import Text
 from shrinkcli.report.table import TextTable
 from shrinkcli.text import one_line
 
-_VERDICT_STYLES = {"reproduced": "blue", "not reproduced": "dark_orange3"}
+_VERDICT_STYLES = {"reproduced": "blue", "not reproduced": "dark_orange3", "depends": "yellow4"}
 _MOST_ROWS = 60
 _PIPE_WIDTH = 160
 _LONGEST_WORD = 24

@@ -12,7 +12,8 @@ from shrinkcli.experiments.evidence import Evidence, Scope
 from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.labels import method_labels
 from shrinkcli.experiments.storage.source import Source
-from shrinkcli.inputs import InputFinder, Inputs
+from shrinkcli.experiments.sweep_options import SweepOptions
+from shrinkcli.inputs import InputFinder, Inputs, renamed
 from shrinkcli.settings import Choice, ChosenFrom, Name, Settings, validated
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ class Paper(Settings):
     """Authors and title, as the report shows them."""
     states: dict[str, Any] = Field(default_factory=dict)
     """The settings that the paper gives, by dotted key. The report marks every other one as our choice."""
+    figures: dict[str, str] = Field(default_factory=dict)
+    """What the paper calls each of our figures, as in `{zero_counts: Fig. 4}`. The index shows them so."""
 
 
 class Experiment(Settings):
@@ -54,6 +57,8 @@ class Experiment(Settings):
     """Fixes every random draw."""
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
     """Dotted keys and the values to run for each. Keys joined by commas move together."""
+    sweep_options: SweepOptions = Field(dict[str, Any](), validate_default=True)
+    """How a sweep is sampled, stored and worded."""
     claims: list[Annotated[Choice[Claim], ChosenFrom(CLAIMS)]] = Field(default_factory=list)
     """Statements to judge from the run."""
 
@@ -111,7 +116,7 @@ class Experiment(Settings):
 
     def variant(self, changes: dict[str, Any]) -> Self:
         """This experiment without its sweep, and with new values at some dotted keys. It is not yet checked."""
-        return self.from_data(with_values(self.to_data() | {"sweep": {}}, changes), self._finder)
+        return self.from_data(with_values(self.to_data() | {"sweep": {}, "sweep_options": {}}, changes), self._finder)
 
     @classmethod
     def nested_defaults(cls) -> dict[str, Any]:
@@ -132,6 +137,8 @@ class Experiment(Settings):
         if "claims" in data:
             data["claims"] = data.pop("claims")
         if self.sweep:
+            for named in data.get("sweep_options", {}).get("include", {}).values():
+                named["at"] = renamed(named.get("at", {}), self._finder.spellings)
             keys = [key.strip() for axis in self.sweep for key in axis.split(",")]
             # One type's defaults must not become settings of the other types that a sweep puts in its place.
             if defaults and (retyped := [key.removesuffix(".type") for key in keys if key.endswith(".type")]):

@@ -300,18 +300,13 @@ class Correlated(Claim):
         require_known("pairs", [name for pair in self.pairs for name in pair], scope.variables)
 
     def effect(self) -> Effect:
-        return _SizeAtLeast("the correlation", self.at_least, np.inf)
+        return Effect("the size of the correlation", self.at_least, np.inf)
 
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
         for first, second in self.pairs:
             r = evidence.correlation(first, second)
             text = f"The correlation of {first} and {second} is {number(r)}."
-            yield Finding(bool(abs(r) >= self.at_least), text, Measure(r))
-
-
-class _SizeAtLeast(Effect):
-    def shortfall(self, value: float) -> float:
-        return self.low - abs(value)
+            yield Finding(bool(abs(r) >= self.at_least), text, Measure(r if len(self.pairs) == 1 else abs(r)))
 
 
 @dataclass(kw_only=True)

@@ -13,7 +13,7 @@ from shrinkcli.report.result import Result
 from shrinkcli.report.table import TextTable
 from shrinkcli.report.views import view_of
 
-_NOT_SETTINGS = {"kind", "name", "title", "about", "paper", "based_on", "sweep", "claims", "published"}
+_NOT_SETTINGS = {"kind", "name", "title", "about", "paper", "based_on", "sweep", "sweep_options", "claims", "published"}
 
 
 def write_report(result: Result, folder: Path, *, figures: bool = True, pdf: bool = True) -> None:

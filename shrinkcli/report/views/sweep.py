@@ -1,132 +1,158 @@
 """The report of a sweep, of any kind of experiment."""
 
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
-from shrinkcli.experiments.sweep import axis_keys, cell, describe, leading_keys
+from shrinkcli.experiments.sweep.grid import Grid, Point, cell
+from shrinkcli.experiments.wording import counted, listed, percent
 from shrinkcli.report.result import Result
-from shrinkcli.report.style import COLOURS, Plot, grid_of_names, label, legend, log_x, look, panels
 from shrinkcli.report.table import TextTable, metric_label
-from shrinkcli.text import one_line
 
-_MOST_FIGURES, _MOST_TABLE_ROWS, _MOST_NAMED_POINTS = 12, 60, 24
-_VERDICT_MARKS = {REPRODUCED: ("o", COLOURS[2]), NOT_REPRODUCED: ("X", COLOURS[3]), UNDECIDED: ("_", "#555555")}
+if TYPE_CHECKING:
+    from shrinkcli.report.style import Plot
+
+DECOYS = (
+    "Enough readings match anything, so each match stands beside the share of decoys that the same readings match. A "
+    "decoy is a number that the paper might as well have printed: a set with one variable swapped, or a value 1.5 to 5 "
+    "tolerances away. A match that decoys get as easily is not evidence."
+)
+_MOST_TABLE_ROWS, _MOST_PLAIN_AXES = 60, 3
+_STRONG_RATE, _WEAK_RATE = 0.1, 0.5
+_COUNTS = {"diverged", "failed", "converging"}
 
 
 def notes(result: Result) -> Iterator[str]:
-    yield "Points with the same seed use the same random numbers. sweep.csv has every figure."
-    table = result.tables["sweep"]
-    if "diverged" in table:
+    grid, count = Grid(result.config), len(result.summary["points"])
+    if grid.is_sampled and (drawn := grid.options.sample):
+        named = f", and {count - drawn} more named in the config" * (count > drawn)
+        yield f"Of the {counted(grid.size, grid.noun)} in the grid, {drawn:,} were drawn at random{named}."
+    yield f"{grid.noun.capitalize()}s with the same seed use the same random numbers. sweep.csv has every metric."
+    if "sweep" in result.tables and "diverged" in (table := result.tables["sweep"]):
         for method, own in table[table["diverged"] > 0].groupby("method", sort=False, observed=True):
-            yield f"{method} diverged in {own['diverged'].sum():.0f} runs, at {len(own)} of the points."
+            runs = counted(int(own["diverged"].sum()), "run")
+            yield f"{result.label(str(method))} diverged in {runs}, {grid.preposition} {len(own)} of the {grid.noun}s."
 
 
 def tables(result: Result) -> Iterator[TextTable]:
+    grid = Grid(result.config)
+    if is_plain(grid) and metrics(result):
+        yield _metric_table(result, grid)
+    if "printed" in result.summary:
+        yield printed_table(result)
+        if result.summary["printed"]["best"]:
+            yield best_table(result)
+
+
+def plots(result: Result) -> Iterator["Plot"]:
+    from shrinkcli.report.views import sweep_figures, sweep_specification
+
+    grid = Grid(result.config)
+    if is_plain(grid):
+        yield from sweep_figures.plots(result, grid)
+    yield from sweep_specification.plots(result, grid)
+
+
+def is_plain(grid: Grid) -> bool:
+    """Whether the grid is whole and has so few axes that a metric can be drawn against each."""
+    return (
+        not (grid.is_sampled or grid.options.readings) and sum(len(a.steps) > 1 for a in grid.axes) <= _MOST_PLAIN_AXES
+    )
+
+
+def metrics(result: Result) -> list[str]:
     table = result.tables["sweep"]
-    metric, series = _metrics(result, table)[0], _series(table)
-    values = pd.DataFrame({name: own.set_index("point")[metric] for name, own in series.items()})
-    keys, points = leading_keys(result.config["sweep"]), result.summary["points"]
-    rows = [
-        [*(cell(points[point - 1][key]) for key in keys), *own]
-        for point, own in values.head(_MOST_TABLE_ROWS).iterrows()
+    others = {"point", *_COUNTS, *(key for point in result.summary["points"] for key in point)}
+    return [
+        name
+        for name in table.select_dtypes("number")
+        if name not in others and not name.endswith(("_low", "_high")) and not name.startswith("tuned.")
     ]
-    cut = f"The first {_MOST_TABLE_ROWS} points." if len(values) > _MOST_TABLE_ROWS else ""
-    yield TextTable(metric_label(metric), [*keys, *series], rows, cut)
 
 
-def plots(result: Result) -> Iterator[Plot]:
-    table, sweep, points = result.tables["sweep"], result.config["sweep"], result.summary["points"]
-    # The longest axis runs along x, and each combination of the others gets a figure.
-    x_axis = max(sweep, key=lambda axis: len(sweep[axis]))
-    others = leading_keys(axis for axis in sweep if axis != x_axis)
-    facets = [describe({key: point[key] for key in others}) for point in points]
-    groups = list(table.groupby(np.array(facets)[table["point"] - 1], sort=False))
-    on_methods = all(key.startswith("methods.") for key in axis_keys(x_axis))
-    for number, (facet, own) in enumerate(groups[:_MOST_FIGURES], 1):
-        suffix, where = (f"_{number}", f", at {facet} ({number} of {len(groups)})") if others else ("", "")
-        if on_methods and "mse_db" in table and own.groupby("method", observed=True)["zeros"].nunique().max() > 1:
-            caption = f"MSE against the number of zeros{where}. Lower at the same count is better."
-            yield Plot(f"mse_against_zeros{suffix}", caption, _tradeoff_figure(own))
-        x_key = axis_keys(x_axis)[0]
-        x = {number: cell(point[x_key]) for number, point in enumerate(points, 1)}
-        figure = _metrics_figure(own, _metrics(result, table), x, x_key + (f", at {facet}" if others else ""))
-        yield Plot(f"metrics{suffix}", f"Each metric against {x_key}{where}. Bars are 95 % intervals.", figure)
-    if result.summary["claims"]:
-        yield Plot("verdicts", "The verdict on each claim at each point.", _verdicts_figure(result))
+def series(result: Result, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows of each method, by its label."""
+    both = "fitted_on" in table and table["fitted_on"].nunique() > 1
+    return {
+        f"{result.label(str(key[0]))} ({key[1]})" if both else result.label(str(key[0])): own
+        for key, own in table.groupby(["method", "fitted_on"][: 1 + both], sort=False, observed=True)
+    }
 
 
-def _metrics(result: Result, table: pd.DataFrame) -> list[str]:
-    labels = {"point", "method", "fitted_on", "diverged", *result.summary["points"][0]}
-    return [name for name in table if name not in labels and not name.endswith(("_low", "_high"))]
+def weight_of_match(decoy_rate: float | None) -> str:
+    if decoy_rate is None or decoy_rate >= _WEAK_RATE:
+        return "not evidence"
+    return "evidence" if decoy_rate <= _STRONG_RATE else "weak evidence"
 
 
-def _series(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    names = table["method"].astype(str)
-    if "fitted_on" in table and table["fitted_on"].nunique() > 1:
-        names += " (" + table["fitted_on"] + ")"
-    return dict(list(table.groupby(names, sort=False)))
+def only_searched(result: Result, number: dict[str, Any]) -> bool:
+    """Whether a printed number is matched only at points that were found by looking for a match."""
+    searched = {best["point"] for best in result.summary["printed"]["best"] if best["searched"]}
+    return bool(number["points"]) and set(number["points"]) <= searched
 
 
-def _metrics_figure(table: pd.DataFrame, metrics: Sequence[str], x: dict[int, object], x_label: str) -> Figure:
-    figure, all_axes = panels(len(metrics), 2, 2.0, sharex=True)
-    values = [x[point] for point in table["point"].unique()]
-    numbers = [value for value in values if isinstance(value, int | float)]
-    numeric = len(numbers) == len(values)
-    place = dict(zip(table["point"].unique(), numbers if numeric else range(len(values)), strict=True))
-    for axes, metric in zip(all_axes, metrics, strict=True):
-        for index, (name, own) in enumerate(_series(table).items()):
-            own = own.assign(place=own["point"].map(place)).sort_values("place", kind="stable")
-            _draw_series(axes, index, name, own, "place", metric)
-        axes.set_title(metric_label(metric), loc="left", pad=2)
-        if not numeric:
-            axes.set_xticks(range(len(values)), _ticks(values, place))
-        elif min(numbers) > 0 and max(numbers) >= 30 * min(numbers):
-            log_x(axes)
-    figure.supxlabel(label(x_label, 90), fontsize=9)
-    legend(figure, all_axes[0])
-    return figure
+def printed_table(result: Result) -> TextTable:
+    noun, rows = Grid(result.config).noun, []
+    for number in result.summary["printed"]["numbers"]:
+        rate, weight = number["decoy_rate"], weight_of_match(number["decoy_rate"])
+        if only_searched(result, number):
+            weight = "found by a search"
+        matches = f"{len(number['points'])} of {len(result.summary['points'])}"
+        rows.append(
+            [number["says"], matches, "" if rate is None else percent(rate), weight if number["points"] else ""]
+        )
+    header = ["Printed number", f"{noun.capitalize()}s that match it", "Decoys matched", "The match is"]
+    return TextTable("The printed numbers", header, rows, DECOYS.replace("readings", f"{noun}s"))
 
 
-def _ticks(values: Sequence[object], points: Iterable[int]) -> list[str]:
-    """The values, unless they are too long to tell apart; sweep.csv says what each point is."""
-    short = [label(value, 14) for value in values]
-    return short if len(set(short)) == len(short) else [f"point {point}" for point in points]
+def best_table(result: Result) -> TextTable:
+    grid, printed = Grid(result.config), result.summary["printed"]
+    points = grid.points()
+    rows = [
+        [
+            f"{best['point']}: {reading_text(grid, points[best['point'] - 1])}",
+            f"{best['matched']} of {len(printed['numbers'])}",
+            percent(best["decoy_rate"]),
+        ]
+        for best in printed["best"]
+    ]
+    note = (
+        f"A decoy paper has a decoy in place of each printed number; the last column is the share of them for which "
+        f"some {grid.noun} matches as many. It flatters a {grid.noun} that was found by a search. Settings that a "
+        f"{grid.noun} does not name have the first value of their axis."
+    )
+    header = [grid.noun.capitalize(), "Printed numbers matched", "Decoy papers matched as well"]
+    return TextTable(f"The {grid.noun}s that explain most at once", header, rows, note)
 
 
-def _tradeoff_figure(table: pd.DataFrame) -> Figure:
-    figure, (axes,) = panels()
-    for index, (name, own) in enumerate(_series(table).items()):
-        _draw_series(axes, index, name, own.sort_values("zeros", kind="stable"), "zeros", "mse_db")
-    axes.set(xlabel=metric_label("zeros"), ylabel=metric_label("mse_db"))
-    legend(figure, axes)
-    return figure
+def reading_text(grid: Grid, point: Point) -> str:
+    if point.name:
+        return point.name + " (found by a search)" * point.searched
+    changed = [(axis, level) for axis, level in zip(grid.axes, point.levels, strict=True) if level]
+    return listed([f"{axis.name} is {axis.value_name(level)}" for axis, level in changed]) or "the first values"
 
 
-def _draw_series(axes: Axes, index: int, name: str, own: pd.DataFrame, x: str, metric: str) -> None:
-    axes.plot(own[x], own[metric], gid=name, markevery=max(1, len(own) // 20), **look(index))
-    if f"{metric}_low" in own:
-        axes.vlines(own[x], own[f"{metric}_low"], own[f"{metric}_high"], color=look(index)["color"], linewidth=0.7)
+def _metric_table(result: Result, grid: Grid) -> TextTable:
+    metric, by_label = metrics(result)[0], series(result, result.tables["sweep"])
+    cells = [{row["point"]: _cell(row, metric) for row in own.to_dict("records")} for own in by_label.values()]
+    points = result.summary["points"]
+    # Joined keys that always have the same value need one column.
+    columns: dict[str, list[Any]] = {}
+    for axis in grid.axes:
+        own = {key: [cell(point[key]) if key in point else "" for point in points] for key in axis.keys}
+        for position, (key, values) in enumerate(own.items()):
+            if values not in list(own.values())[:position]:
+                columns[axis.name if key == axis.key else key] = values
+    rows = [
+        [*(values[index] for values in columns.values()), *(own.get(index + 1) for own in cells)]
+        for index in range(min(len(points), _MOST_TABLE_ROWS))
+    ]
+    cut = f"These are the first {_MOST_TABLE_ROWS} points." if len(points) > _MOST_TABLE_ROWS else ""
+    return TextTable(metric_label(metric), [*columns, *by_label], rows, cut)
 
 
-def _verdicts_figure(result: Result) -> Figure:
-    claims, points, keys = result.summary["claims"], result.summary["points"], leading_keys(result.config["sweep"])
-    figure, (axes,) = panels(height=1.2 + 0.42 * len(claims))
-    verdicts = np.array([[point["verdict"] for point in claim["points"]] for claim in claims])
-    few = len(points) <= _MOST_NAMED_POINTS
-    for verdict, (marker, colour) in _VERDICT_MARKS.items():
-        rows, columns = np.nonzero(verdicts == verdict)
-        axes.plot(columns, rows, marker, color=colour, markersize=8 if few else 3, gid=verdict)
-    says = [textwrap.fill(one_line(claim["says"]), 44, max_lines=3, placeholder="…") for claim in claims]
-    ticks = [", ".join(str(cell(point[key])) for key in keys) for point in points]
-    if max(map(len, ticks)) > 30:
-        ticks = _ticks(ticks, range(1, len(points) + 1))
-    grid_of_names(axes, ticks, says, every=-(-len(points) // _MOST_NAMED_POINTS))
-    axes.set_xlabel(",\n".join(label(key, 50) for key in keys))
-    legend(figure, axes)
-    return figure
+def _cell(row: dict[Any, Any], metric: str) -> Any:
+    if row.get("failed"):
+        return "failed"
+    return "diverged" if row.get("diverged") and pd.isna(row[metric]) else float(row[metric])

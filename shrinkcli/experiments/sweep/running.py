@@ -1,0 +1,160 @@
+"""Measures each point of a sweep, on common random numbers, and gathers the results."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from shrinkcli.errors import SettingError
+from shrinkcli.experiments.base import Experiment, Outcome
+from shrinkcli.experiments.evidence import Evidence
+from shrinkcli.experiments.execution.runner import Runner
+from shrinkcli.experiments.labels import method_labels
+from shrinkcli.experiments.sweep.grid import Grid, Point, cell
+from shrinkcli.experiments.sweep.printed import printed_matches
+from shrinkcli.experiments.sweep.reuse import SharedRuns
+from shrinkcli.experiments.sweep.verdicts import overall_verdict
+
+# What a point leaves, as plain data: its `claims`, `rows`, `failures` and `curves`.
+Record = dict[str, Any]
+
+_MOST_CURVE_ROWS = 1_000_000
+_MOST_AXES_NAMED = 3
+
+
+def check_sweep(experiment: Experiment) -> None:
+    grid = Grid(experiment.to_data())
+    grid.check()
+    for point in grid.points():
+        try:
+            experiment.variant(point.settings).check()
+        except SettingError as error:
+            if error.key.startswith("claims."):
+                raise
+            if point.name:
+                raise SettingError(f"sweep_options.include.{point.name}", str(error)) from None
+            where = ", ".join(f"{key} = {cell(value)}" for key, value in point.settings.items())
+            raise SettingError("sweep", f"at {where}: {error}") from None
+
+
+def checkpoint_name(index: int) -> str:
+    return f"point-{index}"
+
+
+def run_sweep(experiment: Experiment, runner: Runner) -> Outcome:
+    grid = Grid(experiment.to_data())
+    points = grid.points()
+    records = _measure_all(experiment, grid, points, runner)
+    claims = [claim.build() for claim in experiment.claims]
+    judged = [[record["claims"][index] for record in records] for index in range(len(claims))]
+    summary = {
+        "points": [point.settings for point in points],
+        "grid_size": grid.size,
+        "claims": [
+            overall_verdict(grid, points, claim.effect(), own) for claim, own in zip(claims, judged, strict=True)
+        ],
+        "failures": [
+            failure | {"place": f"{failure['place']} of {_where(grid, point, number)}", "point": number}
+            for number, (point, record) in enumerate(zip(points, records, strict=True), 1)
+            for failure in record["failures"]
+        ],
+    }
+    if any(getattr(claim, "printed", False) for claim in claims):
+        first, rows = experiment.variant(points[0].settings), [record["rows"] for record in records]
+        published = first.to_data().get("published", {})
+        summary["printed"] = printed_matches(claims, judged, rows, published, first.scope(), points)
+    tables = {"sweep": _sweep_table(points, records)}
+    if curves := {number: record["curves"] for number, record in enumerate(records, 1) if record["curves"]}:
+        frames = [pd.DataFrame({"point": n, "method": name} | one) for n in curves for name, one in curves[n].items()]
+        tables["curves"] = pd.concat(frames, ignore_index=True)
+    return Outcome(summary, tables)
+
+
+def _measure_all(experiment: Experiment, grid: Grid, points: list[Point], runner: Runner) -> list[Record]:
+    records = [runner.checkpoints.load_data(checkpoint_name(index)) for index in range(len(points))]
+    left = {index: point.settings for index, point in enumerate(points) if not records[index]}
+    if len(left) < len(points):
+        runner.watcher.note(f"Resuming from the finished points; {len(left):,} of {len(points):,} are left.")
+    shared = SharedRuns(experiment.to_data(), left)
+    # Points with few chunks would leave workers idle, so several feed them at once.
+    sharing = max(1, min(len(left), runner.workers.count()))
+    curve_rows = max(1, _MOST_CURVE_ROWS // len(points)) if grid.options.curves else 0
+
+    def measure(index: int) -> Record:
+        # Which methods a point runs changes as others finish, so its chunks are kept under their names.
+        own = runner.checkpoints.within(f"{checkpoint_name(index)}-{shared.fingerprint(index)}")
+        variant = experiment.variant(points[index].settings)
+        quiet = replace(runner.quiet(), checkpoints=own, sharing=sharing, folder=None, details=False)
+        record = _record(variant, shared.outcomes(index, variant, quiet), curve_rows)
+        runner.checkpoints.save_data(checkpoint_name(index), record)
+        own.clear()
+        return record
+
+    feeders = ThreadPoolExecutor(sharing)
+    try:
+        runner.watcher.progress("Sweep", len(points) - len(left), len(points))
+        for done, (index, record) in enumerate(zip(left, feeders.map(measure, left), strict=True), 1):
+            records[index] = record
+            runner.watcher.progress("Sweep", len(points) - len(left) + done, len(points))
+    finally:
+        shared.abandon()
+        feeders.shutdown(wait=False, cancel_futures=True)
+    return records
+
+
+def _record(experiment: Experiment, outcomes: dict[str, Outcome], curve_rows: int) -> Record:
+    evidence = Evidence(labels=method_labels(experiment.to_data()))
+    curves = {}
+    for name, outcome in outcomes.items():
+        evidence.take(name, outcome.evidence)
+        table = outcome.tables.get("curves")
+        if curve_rows and table is not None and "mse_db" in table:
+            own = table[table["method"] == name].drop(columns="method")
+            curves[name] = own.iloc[:: max(1, -(-len(own) * len(outcomes) // curve_rows))].to_dict("list")
+    return {
+        "claims": [claim.build().judge(evidence) for claim in experiment.claims],
+        "rows": list(_rows(experiment, evidence)),
+        "failures": [failure._asdict() for failure in evidence.failures],
+        "curves": curves,
+    }
+
+
+def _rows(experiment: Experiment, evidence: Evidence) -> Iterator[dict[str, Any]]:
+    scope = experiment.scope()
+    for rows in scope.rows:
+        for method in scope.methods:
+            summary = evidence.summary_of(method, rows)
+            row = {"method": method} | ({"fitted_on": rows} if scope.variables else {})
+            for window, measured in [("", summary), *summary.pop("windows", {}).items()]:
+                row |= _columns(measured, f"{window}." if window else "")
+            row |= {f"tuned.{key}": cell(value) for key, value in evidence.tuned.get(method, {}).items()}
+            yield row | ({"selected": evidence.selected[method, rows]} if (method, rows) in evidence.selected else {})
+
+
+def _columns(measured: dict[str, Any], prefix: str) -> dict[str, Any]:
+    columns = {}
+    for name, value in measured.items():
+        if name.endswith("_ci"):
+            columns |= {f"{prefix}{name[:-3]}_low": value[0], f"{prefix}{name[:-3]}_high": value[1]}
+        else:
+            columns[prefix + name] = int(value) if isinstance(value, bool) else value
+    return columns
+
+
+def _sweep_table(points: list[Point], records: list[Record]) -> pd.DataFrame:
+    keys = list(dict.fromkeys(key for point in points for key in point.settings))
+    table = pd.DataFrame(
+        {"point": number}
+        | {key: cell(point.settings[key]) if key in point.settings else None for key in keys}
+        | {name: cell(value) if name == "selected" else value for name, value in row.items()}
+        for number, (point, record) in enumerate(zip(points, records, strict=True), 1)
+        for row in record["rows"]
+    )
+    return table.fillna({"failed": 0})
+
+
+def _where(grid: Grid, point: Point, number: int) -> str:
+    told = point.name or (grid.describe(point) if len(grid.axes) <= _MOST_AXES_NAMED else "")
+    return f"{grid.noun} {number}" + (f" ({told})" if told else "")

@@ -1,0 +1,208 @@
+"""A paper as the index shows it: its verdict, its claims over its readings, its printed numbers and its figures."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED
+from shrinkcli.experiments.sweep.grid import Grid
+from shrinkcli.experiments.wording import counted, listed, percent
+from shrinkcli.report.index.entries import Entry, Image
+from shrinkcli.report.views.sweep import only_searched, reading_text, weight_of_match
+
+_NEARLY_ALWAYS = 0.9
+
+
+class ClaimRow(NamedTuple):
+    stated: dict[str, Any]
+    verdict: str
+    """Over the readings if they were run, and else under the main settings."""
+    share: float | None
+    failing_share: float
+    main_verdict: str
+    """Under the main settings; empty if only the readings were run."""
+    text: str
+    curve: Image | None
+    match: dict[str, Any] | None
+    """For a printed number, the readings and the decoys that match."""
+
+
+class Cell(NamedTuple):
+    text: str
+    weight: str = ""
+
+
+@dataclass
+class Study:
+    """One experiment of a paper, under its main settings, over its readings, or both."""
+
+    main: Entry | None
+    readings: Entry | None
+
+    @property
+    def first(self) -> Entry:
+        entry = self.main or self.readings
+        assert entry
+        return entry
+
+    @property
+    def count(self) -> int:
+        return len(self.readings.result.summary["points"]) if self.readings else 0
+
+    @property
+    def printed(self) -> dict[str, Any]:
+        found = self.readings and self.readings.result.summary.get("printed")
+        return found or {"numbers": [], "best": []}
+
+    def rows(self) -> list[ClaimRow]:
+        swept = {claim["says"]: (i, claim) for i, claim in enumerate(self.readings.claims if self.readings else [])}
+        matches = {number["says"]: number for number in self.printed["numbers"]}
+        rows = []
+        for claim in self.first.claims:
+            main = claim["verdict"] if self.main else ""
+            if not (self.readings and claim["says"] in swept):
+                rows.append(ClaimRow(claim, main, None, main == NOT_REPRODUCED, main, claim["measured"], None, None))
+                continue
+            index, over = swept[claim["says"]]
+            failing = sum(point["verdict"] == NOT_REPRODUCED for point in over["points"]) / self.count
+            curve = self.readings.images.get(f"specification_{index + 1}")
+            match = matches.get(claim["says"])
+            rows.append(ClaimRow(claim, over["verdict"], over["share"], failing, main, over["measured"], curve, match))
+        return rows
+
+    def headlines(self) -> list[ClaimRow]:
+        return [row for row in self.rows() if row.stated.get("headline")]
+
+    def statements(self) -> list[ClaimRow]:
+        """The paper's claims, but for the cells of a published table."""
+        return [row for row in self.rows() if not (row.stated.get("ours") or self._is_cell(row))]
+
+    def table(self) -> list[list[Cell]]:
+        """A published table as one grid, with its header first: a row for each method, and a column for each number."""
+        cells = {
+            (row.stated["method"][0], row.stated["rows"], row.stated["type"]): row
+            for row in self.rows()
+            if self._is_cell(row)
+        }
+        columns = sorted({key[1:] for key in cells}, key=lambda column: (column[0], column[1] == "near"))
+        rows = {"all": "all rows", "clean": "no outliers"}
+        header = [f"{'Error' if kind == 'near' else 'Set'}, {rows[fitted_on]}" for fitted_on, kind in columns]
+        body = [
+            [Cell(self.first.result.label(method)), *(self._cell(cells.get((method, *one))) for one in columns)]
+            for method in dict.fromkeys(key[0] for key in cells)
+        ]
+        return [[Cell(name) for name in ["Method", *header]], *body] if cells else []
+
+    def table_note(self) -> str:
+        if not self.readings:
+            return "A cell says whether the printed set of variables, or the printed error, is matched."
+        return (
+            f"A cell gives how many of the {self.count} readings match the printed set of variables or error, and in "
+            "brackets the share of its decoys that they match."
+            + " * marks a match by our main settings."
+            * bool(self.main)
+        )
+
+    def match_sentences(self) -> Iterator[str]:
+        """The printed numbers that are not in a table, and those that nothing explains."""
+        for row in self.rows():
+            if row.match and row.match["points"] and not self._is_cell(row):
+                rate = row.match["decoy_rate"]
+                yield (
+                    f"“{row.stated['says']}” This is matched in {len(row.match['points'])} of {self.count} readings. "
+                    f"They also match {percent(rate or 0)} of its decoys, so the match is {weight_of_match(rate)}."
+                )
+        numbers = self.printed["numbers"]
+        if self.readings and (searched := [one for one in numbers if only_searched(self.readings.result, one)]):
+            yield f"Only readings that were found by a search match these: {_quoted(searched)}"
+        if unexplained := [one for one in numbers if not one["points"]]:
+            yield f"No reading explains {'these' if len(unexplained) > 1 else 'this'}: {_quoted(unexplained)}"
+
+    def best(self) -> list[list[str]]:
+        """The readings that explain most, and the named ones: each with its matches, and the decoy papers'."""
+        if not self.readings:
+            return []
+        grid = Grid(self.readings.result.config)
+        points, total = grid.points(), len(self.printed["numbers"])
+        return [
+            [
+                reading_text(grid, points[best["point"] - 1]),
+                f"{best['matched']} of {total}",
+                percent(best["decoy_rate"]) if best["matched"] else "",
+            ]
+            for best in self.printed["best"]
+        ]
+
+    def _is_cell(self, row: ClaimRow) -> bool:
+        return bool(row.stated.get("printed") and self.first.result.config.get("published"))
+
+    def _cell(self, row: ClaimRow | None) -> Cell:
+        if row is None:
+            return Cell("")
+        if row.match is None:
+            return Cell({REPRODUCED: "matched", NOT_REPRODUCED: "no"}.get(row.verdict, row.verdict))
+        if not row.match["points"]:
+            return Cell("none")
+        rate = row.match["decoy_rate"]
+        star = "*" * (row.main_verdict == REPRODUCED)
+        return Cell(f"{len(row.match['points'])}{star} ({percent(rate or 0)})", weight_of_match(rate))
+
+
+@dataclass
+class Paper:
+    title: str
+    studies: list[Study]
+
+    def verdict(self) -> str:
+        """Two or three sentences, made from the numbers."""
+        return " ".join([*self._claims_sentence(), *self._printed_sentences()])
+
+    def figures(self) -> list[tuple[str, Image]]:
+        """Under the paper's own numbers, and in their order."""
+        found = [
+            (number, study.main.images[name])
+            for study in self.studies
+            if study.main
+            for name, number in study.main.result.config["paper"].get("figures", {}).items()
+            if name in study.main.images
+        ]
+        return sorted(found, key=lambda figure: [int(digits) for digits in re.findall(r"\d+", figure[0])])
+
+    def _claims_sentence(self) -> Iterator[str]:
+        rows = [row for study in self.studies for row in study.statements() if not row.stated.get("printed")]
+        holding = sum(row.verdict == REPRODUCED or (row.share or 0) >= _NEARLY_ALWAYS for row in rows)
+        failing = sum(row.failing_share >= _NEARLY_ALWAYS for row in rows)
+        count = sum(study.count for study in self.studies)
+        how, rest = (" in nearly every reading", "depend{s} on the reading") if count else ("", "{are} undecided")
+        parts = [(holding, "hold{s}" + how), (failing, "fail{s}" + how), (len(rows) - holding - failing, rest)]
+        told = [f"{n} {verb.format(s='s' * (n == 1), are='is' if n == 1 else 'are')}" for n, verb in parts if n]
+        if told:
+            under = "" if count else " under our main settings"
+            yield f"Of its {counted(len(rows), 'claim')}, {listed(told)}{under}."
+
+    def _printed_sentences(self) -> Iterator[str]:
+        rows = [row for study in self.studies for row in study.rows() if row.stated.get("printed")]
+        matched = [row for row in rows if row.share or row.verdict == REPRODUCED]
+        if not rows:
+            return
+        start, count = f"Of its {counted(len(rows), 'printed number')}", len(matched) or "none"
+        weights = [weight_of_match(row.match["decoy_rate"]) for row in matched if row.match]
+        if not weights:
+            yield f"{start}, {count} {'are' if len(matched) > 1 else 'is'} matched."
+        elif strong := weights.count("evidence"):
+            yield f"{start}, some reading matches {count}, and {strong} of them far more easily than decoys."
+        elif "weak evidence" in weights:
+            yield f"{start}, some reading matches {count}, but decoys too, so that is at most weak evidence."
+        else:
+            yield f"{start}, some reading matches {count}, but decoys as easily, so that is not evidence."
+        for study in self.studies:
+            if len(study.printed["numbers"]) > 1 and matched:
+                best = max(study.printed["best"], key=lambda one: one["matched"])
+                found = ", found by a search," * best["searched"]
+                yield f"The best reading{found} matches {best['matched']} at once."
+                return
+
+
+def _quoted(numbers: list[dict[str, Any]]) -> str:
+    return " ".join(f"“{number['says']}”" for number in numbers)

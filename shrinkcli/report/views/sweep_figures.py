@@ -1,0 +1,169 @@
+"""The figures of a sweep with few axes: metrics against the longest axis, learning curves and verdicts."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
+from shrinkcli.experiments.sweep.grid import OFF_GRID, Axis, Grid, Point, value_text
+from shrinkcli.report.curves import thinned
+from shrinkcli.report.result import Result
+from shrinkcli.report.style import COLOURS, Plot, grid_of_names, label, legend, log_x, look, panels, title
+from shrinkcli.report.table import metric_label
+from shrinkcli.report.views.sweep import metrics, series
+from shrinkcli.text import one_line
+
+VERDICT_MARKS = {REPRODUCED: ("o", COLOURS[2]), NOT_REPRODUCED: ("X", COLOURS[3]), UNDECIDED: ("_", "#555555")}
+_MOST_FIGURES, _MOST_PANELS, _MOST_NAMED_POINTS, _MOST_CURVES, _CURVE_POINTS = 12, 12, 24, 7, 200
+
+
+def plots(result: Result, grid: Grid) -> Iterator[Plot]:
+    table, points = result.tables["sweep"], grid.points()
+    # The longest axis runs along x, and each combination of the others gets a figure.
+    along = max(range(len(grid.axes)), key=lambda index: len(grid.axes[index].steps))
+    axis, others = grid.axes[along], grid.axes[:along] + grid.axes[along + 1 :]
+    facets: dict[str, dict[int, int]] = {}
+    for number, point in enumerate(points, 1):
+        if OFF_GRID not in point.levels:
+            facets.setdefault(grid.describe(point, others), {})[number] = point.levels[along]
+    on_methods = all(key.startswith("methods.") for key in axis.keys)
+    shown = [name for name in metrics(result) if table[name].fillna(0).any()][:_MOST_PANELS]
+    for count, (facet, levels) in enumerate(list(facets.items())[:_MOST_FIGURES], 1):
+        own = table[table["point"].isin(levels)]
+        suffix, where = (f"_{count}", f", at {facet} ({count} of {len(facets)})") if others else ("", "")
+        if (
+            on_methods
+            and {"mse_db", "zeros"} <= {*own}
+            and own.groupby("method", observed=True)["zeros"].nunique().max() > 1
+        ):
+            caption = f"MSE against the number of zeros{where}. Lower at the same count is better."
+            yield Plot(f"mse_against_zeros{suffix}", caption, _tradeoff_figure(result, own))
+        if shown:
+            figure = _metrics_figure(result, own, shown, axis, levels, f", at {facet}" if others else "")
+            yield Plot(f"metrics{suffix}", f"Each metric against {axis.name}{where}. Bars are 95 % intervals.", figure)
+        if "curves" in result.tables:
+            caption = f"The learning curves of each method, by {axis.name}{where}."
+            caption += f" At most {_MOST_CURVES} values are drawn; curves.csv has all." * (len(levels) > _MOST_CURVES)
+            yield Plot(f"learning_curves{suffix}", caption, _curves_figure(result, axis, levels))
+    if result.summary["claims"]:
+        yield Plot("verdicts", "The verdict on each claim at each point.", _verdicts_figure(result, grid, points))
+
+
+def _metrics_figure(
+    result: Result, table: pd.DataFrame, names: Sequence[str], axis: Axis, levels: dict[int, int], where: str
+) -> Figure:
+    figure, all_axes = panels(len(names), 2, 2.0, sharex=True)
+    keys, numbers = _differing_keys(axis), axis.numbers
+    place = {point: numbers[level] if numbers else level for point, level in levels.items()}
+    for axes, metric in zip(all_axes, names, strict=True):
+        for index, (name, own) in enumerate(series(result, table).items()):
+            own = own.assign(place=own["point"].map(place)).sort_values("place", kind="stable")
+            _draw_series(axes, index, name, own, "place", metric)
+        window, _, plain = metric.rpartition(".")
+        axes.set_title(metric_label(plain) + (f", {label(window, 20)}" if window else ""), loc="left", pad=2)
+        if numbers and min(numbers) > 0 and max(numbers) >= 30 * min(numbers):
+            log_x(axes)
+        if len(keys) > 1 and not axis.value_names and len(levels) <= _MOST_CURVES:
+            ticks = [
+                "\n".join(label(value_text(axis.steps[level][key]), 14) for key in keys) for level in levels.values()
+            ]
+            axes.set_xticks(list(place.values()), ticks, fontsize="small")
+            x_label = "\n".join(label(key, 90) for key in [axis.name, *keys[1:]])
+        else:
+            x_label = label(axis.name, 90)
+            if not numbers:
+                axes.set_xticks(list(place.values()), _ticks([axis.value_name(k) for k in levels.values()], levels))
+    figure.supxlabel(x_label + label(where, 70), fontsize="medium")
+    legend(figure, all_axes[0])
+    return figure
+
+
+def _differing_keys(axis: Axis) -> list[str]:
+    """The joined keys, without those whose values repeat an earlier one's."""
+    values = [[step[key] for step in axis.steps] for key in axis.keys]
+    return [key for index, key in enumerate(axis.keys) if values[index] not in values[:index]]
+
+
+def _ticks(values: Sequence[str], points: Sequence[int] | dict[int, int]) -> list[str]:
+    """The values, unless they are too long to tell apart; sweep.csv says what each point is."""
+    short = [label(value, 14) for value in values]
+    return short if len(set(short)) == len(short) else [f"point {point}" for point in points]
+
+
+def _tradeoff_figure(result: Result, table: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    for index, (name, own) in enumerate(series(result, table).items()):
+        _draw_series(axes, index, name, own.sort_values("zeros", kind="stable"), "zeros", "mse_db")
+    axes.set(xlabel=metric_label("zeros"), ylabel=metric_label("mse_db"))
+    legend(figure, axes)
+    return figure
+
+
+def _draw_series(axes: Axes, index: int, name: str, own: pd.DataFrame, x: str, metric: str) -> None:
+    axes.plot(own[x], own[metric], gid=name, markevery=max(1, len(own) // 20), **look(index))
+    if f"{metric}_low" in own:
+        axes.vlines(own[x], own[f"{metric}_low"], own[f"{metric}_high"], color=look(index)["color"], linewidth=0.7)
+
+
+def _curves_figure(result: Result, axis: Axis, levels: dict[int, int]) -> Figure:
+    chosen = list(levels)[:: -(-len(levels) // _MOST_CURVES)]
+    curves = result.tables["curves"]
+    by_method = list(curves[curves["point"].isin(chosen)].groupby("method", sort=False, observed=True))[:_MOST_PANELS]
+    figure, all_axes = panels(len(by_method), 2, 2.2, sharex=True, sharey=True)
+    for axes, (method, table) in zip(all_axes, by_method, strict=True):
+        lines = {
+            own_value(axis, levels[int(point)], str(method), list(result.config["methods"])): curve  # type: ignore[arg-type]
+            for point, curve in table.groupby("point")
+        }
+        # A setting of another method can still move this one, as when it matches that one's zeros.
+        if "" in lines and table.groupby("sample")["mse_db"].nunique().max() > 1:
+            lines = {axis.value_name(levels[int(point)]): curve for point, curve in table.groupby("point")}  # type: ignore[arg-type]
+        for index, curve in enumerate(lines.values()):
+            x, y = thinned(curve, "mse_db", -(-len(curve) // _CURVE_POINTS))
+            marked = slice(len(x) * (index + 1) // (5 * len(lines) + 5), None, max(1, len(x) // 5))
+            axes.plot(x, y, **look(index, linestyle="-", linewidth=0.8, markevery=marked))
+        title(axes, result.label(str(method)))
+        if "" not in lines:
+            axes.legend(
+                axes.lines, [label(name, 30) for name in lines], loc="upper right", fontsize="x-small", frameon=True
+            )
+    figure.supxlabel("Time (samples)", fontsize="medium")
+    figure.supylabel(metric_label("mse_db"), fontsize="medium")
+    return figure
+
+
+def own_value(axis: Axis, level: int, method: str, methods: Sequence[str]) -> str:
+    """A step of an axis as one method meets it; empty if all of its keys belong to other methods."""
+
+    def owner(key: str) -> str | None:
+        return max((name for name in methods if f"{key}.".startswith(f"methods.{name}.")), key=len, default=None)
+
+    keys = [key for key in axis.keys if owner(key) in (method, None)]
+    if keys and (axis.value_names or any(isinstance(axis.steps[level][key], dict | list) for key in keys)):
+        return axis.value_names[level] if axis.value_names else f"value {level + 1}"
+    return ", ".join(f"{key.rpartition('.')[2]} = {value_text(axis.steps[level][key])}" for key in keys)
+
+
+def _verdicts_figure(result: Result, grid: Grid, points: list[Point]) -> Figure:
+    claims = result.summary["claims"]
+    figure, (axes,) = panels(height=1.2 + 0.42 * len(claims))
+    verdicts = np.array([[point["verdict"] for point in claim["points"]] for claim in claims])
+    few = len(points) <= _MOST_NAMED_POINTS
+    for verdict, (marker, colour) in VERDICT_MARKS.items():
+        rows, columns = np.nonzero(verdicts == verdict)
+        axes.plot(columns, rows, marker, color=colour, markersize=8 if few else 3, gid=verdict)
+    says = [textwrap.fill(one_line(claim["says"]), 44, max_lines=3, placeholder="…") for claim in claims]
+    ticks = [
+        point.name or ", ".join(axis.value_name(level) for axis, level in zip(grid.axes, point.levels, strict=True))
+        for point in points
+    ]
+    if max(map(len, ticks)) > 30:
+        ticks = _ticks(ticks, range(1, len(points) + 1))
+    grid_of_names(axes, ticks, says, every=-(-len(points) // _MOST_NAMED_POINTS))
+    axes.set_xlabel(",\n".join(label(axis.name, 50) for axis in grid.axes))
+    legend(figure, axes)
+    return figure
