@@ -50,7 +50,7 @@ def run(
         run_all(load_configs(configs, sets or []), out, jobs, scheduler, plugins, not no_figures, quiet)
 
 
-for command in select.select, identify.identify, plot.plot, index.index:
+for command in select.select, select.predict, identify.identify, plot.plot, index.index:
     app.command()(command)
 
 

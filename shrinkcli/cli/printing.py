@@ -18,12 +18,14 @@ _PIPE_WIDTH = 160
 _LONGEST_WORD = 24
 
 
-def print_note(text: str) -> None:
-    print(textwrap.fill(one_line(text), Console().width) if sys.stdout.isatty() else one_line(text), flush=True)
+def print_note(text: str, narrow: bool = False) -> None:
+    """With `narrow`, output to a pipe is wrapped as a terminal's would be: at COLUMNS, or else at 80."""
+    wrapped = textwrap.fill(one_line(text).replace(" %", "\0%"), Console().width, break_on_hyphens=False)
+    print(wrapped.replace("\0", " ") if narrow or sys.stdout.isatty() else one_line(text), flush=True)
 
 
-def print_table(data: TextTable) -> None:
-    console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH)
+def print_table(data: TextTable, narrow: bool = False) -> None:
+    console = Console(width=None if narrow or sys.stdout.isatty() else _PIPE_WIDTH)
     rows, numeric = data.cells()[: _MOST_ROWS if data.file else None], data.numeric_columns()
     header = [one_line(name) for name in data.header]
     widths = [_least_width(name, [row[i] for row in rows], numeric[i]) for i, name in enumerate(header)]

@@ -1,5 +1,6 @@
-"""`shrink select`."""
+"""`shrink select` and `shrink predict`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,19 +8,34 @@ from typer import Argument, Option
 
 from shrinkcli.cli.failures import session
 from shrinkcli.cli.options import Jobs, Methods, NoFigures, Out, Plugins, Scheduler, Sets
+from shrinkcli.text import one_line
+
+Table = Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV or xlsx file.")]
+Missing = Annotated[
+    list[str] | None, Option(metavar="VALUE", help="A value that means missing, such as -999. Repeatable.")
+]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
+Decimal = Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or ,")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The file's encoding, such as cp1251.")]
 
 
 def select(
-    table: Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV or xlsx file.")],
+    table: Table,
     target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
     methods: Methods = None,
     exclude: Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave a column out; repeat for more.")] = None,
     categorical: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Read it as a category. Repeatable.")
     ] = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
-    decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or ,")] = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="The file's encoding, such as cp1251.")] = None,
+    groups: Annotated[
+        str | None, Option(metavar="COLUMN", help="It says which rows belong together, such as one subject's.")
+    ] = None,
+    keep: Annotated[list[str] | None, Option(metavar="COLUMN", help="Keep it in every model. Repeatable.")] = None,
+    missing: Missing = None,
+    log: Annotated[bool, Option("--log", help="Fit the logarithm of the target.")] = False,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
     out: Out = None,
     sets: Sets = None,
     jobs: Jobs = None,
@@ -27,23 +43,40 @@ def select(
     plugin: Plugins = None,
     no_figures: NoFigures = False,
 ) -> None:
-    """Find the columns of your table that matter."""
+    """Find the columns of your table that matter, and the model to use."""
     with session(plugin) as plugins:
         from shrinkcli.api.select import selection
         from shrinkcli.cli.running import run_all
 
-        options = {
+        reading = {
             "exclude": exclude,
             "categorical": categorical,
+            "groups": groups,
+            "missing": missing,
             "sheet": sheet,
             "decimal": decimal,
             "encoding": encoding,
         }
-        run_all(
-            [selection(table, target, options, methods or [], sets or [])],
-            out,
-            jobs,
-            scheduler,
-            plugins,
-            not no_figures,
-        )
+        experiment = selection(table, target, reading, methods or [], sets or [], keep or [], log)
+        run_all([experiment], out, jobs, scheduler, plugins, not no_figures)
+
+
+def predict(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A result of `shrink select`.")],
+    table: Table,
+    out: Annotated[Path, Option(metavar="FILE.csv", help="Where the predictions go.")] = Path("predictions.csv"),
+    missing: Missing = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+) -> None:
+    """Predict new rows with the model that `shrink select` concluded with."""
+    with session(None):
+        from shrinkcli.api.predict import predictions, write_predictions
+        from shrinkcli.report.result import load
+
+        reading = {"missing": missing or [], "sheet": sheet, "decimal": decimal, "encoding": encoding}
+        found = predictions(load(folder), table, reading)
+        write_predictions(found.table, out)
+        for line in [*found.notes, f"Wrote {out}, with a row for each of the table's {len(found.table):,}."]:
+            print(one_line(line), file=sys.stderr)

@@ -20,11 +20,17 @@ class Terminal(Progress):
         self.show(Result(config, rounded_data(plain(summary))))
 
     def show(self, result: Result) -> None:
-        if self._tables:
-            for line in filter(self._is_new, [result.title, *view_of(result).notes(result)]):
-                print_note(line)
-            for table in filter(self._is_new, result.text_tables()):
-                print_table(table)
+        if not self._tables:
+            return
+        conclusion = result.conclusion()
+        spaced = [part for own in conclusion for part in (["", own] if isinstance(own, str) else [own])]
+        parts = [result.title, *spaced, *[""] * bool(conclusion), *view_of(result).notes(result), *result.text_tables()]
+        for part in parts:
+            if part == "" or self._is_new(part):
+                if isinstance(part, str):
+                    print_note(part, narrow=bool(conclusion))
+                else:
+                    print_table(part, narrow=bool(conclusion))
 
     def _is_new(self, item: object) -> bool:
         if item in self._shown:

@@ -32,9 +32,10 @@ def write_report(result: Result, folder: Path, *, figures: bool = True, pdf: boo
         "report.html",
         folder / "report.html",
         result=result,
+        conclusion=(conclusion := result.conclusion()),
         notes=result.notes(),
         figures={folder / f"{name}.png": figure["caption"] for name, figure in drawn.items()},
-        tables=tables,
+        tables=[table for table in tables if table not in conclusion],
         settings=_settings_table(result.config),
         command=shlex.join(["shrink", "run", CONFIG, "--out", ".", *plugins]),
     )

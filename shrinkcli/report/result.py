@@ -135,12 +135,19 @@ class Result:
         verdicts = verdicts_table(self)
         return [table for table in view_of(self).tables(self) if table.in_terminal] + [verdicts] * bool(verdicts.rows)
 
+    def conclusion(self) -> list["str | TextTable"]:
+        """The paragraphs and tables that come before all else, in the kinds of result that have any."""
+        return list(getattr(view_of(self), "conclusion", lambda _: [])(self))
+
     def notes(self) -> list[str]:
         return [*view_of(self).notes(self), *self.failures]
 
     def __repr__(self) -> str:
-        tables = [f"{table.title}\n\n{table.markdown()}{table.note}".rstrip() for table in self.text_tables()]
-        return "\n\n".join(["\n".join(map(one_line, [self.title, *self.notes()])), *tables])
+        def text(part: "str | TextTable") -> str:
+            return one_line(part) if isinstance(part, str) else f"{part.title}\n\n{part.markdown()}{part.note}".rstrip()
+
+        notes = "\n".join(map(one_line, self.notes()))
+        return "\n\n".join([*map(text, [self.title, *self.conclusion()]), notes, *map(text, self.text_tables())])
 
     def _repr_html_(self) -> str:
         from shrinkcli.report.pages import render

@@ -5,11 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
 
+from shrinkcli.report.intervals import draw_intervals
 from shrinkcli.report.style import COLOURS, grid_of_names, label, legend, log_x, look, panels
 
 _MOST_DOTS = 2000
+_MOST_NAMED = 5
+_LINEAR_REACH = 30  # in robust scales; past it, an axis turns logarithmic, so that the other rows stay apart
+_GREY = "#888888"
+_DASHED: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 0.8}
 
 
 def selection_map(variables: Sequence[str], ours: Mapping[str, list[str]], theirs: Mapping[str, list[str]]) -> Figure:
@@ -47,35 +54,109 @@ def stability_map(shares: pd.DataFrame) -> Figure:
     return figure
 
 
-def paths_figure(paths: Mapping[str, pd.DataFrame], alphas: Mapping[str, float], target: str) -> Figure:
+def stability_bars(shares: pd.Series, conclusion: Mapping[str, Any]) -> Figure:
+    figure, (axes,) = panels(height=0.5 + 0.2 * len(shares))
+    places, percents = np.arange(len(shares)), 100 * shares.to_numpy()
+    firm, possible = (shares.index.isin(conclusion[key]) for key in ("firm", "possible"))
+    kinds = [("Firm", firm, COLOURS[2], "o"), ("Possible", possible, COLOURS[1], "s")]
+    for name, own, colour, marker in [*kinds, ("Neither", ~firm & ~possible, _GREY, ".")]:
+        if own.any():
+            axes.hlines(places[own], 0, percents[own], color=colour, linewidth=2)
+            axes.plot(percents[own], places[own], marker, color=colour, markersize=6, clip_on=False, gid=name)
+    limit = 100 * conclusion["firm_share"]
+    axes.axvline(limit, **_DASHED, gid=f"Firm from {limit:.0f} %")
+    axes.set_yticks(places, [label(name) for name in shares.index])
+    axes.set(xlim=(0, 100), ylim=(len(shares) - 0.5, -0.5), xlabel="Halves in which it is selected (%)")
+    legend(figure, axes)
+    return figure
+
+
+def differences_figure(comparisons: Mapping[str, Mapping[str, Any]], references: Mapping[str, str]) -> Figure:
+    figure, all_axes = panels(len(references), 2, 0.6 + 0.2 * len(comparisons), sharey=True)
+    for axes, (key, reference) in zip(all_axes, references.items(), strict=True):
+        axes.axvline(0, **_DASHED)
+        draw_intervals(axes, comparisons, key)
+        axes.set(xlabel=f"Error minus {reference}")
+    return figure
+
+
+def paths_figure(paths: Mapping[str, tuple[pd.DataFrame, float | None]], target: str) -> Figure:
+    """Each method's path, and the alpha that it was fitted at."""
     figure, all_axes = panels(len(paths), 2, 1.9, sharey=True)
-    for axes, (method, own) in zip(all_axes, paths.items(), strict=True):
+    for axes, (method, (own, alpha)) in zip(all_axes, paths.items(), strict=True):
         for index, (variable, path) in enumerate(own[own["alpha"] > 0].groupby("variable", sort=False, observed=True)):
             marks = {"markevery": (index * 2 % len(path), max(1, len(path) // 3)), "markersize": 3.5, "linewidth": 0.9}
-            axes.plot(path["alpha"], path["effect"], gid=variable, **look(index, **marks))
+            axes.plot(path["alpha"].to_numpy(), path["effect"].to_numpy(), gid=variable, **look(index, **marks))
         if axes.lines:
-            axes.axvline(alphas[method] or np.nan, color="#bbbbbb", linewidth=3, zorder=1, gid="Fitted alpha")
+            axes.axvline(alpha or np.nan, color="#bbbbbb", linewidth=3, zorder=1, gid="Fitted alpha")
             log_x(axes)
         axes.set_title(label(method), loc="left", pad=2)
-    figure.supxlabel("Penalty (alpha)", fontsize=9)
-    figure.supylabel(f"Change in {label(target)} per standard deviation", fontsize=9)
+    figure.supxlabel("Penalty (alpha)", fontsize="medium")
+    figure.supylabel(f"Change in {label(target)} per standard deviation", fontsize="medium")
     legend(figure, all_axes[0])
     return figure
 
 
-def outliers_figure(scores: pd.DataFrame, cutoff: float, y_label: str, signed: bool, place: str) -> Figure:
-    figure, (axes,) = panels(height=2.6)
-    for flagged, name, marker, colour in [(0, "Other rows", ".", "#888888"), (1, "Outliers", "x", COLOURS[3])]:
-        own = scores[scores["outlier"] == flagged]
-        dots: dict[str, Any] = {
-            "markersize": 4 if len(scores) <= _MOST_DOTS else 1.5,
-            "rasterized": len(scores) > _MOST_DOTS,
-        }
-        axes.plot(own[place], own["score"], marker, color=colour, gid=name, **dots)
+def outliers_figure(rows: pd.DataFrame, cutoff: float, y_label: str, signed: bool, place: str) -> Figure:
+    figure, axes = _scatter(rows, place, "score")
     for level in (cutoff, -cutoff)[: 1 + signed]:
-        axes.axhline(
-            level, color="black", linestyle="--", linewidth=0.8, gid=f"Cut-off, {cutoff:.3g}" if level > 0 else None
-        )
+        axes.axhline(level, **_DASHED, gid=f"Cut-off, {cutoff:.3g}" if level > 0 else None)
     axes.set(xlabel="Line in the file" if place == "line" else "Row", ylabel=y_label)
     legend(figure, axes)
     return figure
+
+
+def residuals_figure(rows: pd.DataFrame, target: str, place: str, is_log: bool) -> Figure:
+    figure, axes = _scatter(rows, "fitted", "residual")
+    axes.axhline(0, **_DASHED)
+    axes.set(xlabel=f"Fitted {label(target)}", ylabel="Residual (robust scales)")
+    if is_log:
+        log_x(axes)
+    _name_the_worst(axes, rows, "fitted", place)
+    legend(figure, axes)
+    return figure
+
+
+def leverage_figure(rows: pd.DataFrame, cutoff: float, place: str) -> Figure:
+    figure, axes = _scatter(rows, "distance", "residual")
+    axes.axhline(0, **_DASHED)
+    axes.axvline(cutoff, color="black", linestyle=":", linewidth=1, gid="97.5 % of normal rows")
+    axes.set(xlabel="Robust distance", ylabel="Residual (robust scales)")
+    if rows["distance"].max() > 3 * _LINEAR_REACH:
+        axes.set_xscale("symlog", linthresh=10)
+        axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_xlim(left=0)
+    _name_the_worst(axes, rows, "distance", place)
+    legend(figure, axes)
+    return figure
+
+
+def _scatter(rows: pd.DataFrame, x: str, y: str) -> tuple[Figure, Axes]:
+    figure, (axes,) = panels(height=2.6)
+    are_many = len(rows) > _MOST_DOTS
+    for flagged, name, marker, colour in [(0, "Other rows", ".", _GREY), (1, "Outliers", "x", COLOURS[3])]:
+        own = rows[rows["outlier"] == flagged]
+        dots: dict[str, Any] = {"markersize": 1.5 if are_many else 4, "rasterized": are_many}
+        axes.plot(own[x].to_numpy(float), own[y].to_numpy(float), marker, color=colour, gid=name, **dots)
+    if rows[y].abs().max() > _LINEAR_REACH:
+        axes.set_yscale("symlog", linthresh=10, linscale=max(1.0, np.log10(float(rows[y].abs().max())) / 2))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter(NullFormatter())
+    return figure, axes
+
+
+def _name_the_worst(axes: Axes, rows: pd.DataFrame, x: str, place: str) -> None:
+    """Name the farthest outliers, but none whose name would cover another's."""
+    flagged = rows[rows["outlier"] == 1]
+    worst = flagged.loc[flagged["residual"].abs().sort_values(ascending=False, kind="stable").index[:_MOST_NAMED]]
+    axes.autoscale_view()
+    to_panel, taken = axes.transScale + axes.transLimits, []
+    for row in worst.to_dict("records"):
+        across, up = to_panel.transform((row[x], row["residual"]))
+        if all(abs(across - other[0]) > 0.3 or abs(up - other[1]) > 0.07 for other in taken):
+            taken.append((across, up))
+            name = label(row["name"], 24) if isinstance(row.get("name"), str) else f"{place} {row[place]}"
+            side: dict[str, Any] = {"xytext": (-5, 0), "ha": "right"} if across > 0.6 else {"xytext": (5, 0)}
+            axes.annotate(
+                name, (row[x], row["residual"]), textcoords="offset points", va="center", size="small", **side
+            )

@@ -9,19 +9,20 @@ from shrinkcli.experiments.base import Outcome
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope
 from shrinkcli.experiments.execution.checkpoints import Tally
 from shrinkcli.experiments.execution.runner import Runner
+from shrinkcli.experiments.failures import Failure, attempt
 from shrinkcli.experiments.kinds.regression_methods import (
     PAPER_METHODS,
     SMALL_TABLE,
     RegressionMethods,
     coefficients,
-    fit_method,
     predictions,
+    seeded_regressor,
     warm_up,
 )
 from shrinkcli.experiments.monte_carlo import MonteCarlo, stream
 from shrinkcli.sources.simulated_table import SimulatedTable
 
-_FIGURES = ["model_error", "median_squared_error", "true_selected", "false_selected"]
+_METRICS = ["model_error", "median_squared_error", "true_selected", "false_selected"]
 _TEST_ROWS = 1000
 
 
@@ -35,7 +36,7 @@ class RegressionEnsemble(MonteCarlo):
     """Regressors by name. Defaults to the paper's six, each tuning itself."""
 
     def scope(self) -> Scope:
-        return Scope(list(self.methods), ["model_error_db", *_FIGURES[1:]])
+        return Scope(list(self.methods), ["model_error_db", *_METRICS[1:]])
 
     def holds_the_gil(self) -> bool:
         return self.data.rows * self.data.columns <= SMALL_TABLE
@@ -51,19 +52,23 @@ class RegressionEnsemble(MonteCarlo):
         train_rng, test_rng = np.random.default_rng(stream(self.seed, run)).spawn(2)
         train, test = self.data.contaminated(train_rng), self.data.clean(test_rng, _TEST_ROWS)
         true = self.data.truth != 0
-        figures = []
-        for name, method in self.methods.items():
-            regressor = fit_method(name, method, train.X, train.y, self.seed)
+        scores, failures = np.full((len(self.methods), len(_METRICS)), np.nan), []
+        for own, (name, method) in zip(scores, self.methods.items(), strict=True):
+            regressor = seeded_regressor(name, method, self.seed)
+            if isinstance(failure := attempt(name, f"run {run + 1}", regressor.fit, train.X, train.y), Failure):
+                failures.append(failure)
+                continue
             predicted, selected = predictions(regressor, test.X), coefficients(regressor, len(true)) != 0
             errors = [np.mean((predicted - test.signal) ** 2), np.median((predicted - test.y) ** 2)]
-            figures.append([*errors, np.sum(selected & true), np.sum(selected & ~true)])
-        return Tally(rows=[np.array([figures])])
+            own[:] = [*errors, np.sum(selected & true), np.sum(selected & ~true)]
+        return Tally(rows=[scores[np.newaxis]], failures=failures)
 
     def run(self, runner: Runner) -> Outcome:
-        figures = self.tally_runs(runner, 4).joined_rows()
-        evidence = Evidence()
-        for name, (model_error, *others) in zip(self.methods, figures.transpose(1, 2, 0).copy(), strict=True):
+        tally = self.tally_runs(runner, 4)
+        scores, evidence = tally.joined_rows(), Evidence(failures=tally.failures)
+        for name, own in zip(self.methods, scores.transpose(1, 0, 2), strict=True):
+            model_error, *others = own[~np.isnan(own[:, -1])].T.copy()  # without the runs that failed
             measures = [Measure.decibels_of(model_error), *map(Measure.mean_of, others)]
             evidence.measures[name, "all"] = dict(zip(self.scope().metrics, measures, strict=True))
         summary = {"methods": {name: evidence.summary_of(name) for name in self.methods}}
-        return Outcome(summary, {"runs": self.runs_table(figures, _FIGURES)}, evidence)
+        return Outcome(summary, {"runs": self.runs_table(scores, _METRICS)}, evidence)

@@ -1,11 +1,13 @@
 """The report of regressors on simulated tables."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
-from shrinkcli.report.intervals import intervals_figure
 from shrinkcli.report.result import Result
-from shrinkcli.report.style import Plot
 from shrinkcli.report.table import TextTable, methods_table
+
+if TYPE_CHECKING:
+    from shrinkcli.report.style import Plot
 
 _METRICS = ["model_error_db", "median_squared_error", "true_selected", "false_selected"]
 
@@ -16,9 +18,17 @@ def notes(result: Result) -> Iterator[str]:
 
 def tables(result: Result) -> Iterator[TextTable]:
     how = f"Means with 95 % intervals over {result.config['runs']:,} runs."
-    yield methods_table("Errors and selections", result.summary["methods"], _METRICS, how)
+    how += " A run in which a method failed is left out of its means." * bool(result.failures)
+    yield methods_table("Errors and selections", _by_label(result), _METRICS, how)
 
 
-def plots(result: Result) -> Iterator[Plot]:
-    figure = intervals_figure(result.summary["methods"], _METRICS)
+def plots(result: Result) -> Iterator["Plot"]:
+    from shrinkcli.report.intervals import intervals_figure
+    from shrinkcli.report.style import Plot
+
+    figure = intervals_figure(_by_label(result), _METRICS)
     yield Plot("methods", "Errors and selections, with 95 % intervals over runs.", figure)
+
+
+def _by_label(result: Result) -> dict[str, dict[str, Any]]:
+    return {result.label(name): own for name, own in result.summary["methods"].items()}

@@ -1,67 +1,120 @@
-"""The report of a selection on one table."""
+"""The report of a selection on one table. A result of format 1 lacks the conclusion and all that goes with it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from shrinkcli.experiments.claims import set_difference
 from shrinkcli.experiments.evidence import HELD_OUT
-from shrinkcli.report.intervals import intervals_figure
+from shrinkcli.experiments.wording import percent
 from shrinkcli.report.result import Result
-from shrinkcli.report.selection_figures import outliers_figure, paths_figure, selection_map, stability_map
-from shrinkcli.report.style import Plot
-from shrinkcli.report.table import TextTable, methods_table
+from shrinkcli.report.table import TextTable, methods_table, show
+from shrinkcli.report.views.selection_conclusion import (
+    conclusion,
+    method_label,
+    method_settings,
+    model_table,
+    place_of_rows,
+    rough,
+    some,
+    target_name,
+)
+
+if TYPE_CHECKING:
+    from shrinkcli.report.style import Plot
+
+__all__ = ["conclusion", "notes", "plots", "tables"]
 
 _MOST_SHOWN = 40
-_STABILITY_CAVEAT = (
-    "A low share marks a fragile choice. A high one is no reason to add a variable that the full fit leaves out: "
-    "at the same penalty, half the rows let in more noise."
-)
+_MOST_SHARES = 20
+_MOST_OUTLIERS = 15
+_BASELINE, _MODEL = "Intercept alone", "The model"
+_WHAT_METHODS_ARE = {
+    "lasso": "Least squares. Best on clean data, but one outlier can ruin it.",
+    "lad": "Least absolute deviations. Fits the median, and resists outliers in the target.",
+    "huber": "Huber's loss, which squares only the small residuals. Resists outliers in the target.",
+    "sparse_lts": "Least trimmed squares, which ignores the rows that fit worst. Resists leverage points too.",
+    "mte": "Maximum tangent likelihood, which gives far rows no weight. Resists outliers in the target.",
+    "exponential_squared": "A bounded loss that gives far rows no weight. Resists outliers in the target.",
+    "l2_distance": "The L2 distance to a normal density. Resists outliers in the target.",
+    "group_lasso": "Least squares that selects all the levels of a category together. One outlier can ruin it.",
+    "quantile": "Quantile regression. Fits one quantile of the target, and resists outliers in it.",
+    "composite_quantile": "Fits several quantiles with the same slopes. Resists outliers in the target.",
+}
 
 
 def notes(result: Result) -> Iterator[str]:
     summary = result.summary
-    yield f"Target: {summary['target']}. Rows: {summary['row_count']:,}. Variables: {len(summary['variables']):,}."
+    yield f"Target: {target_name(result)}. Rows: {summary['row_count']:,}. Variables: {len(summary['variables']):,}."
     yield from summary["notes"]
-    rule = "the LTS residuals" if result.config["outliers"]["rule"] == "lts" else "Cook's distance"
-    in_file = result.config["data"]["type"] == "file"
-    places = f"file line: {_some(summary['outlier_lines'])}" if in_file else f"row: {_some(summary['outliers'])}"
-    where = f" By {places}. outliers.csv scores every row." if summary["outliers"] else ""
-    yield f"Rows that look like outliers by {rule}: {len(summary['outliers']):,}.{where}"
-    for method in dict.fromkeys(fit["method"] for fit in summary["fits"] if fit["intercept"] is None):
-        yield f"{method} has no coefficients, so it counts as using every variable."
-    for group in summary["correlated"][:_MOST_SHOWN]:
-        yield f"Strongly correlated (up to |r| = {group['strongest']:.2f}): {_some(group['variables'])}."
+    if "conclusion" not in summary:
+        place = place_of_rows(result)
+        places = summary["outlier_lines" if result.config["data"]["type"] == "file" else "outliers"]
+        where = f" By {place}: {some(places, _MOST_SHOWN)}. outliers.csv scores every row." if places else ""
+        yield f"Rows that look like outliers by {_outlier_rule(result)}: {len(places):,}.{where}"
+    fits = [fit for fit in summary["fits"] if not fit.get("fit_failed")]
+    for method in dict.fromkeys(fit["method"] for fit in fits if fit["intercept"] is None):
+        yield f"{result.label(method)} has no coefficients, so it counts as using every variable."
+    selected = {variable for fit in fits for variable in fit["selected"]}
+    selected.update(*(summary.get("conclusion", {}).get(key, []) for key in ("firm", "possible")))
+    groups = [group for group in summary["correlated"] if selected.intersection(group["variables"])]
+    for group in groups[:_MOST_SHOWN]:
+        names = sorted(group["variables"], key=lambda name: name not in selected)
+        yield f"Strongly correlated (up to |r| = {group['strongest']:.2f}): {some(names)}."
 
 
 def tables(result: Result) -> Iterator[TextTable]:
-    fits = _fits(result)
+    summary, fits = result.summary, _fits(result)
+    concludes = "conclusion" in summary
+    if concludes:
+        yield model_table(result)
+    if "held_out" in summary:
+        yield _comparison_table(result)
     yield _selection_table(result)
+    if concludes:
+        yield _methods_table(result)
+        yield from _outliers_table(result)
     columns = dict.fromkeys(column for fit in fits.values() for column in fit["coef"])
-    rows = [[column, *(fit["coef"].get(column, 0.0) for fit in fits.values())] for column in columns]
+    rows = [
+        [column, *(None if fit.get("fit_failed") else fit["coef"].get(column, 0.0) for fit in fits.values())]
+        for column in columns
+    ]
     rows.append(["(intercept)", *(fit["intercept"] for fit in fits.values())])
-    how = "In the data's units. Columns that no method selects are left out."
-    yield TextTable(
-        "Coefficients", ["Variable", *fits], rows, how, file="coefficients", in_terminal=not result.config["published"]
-    )
-    if HELD_OUT[0] in result.summary["fits"][0]:
+    how = "Each method's own, in the data's units and shrunk towards 0. Columns that no method selects are left out."
+    in_terminal = not (result.config["published"] or concludes)
+    yield TextTable("Coefficients", ["Variable", *fits], rows, how, file="coefficients", in_terminal=in_terminal)
+    if HELD_OUT[0] in summary["fits"][0]:
         how = (
-            f"Means over {result.config['repeats']} × {result.config['folds']} folds, each scaled, cleaned and tuned "
-            "on its own. The 95 % intervals allow for the overlap of folds."
+            f"Means over {_folds(result)}. Each 95 % interval describes one method alone, and two that overlap show "
+            "nothing: compare methods by their paired differences."
         )
-        yield methods_table("Held-out error", fits, HELD_OUT, how)
+        with_baseline = fits | ({_BASELINE: summary["baseline"]} if "baseline" in summary else {})
+        title = "Held-out error on all rows"
+        yield methods_table(title, with_baseline, HELD_OUT, how, in_terminal="held_out" not in summary)
     if "stability" in result.tables:
         shares = _stability(result)
         rows = [[variable, *(round(100 * share) for share in own)] for variable, own in shares.iterrows()]
-        how = f"Percent of {result.config['subsamples']} random halves of the rows. {_STABILITY_CAVEAT}"
-        yield TextTable("How often each variable is selected", ["Variable", *shares.columns], rows, how)
+        header, in_terminal = ["Variable", *shares.columns], not concludes or len(shares.columns) > 1
+        how = f"In percent. {_how_shares_are_made(result)}"
+        yield TextTable("How often each variable is selected", header, rows, how, in_terminal=in_terminal)
 
 
-def plots(result: Result) -> Iterator[Plot]:
-    fits, summary = _fits(result), result.summary
-    ours = {name: fit["selected"] for name, fit in fits.items()}
+def plots(result: Result) -> Iterator["Plot"]:
+    from shrinkcli.report import selection_figures as draw
+    from shrinkcli.report.intervals import intervals_figure
+    from shrinkcli.report.style import Plot
+
+    fits, summary, rows = _fits(result), result.summary, result.tables["outliers"]
+    found = summary.get("conclusion")
+    if "stability" in result.tables:
+        shares = _stability(result)
+        alone = found and len(shares.columns) == 1
+        figure = draw.stability_bars(shares.iloc[:, 0], found) if alone else draw.stability_map(shares)
+        yield Plot("stability", f"How often each variable is selected. {_how_shares_are_made(result)}", figure)
+
+    ours = {name: fit["selected"] for name, fit in fits.items() if not fit.get("fit_failed")}
     theirs = {name: cell["selected"] for name, fit in fits.items() if (cell := _published(result, fit))}
     votes = Counter(variable for chosen in [*ours.values(), *theirs.values()] for variable in chosen)
     shown, cut = summary["variables"], ""
@@ -69,50 +122,156 @@ def plots(result: Result) -> Iterator[Plot]:
         most = dict(votes.most_common(_MOST_SHOWN))
         shown = [variable for variable in shown if variable in most] or shown[:1]
         cut = f" Shown: at most {_MOST_SHOWN} of those that are selected."
-    figure = selection_map(shown, ours, theirs)
-    yield Plot("selection_map", "The variables that each method selects." + cut, figure)
-    if "folds" in result.tables:
+    if ours:
+        yield Plot(
+            "selection_map", "The variables that each method selects." + cut, draw.selection_map(shown, ours, theirs)
+        )
+
+    if "held_out" in summary:
+        caption = f"Paired differences in held-out error, with 95 % intervals. {_what_error_is(result)}"
+        references = {"minus_baseline": "the intercept alone's"} | ({"minus_model": "the model's"} if found else {})
+        yield Plot("held_out_error", caption, draw.differences_figure(_comparisons(result), references))
+    elif "folds" in result.tables:
         caption = "Error on rows that the fit never saw, with 95 % intervals."
         yield Plot("held_out_error", caption, intervals_figure(fits, HELD_OUT))
-    if "stability" in result.tables:
-        caption = f"How often each variable is selected on a random half of the rows. {_STABILITY_CAVEAT}"
-        yield Plot("stability", caption, stability_map(_stability(result)))
-    if "paths" in result.tables:
-        rows = result.config["rows"][0]
-        alphas = {fit["method"]: fit["alpha"] for fit in fits.values() if fit["rows"] == rows}
-        figure = paths_figure(result.by_method("paths"), alphas, summary["target"])
-        yield Plot("coefficient_paths", f"The largest coefficients as the penalty grows, on {rows} rows.", figure)
-    by_lts = result.config["outliers"]["rule"] == "lts"
+
+    place, by_lts = place_of_rows(result), result.config["outliers"]["rule"] == "lts"
+    if found:
+        caption = (
+            "Residuals of the sparse LTS fit against its fitted values. A funnel means that the spread grows with the "
+            "target, and a curve means that a straight line misses something."
+        )
+        yield Plot("residuals", caption, draw.residuals_figure(rows, summary["target"], place, result.config["log"]))
+    if "distance" in rows:
+        caption = (
+            "Residuals against robust distance, which says how far a row lies from the bulk in "
+            f"{some(summary['leverage']['distance_in'], 8)}. Rows right of the dotted line are leverage points. Those "
+            "that are also far off the fit can mislead every method but sparse LTS."
+        )
+        yield Plot("leverage", caption, draw.leverage_figure(rows, summary["leverage"]["distance_cutoff"], place))
     name, score = ("lts_residuals", "LTS residual (robust scales)") if by_lts else ("cooks_distance", "Cook's distance")
-    place = "line" if result.config["data"]["type"] == "file" else "row"
-    figure = outliers_figure(result.tables["outliers"], summary["outlier_cutoff"], score, by_lts, place)
-    yield Plot(name, f"{score} of each row.", figure)
+    yield Plot(
+        name, f"{score} of each row.", draw.outliers_figure(rows, summary["outlier_cutoff"], score, by_lts, place)
+    )
+
+    if "paths" in result.tables:
+        row_set = result.config["rows"][0]
+        alphas = {fit["method"]: fit["alpha"] for fit in fits.values() if fit["rows"] == row_set}
+        paths = {method_label(result, name): (own, alphas[name]) for name, own in result.by_method("paths").items()}
+        caption = f"The largest coefficients as the penalty grows, on {row_set} rows."
+        yield Plot("coefficient_paths", caption, draw.paths_figure(paths, target_name(result)))
+
+
+def _comparisons(result: Result) -> dict[str, dict[str, Any]]:
+    held_out = result.summary["held_out"]
+    methods = {_fit_name(result, own["method"], own["rows"]): own for own in held_out["methods"]}
+    return ({_MODEL: held_out["model"]} if held_out["model"] else {}) | methods | {_BASELINE: held_out["baseline"]}
+
+
+def _comparison_table(result: Result) -> TextTable:
+    def difference(own: dict[str, Any], key: str) -> str:
+        value, (low, high) = own[key], own[f"{key}_ci"]
+        if value is None or high is None or low == high == 0:
+            return "" if value is None else rough(value)
+        return f"{rough(value)} ± {show(float(f'{high - value:.2g}'))}"
+
+    keys = {"minus_baseline": "Minus the intercept's"}
+    keys |= {"minus_model": "Minus the model's"} if result.summary["held_out"]["model"] else {}
+    rows = [
+        [name, "failed" if own["error"] is None else own["error"], *(difference(own, key) for key in keys)]
+        for name, own in _comparisons(result).items()
+    ]
+    how = (
+        f"{_what_error_is(result)} Differences are paired over {_folds(result)}. One is clear if it is larger than "
+        "the 95 % margin after its ±."
+    )
+    return TextTable("Held-out error", ["Method", "Error", *keys.values()], rows, how)
+
+
+def _what_error_is(result: Result) -> str:
+    wild = result.summary["held_out"]["wild_rows"]
+    apart = f", without {wild:,} far outlier{'s' * (wild > 1)}" if wild else ""
+    return f"Error is the mean absolute error in {target_name(result)} on rows that the fit never saw{apart}."
+
+
+def _folds(result: Result) -> str:
+    count, repeats = result.summary.get("held_out", result.config)["folds"], result.config["repeats"]
+    kind = {"neighbours": " of neighbouring rows", "groups": " of whole groups"}.get(_dependence(result), "")
+    return f"{f'{repeats} × ' * (repeats > 1)}{count} folds{kind}, each scaled and tuned on its own"
+
+
+def _dependence(result: Result) -> str:
+    return str(result.summary.get("dependence", {}).get("kind", "none"))
 
 
 def _selection_table(result: Result) -> TextTable:
     header = ["Method", "Rows", "Size", "Selected", "Error"]
     how = "Error is the median squared error on the rows that were fitted."
+    if "conclusion" in result.summary:
+        how = f"Each method's own choice from one fit, with no test of its stability. {how}"
+        how += " These fits take the rows to be independent, so they select too much." * (_dependence(result) != "none")
     if result.config["published"]:
         header += ["Published", "Its error", "Ours against it"]
     if result.config["published_sizes"]:
         how += " Each model's size is taken from the published table; the set and the error are ours."
     rows = []
     for fit in result.summary["fits"]:
-        row = [
-            fit["method"],
-            fit["rows"],
-            len(fit["selected"]),
-            ", ".join(fit["selected"]),
-            fit["median_squared_error"],
-        ]
+        row = [method_label(result, fit["method"]), fit["rows"]]
+        if fit.get("fit_failed"):
+            row += [None, "failed", None]
+        else:
+            row += [len(fit["selected"]), ", ".join(fit["selected"]), fit["median_squared_error"]]
         if cell := _published(result, fit):
-            row += [
-                ", ".join(cell["selected"]),
-                cell["error"],
-                set_difference(fit["selected"], cell["selected"]) or "same",
-            ]
+            difference = "" if fit.get("fit_failed") else set_difference(fit["selected"], cell["selected"]) or "same"
+            row += [", ".join(cell["selected"]), cell["error"], difference]
         rows.append(row + [None] * (len(header) - len(row)))
     return TextTable("Selection", header, rows, how, file="selection")
+
+
+def _methods_table(result: Result) -> TextTable:
+    rows = []
+    for name in dict.fromkeys(fit["method"] for fit in result.summary["fits"]):
+        settings = method_settings(result, name)
+        what = _WHAT_METHODS_ARE.get(settings["type"], f"Your own regressor, {settings['type']}.")
+        rows.append([method_label(result, name), what + " Adaptive." * bool(settings.get("adaptive"))])
+    how = (
+        "Every built-in method adds a penalty that shrinks coefficients, and sets the useless ones to 0. An adaptive "
+        "one puts less of it on the variables that a first fit finds large."
+    )
+    return TextTable("What each method is", ["Method", "What it is"], rows, how)
+
+
+def _outliers_table(result: Result) -> Iterator[TextTable]:
+    every, place = result.tables["outliers"], place_of_rows(result)
+    flagged = every[every["outlier"] == 1]
+    if flagged.empty:
+        return
+    worst = flagged.loc[flagged["score"].abs().sort_values(ascending=False, kind="stable").index[:_MOST_OUTLIERS]]
+    columns = [place, *(["name"] if "name" in every else []), "observed", "fitted", "score"]
+    rows = [[*row[:-1], float(f"{row[-1]:.3g}")] for row in worst[columns].astype(object).to_numpy().tolist()]
+    how = (
+        f"{len(flagged):,} of {len(every):,} rows ({percent(len(flagged) / len(every))}) are flagged by "
+        f"{_outlier_rule(result)}"
+    )
+    if result.config["outliers"]["rule"] == "lts":
+        how += ". The score is the residual in robust standard deviations"
+        how += ", and normal errors alone would flag 2.5 %" * (result.config["outliers"]["cutoff"] is None)
+    how += f". {f'These are the {len(worst)} worst; ' * (len(worst) < len(flagged))}outliers.csv has every row."
+    yield TextTable("Outliers", [column.capitalize() for column in columns], rows, how)
+
+
+def _outlier_rule(result: Result) -> str:
+    return "the sparse LTS fit" if result.config["outliers"]["rule"] == "lts" else "Cook's distance"
+
+
+def _how_shares_are_made(result: Result) -> str:
+    if "halves" not in result.summary:
+        return (
+            f"The {result.config['subsamples']} random halves kept the full fit's penalty and weights, so a high share "
+            "is no evidence. Run this again for shares that are."
+        )
+    how = f"Each of {result.summary['halves']} halves of the rows was scaled, tuned and tested on its own."
+    return how + f" Shown: the {_MOST_SHARES} highest." * (len(result.summary["variables"]) > _MOST_SHARES)
 
 
 def _fits(result: Result) -> dict[str, dict[str, Any]]:
@@ -120,7 +279,8 @@ def _fits(result: Result) -> dict[str, dict[str, Any]]:
 
 
 def _fit_name(result: Result, method: str, rows: str) -> str:
-    return method if result.config["rows"] == ["all"] else f"{method} ({rows})"
+    label = method_label(result, method)
+    return label if result.config["rows"] == ["all"] else f"{label} ({rows})"
 
 
 def _published(result: Result, fit: dict[str, Any]) -> Any:
@@ -132,9 +292,5 @@ def _stability(result: Result) -> pd.DataFrame:
     shares = pd.DataFrame(
         {_fit_name(result, *subject): own["share"].to_numpy() for subject, own in groups}, result.summary["variables"]
     )
-    return shares.iloc[(-shares.sum(axis=1).round(6)).argsort(kind="stable")[:_MOST_SHOWN]]
-
-
-def _some(items: Sequence[Any]) -> str:
-    more = f" and {len(items) - _MOST_SHOWN:,} more" if len(items) > _MOST_SHOWN else ""
-    return ", ".join(map(str, items[:_MOST_SHOWN])) + more
+    most = _MOST_SHARES if "halves" in result.summary else _MOST_SHOWN
+    return shares.iloc[(-shares.sum(axis=1).round(6)).argsort(kind="stable")[:most]]

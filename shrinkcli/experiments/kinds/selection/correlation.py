@@ -6,9 +6,12 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from shrinkcli.experiments.kinds.selection.data import Data
 from shrinkcli.sources.tables.table import Table
 
 _BLOCK_CELLS = 1_000_000
+_COPY = 1 - 1e-10
+_MOST_COPIES = 6
 
 
 def correlation(table: Table, first: str, second: str) -> float:
@@ -18,24 +21,30 @@ def correlation(table: Table, first: str, second: str) -> float:
     return float(products[np.abs(products).argmax()])
 
 
-def correlated_groups(table: Table, at_least: float) -> list[dict[str, Any]]:
-    """Sets of variables joined by chains of strong correlations, each with the size of its strongest."""
-    unit, count = _unit(table.X), len(table.variables)
-    group_of, strongest = np.arange(count), np.zeros(count)
-    step = max(1, _BLOCK_CELLS // unit.shape[1])  # a wide table's whole matrix would dwarf the table
-    for start in range(0, unit.shape[1], step):
-        sizes = np.abs(unit[:, start : start + step].T @ unit)
-        sizes[table.variable_of[start : start + step, np.newaxis] == table.variable_of] = 0
-        np.maximum.at(strongest, table.variable_of[start : start + step], sizes.max(axis=1))
-        rows, columns = np.nonzero(sizes >= at_least)
-        ends = group_of[table.variable_of[start + rows]], group_of[table.variable_of[columns]]
-        group_of = connected_components(coo_array((np.ones(len(rows)), ends), (count, count)), directed=False)[1][
-            group_of
-        ]
+def correlations(data: Data, at_least: float) -> tuple[list[dict[str, Any]], list[tuple[str, str]]]:
+    """Sets of variables joined by chains of strong correlations, and some pairs of columns that are nearly copies."""
+    table, columns = data.table, data.columns_of()
+    unit, variable_of, count = (
+        _unit(data.cells(data.all_rows(), columns)),
+        table.variable_of[columns],
+        len(table.variables),
+    )
+    group_of, strongest, copies = np.arange(count), np.zeros(count), []
+    step = max(1, _BLOCK_CELLS // max(len(columns), 1))  # a wide table's whole matrix would dwarf the table
+    for start in range(0, len(columns), step):
+        sizes = np.abs(unit[:, start : start + step].T @ unit[:, start:])
+        firsts, seconds = np.nonzero(sizes >= at_least - 1e-12)
+        found, firsts, seconds = sizes[firsts, seconds], firsts + start, seconds + start
+        pairs = variable_of[firsts] < variable_of[seconds]
+        ends = variable_of[firsts[pairs]], variable_of[seconds[pairs]]
+        np.maximum.at(strongest, ends[0], found[pairs])
+        edges = coo_array((np.ones(pairs.sum()), (group_of[ends[0]], group_of[ends[1]])), (count, count))
+        group_of = connected_components(edges, directed=False)[1][group_of]
+        for pair in np.flatnonzero(pairs & (found > _COPY))[:_MOST_COPIES]:
+            copies.append((table.columns[columns[firsts[pair]]], table.columns[columns[seconds[pair]]]))
     members = [np.flatnonzero(group_of == group) for group in np.flatnonzero(np.bincount(group_of) > 1)]
-    return [
-        {"variables": [table.variables[i] for i in group], "strongest": strongest[group].max()} for group in members
-    ]
+    groups = [{"variables": [table.variables[i] for i in own], "strongest": strongest[own].max()} for own in members]
+    return groups, copies
 
 
 def _unit(X: np.ndarray) -> np.ndarray:

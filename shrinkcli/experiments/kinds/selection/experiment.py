@@ -1,37 +1,29 @@
-"""`kind: selection`: which variables of one table each regressor selects, and how well it predicts."""
+"""`kind: selection`: which variables of one table matter, and the model to use."""
 
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
-import pandas as pd
 from pydantic import Field
 
 from shrinkcli.errors import SettingError, blaming, require_known
 from shrinkcli.experiments.base import Experiment, Outcome
-from shrinkcli.experiments.evidence import HELD_OUT, Evidence, Measure, Scope, Subject
+from shrinkcli.experiments.evidence import Scope, Subject
 from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.experiments.kinds.regression_methods import (
-    PAPER_METHODS,
-    SMALL_TABLE,
-    RegressionMethods,
-    coefficients,
-    predictions,
-    warm_up,
-)
-from shrinkcli.experiments.kinds.selection.correlation import correlated_groups, correlation
-from shrinkcli.experiments.kinds.selection.fitting import Fit, Fitter
+from shrinkcli.experiments.kinds.regression_methods import PAPER_METHODS, SMALL_TABLE, RegressionMethods, warm_up
+from shrinkcli.experiments.kinds.selection.analysis import Analysis
+from shrinkcli.experiments.kinds.selection.data import Data, with_log_target
+from shrinkcli.experiments.kinds.selection.dependence import with_evident_groups
 from shrinkcli.experiments.kinds.selection.outliers import OutlierRule
-from shrinkcli.experiments.kinds.selection.refits import Refits
-from shrinkcli.regression import ShrinkageRegressor
+from shrinkcli.experiments.kinds.selection.refits import FOLD_METRICS
 from shrinkcli.settings import Choice, ChosenFrom, Settings
 from shrinkcli.sources.datasets import DATASETS, Dataset
-from shrinkcli.sources.tables.table import Table
 
 RowSet = Literal["all", "clean"]
 
 _LEAST_ROWS = 8
+_LEAST_GROUPS = 4
 
 
 class PublishedFit(Settings):
@@ -44,13 +36,22 @@ class PublishedFit(Settings):
 
 
 class Selection(Experiment):
-    """Which variables of one table each regressor selects, and how well it predicts."""
+    """Which variables of one table matter, which each regressor selects, and how well it predicts."""
 
     kind: Literal["selection"]
     data: Annotated[Choice[Dataset], ChosenFrom(DATASETS)]
     """The table."""
     methods: RegressionMethods = Field(PAPER_METHODS, validate_default=True)
     """Regressors by name. Defaults to the paper's six, each tuning itself."""
+    keep: list[str] = Field(default_factory=list)
+    """Variables that are in every model of the built-in estimators, without a penalty."""
+    log: bool = False
+    """Fit the natural logarithm of the target."""
+    dependence: Literal["auto", "none", "neighbours"] = "auto"
+    """Whether neighbouring rows depend on each other, as in a time series. `auto` finds out. A table with `groups`
+    goes by those."""
+    conclusion: bool | None = None
+    """Say which variables are firm, and which model to use. Defaults to true, except with `published_sizes`."""
     outliers: OutlierRule = Field(dict[str, Any](), validate_default=True)
     """How outliers are found."""
     rows: list[RowSet] = Field(["all"], min_length=1)
@@ -63,132 +64,87 @@ class Selection(Experiment):
     """The folds of the cross-validation that gives the held-out error."""
     repeats: int = Field(1, ge=0, le=1000)
     """How often the cross-validation is repeated; 0 leaves it out."""
-    subsamples: int = Field(50, ge=0, le=100_000)
-    """How many halves of the rows are refitted, to see how often each variable is selected."""
+    subsamples: int | None = Field(None, ge=0, le=100_000)
+    """How many halves of the rows are refitted, in complementary pairs, to see how often each variable is selected.
+    For a conclusion, it defaults to 50, or to 20 on a table of more than 100,000 cells."""
+    all_shares: bool = False
+    """Refit every method on the halves, and not only the one that the conclusion follows."""
     paths: bool = True
     """Store and draw the coefficient paths."""
     correlated: float = Field(0.7, gt=0, le=1)
     """The size of correlation that joins two variables in a group."""
 
     def scope(self) -> Scope:
-        metrics = ["median_squared_error", "size", *(HELD_OUT if self.repeats else [])]
-        return Scope(list(self.methods), metrics, self.rows, self._table.variables, list(self._published))
+        metrics = ["median_squared_error", "size", *(FOLD_METRICS if self.repeats else [])]
+        return Scope(list(self.methods), metrics, self.rows, self._data.table.variables, list(self.published_cells))
 
     def check(self) -> None:
-        count = len(self._table.y)
-        if count < max(_LEAST_ROWS, self.folds if self.repeats else 0):
+        table = self._data.table
+        if len(table.y) < max(_LEAST_ROWS, self.folds if self.repeats else 0):
             raise SettingError(
-                "data", f"{count} complete rows are too few; it takes {_LEAST_ROWS}, and one for each fold"
+                "data", f"{len(table.y)} complete rows are too few; it takes {_LEAST_ROWS}, and one for each fold"
+            )
+        if table.groups is not None and (count := len(np.unique(table.groups))) < _LEAST_GROUPS:
+            raise SettingError(
+                "data.groups",
+                f"{count} are too few to resample; it takes {_LEAST_GROUPS}. Name the column in --keep instead",
             )
         if len(set(self.rows)) < len(self.rows):
             raise SettingError("rows", "names the same rows twice")
         require_known("published", self.published, list(self.methods))
-        for (name, rows), cell in self._published.items():
-            require_known(f"published.{name}.{rows}.selected", cell.selected, self._table.variables)
+        for (name, rows), cell in self.published_cells.items():
+            require_known(f"published.{name}.{rows}.selected", cell.selected, table.variables)
             with blaming(f"published.{name}"):
-                self._method(name, rows).build()
+                self.method_on(name, rows).build()
         super().check()
 
     def question(self) -> dict[str, str]:
-        return {"target": self._table.target, "sheet": self.data.arguments.get("sheet") or ""}
+        return {
+            "target": self._data.table.target,
+            "sheet": self.data.arguments.get("sheet") or "",
+            "scale": "log" if self.log else "",
+        }
 
     def holds_the_gil(self) -> bool:
-        return self._table.X.size <= SMALL_TABLE
+        return self._cells <= SMALL_TABLE
 
     def warm_up(self) -> None:
         warm_up(self.methods)
 
     def bytes_needed(self, workers: int) -> float:
-        return self._table.X.nbytes * (2 + 4 * workers)
+        return 2 * self._data.table.X.nbytes + 32 * workers * self._cells
 
     def run(self, runner: Runner) -> Outcome:
-        table, fitter = self._table, Fitter(self._table, self.seed)
-        fits = self._fits("all", np.ones(len(table.y), dtype=bool))
-        fitted = list(runner.map("Fits", fitter.fit, list(fits.values())))
-        screening = self.outliers.screen(table.X, table.y, tuple(fitted))
-        fits |= (clean_fits := self._fits("clean", ~screening.flagged))
-        fitted += runner.map("Fits without outliers", fitter.fit, list(clean_fits.values()))
-        regressors = dict(zip(fits, fitted, strict=True))
-
-        evidence = Evidence(correlation=partial(correlation, table))
-        evidence.published = {subject: cell.selected for subject, cell in self._published.items()}
-        records = {subject: _record(fitter, subject, fits[subject], regressors[subject], evidence) for subject in fits}
-        summary = {
-            "target": table.target,
-            "row_count": len(table.y),
-            "variables": table.variables,
-            "notes": table.notes + _target_notes(table),
-            "outliers": table.row_numbers[screening.flagged].tolist(),
-            "outlier_lines": table.lines[screening.flagged].tolist(),
-            "outlier_cutoff": screening.cutoff,
-            "correlated": correlated_groups(table, self.correlated),
-            "fits": list(records.values()),
-        }
-        scores = {"row": table.row_numbers, "line": table.lines, "score": screening.scores}
-        result = Outcome(
-            summary, {"outliers": pd.DataFrame(scores | {"outlier": screening.flagged.astype(int)})}, evidence
-        )
-        runner.watcher.preview(self.to_data(), summary)
-
-        refits = Refits(runner, fitter, fits, regressors)
-        if self.paths and runner.details and (paths := refits.paths(self.rows[0])):
-            result.tables["paths"] = pd.concat(paths)
-        if self.repeats:
-            result.tables["folds"] = folds = refits.cross_validate(self.folds, self.repeats, self.outliers)
-            for subject, errors in zip(fits, np.split(folds[HELD_OUT].to_numpy(), len(fits)), strict=True):
-                for metric, values in zip(HELD_OUT, errors.T.copy(), strict=True):
-                    evidence.measures[subject][metric] = Measure.mean_of(values, overlap=1 / (self.folds - 1))
-        if self.subsamples and runner.details:
-            result.tables["stability"] = refits.stability(self.subsamples)
-        for subject, record in records.items():
-            record |= evidence.summary_of(*subject)
-        return result
-
-    @cached_property
-    def _table(self) -> Table:
-        return self.data.build().load()
+        return Analysis(self, self._data, runner).run()
 
     @property
-    def _published(self) -> dict[Subject, PublishedFit]:
-        return {(name, rows): cell for name, cells in self.published.items() for rows, cell in cells.items()}
+    def concludes(self) -> bool:
+        return not self.published_sizes if self.conclusion is None else self.conclusion
 
-    def _method(self, name: str, rows: str) -> Choice[Any]:
-        method, cell = self.methods[name], self._published.get((name, rows))
-        if not (self.published_sizes and cell):
+    @property
+    def halves(self) -> int:
+        if self.subsamples is not None:
+            return self.subsamples + self.subsamples % 2
+        return (50 if self._cells <= 100_000 else 20) if self.concludes else 0
+
+    @property
+    def published_cells(self) -> dict[Subject, PublishedFit]:
+        return {(name, rows): cell for name in self.methods for rows, cell in self.published.get(name, {}).items()}
+
+    def method_on(self, name: str, rows: str) -> Choice[Any]:
+        """The method as it is fitted to these rows. One that cannot be held to a size is fitted as it is."""
+        method, cell = self.methods[name], self.published_cells.get((name, rows))
+        if not (self.published_sizes and cell and hasattr(method.build(), "max_features")):
             return method
-        if not isinstance(method.build(), ShrinkageRegressor):
-            raise ValueError("only a built-in estimator can be fitted at a published size")
         return replace(method, arguments=method.arguments | {"max_features": len(cell.selected)})
 
-    def _fits(self, rows: str, mask: np.ndarray) -> dict[Subject, Fit]:
-        return {(name, rows): Fit(name, self._method(name, rows), mask) for name in self.methods if rows in self.rows}
+    @property
+    def _cells(self) -> int:
+        return len(self._data.y) * len(self._data.columns_of())
 
-
-def _target_notes(table: Table) -> list[str]:
-    values, counts = np.unique(table.y, return_counts=True)
-    if len(values) == 1 or 2 * counts.max() <= len(table.y):
-        return []
-    return [
-        f"{counts.max() / len(table.y):.0%} of the target is {values[counts.argmax()]:g}. The robust methods take that "
-        "for the rule and the other rows for outliers, so of the six only the lasso suits this target."
-    ]
-
-
-def _record(fitter: Fitter, subject: Subject, fit: Fit, regressor: Any, evidence: Evidence) -> dict[str, Any]:
-    """Describe a fit for the summary, and add it to the evidence."""
-    table, (X, y) = fitter.table, fitter.part(fit.rows)
-    coef, predicted = coefficients(regressor, X.shape[1]), predictions(regressor, X)
-    selected = [name for name, chosen in zip(table.variables, fitter.selected(regressor), strict=True) if chosen]
-    error = float(np.median((y - predicted) ** 2))
-    evidence.selected[subject] = selected
-    evidence.measures[subject] = {"median_squared_error": Measure(error), "size": Measure(len(selected))}
-    return {
-        "method": subject[0],
-        "rows": subject[1],
-        "alpha": getattr(regressor, "alpha_", None),
-        "selected": selected,
-        "coef": {name: value for name, value in zip(table.columns, coef.tolist(), strict=True) if value != 0},
-        # Not `intercept_`, which in some regressors belongs to centred columns.
-        "intercept": float(np.median(predicted - X @ coef)),
-        "median_squared_error": error,
-    }
+    @cached_property
+    def _data(self) -> Data:
+        table = self.data.build().load()
+        if self.dependence == "auto":
+            table = with_evident_groups(table, spared=self.keep)
+        return Data.of(with_log_target(table) if self.log else table, self.keep)

@@ -1,75 +1,169 @@
-"""The pieces of a selection's work that go to the workers."""
+"""Fits one method to some rows of a table. All that it learns, it learns from those rows."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from shrinkcli.errors import blaming
-from shrinkcli.experiments.execution.checkpoints import Tally
-from shrinkcli.experiments.kinds.regression_methods import coefficients, fit_method, predictions
-from shrinkcli.experiments.kinds.selection.outliers import OutlierRule
-from shrinkcli.experiments.monte_carlo import stream
-from shrinkcli.regression import ShrinkageRegressor
+from shrinkcli.experiments.failures import Failure, attempt
+from shrinkcli.experiments.kinds.regression_methods import coefficients, predictions, seeded_regressor
+from shrinkcli.experiments.kinds.selection.confirmation import (
+    FAR,
+    LeastSquares,
+    category_level,
+    confirmed,
+    inlier_rows,
+)
+from shrinkcli.experiments.kinds.selection.data import Data, Model
+from shrinkcli.experiments.kinds.selection.resampling import Resampling
+from shrinkcli.experiments.kinds.selection.statistics import level_medians, levels_differ, ranks, robust_scale
+from shrinkcli.regression import GroupLasso, Lasso, QuantileLasso, ShrinkageRegressor
 from shrinkcli.settings import Choice
-from shrinkcli.sources.tables.table import Table
+
+ALL_ROWS = "the fit on all rows"
+_UNPENALISED = {"alpha": 0.0, "adaptive": False, "relax": True, "max_features": None}
 
 
-class Fit(NamedTuple):
-    """A method, and a mask of the rows that it may see."""
+class FitTask(NamedTuple):
+    """A method, a mask of the rows that it may see, and what a message calls them."""
 
     name: str
     method: Choice[Any]
     rows: np.ndarray
+    place: str = ALL_ROWS
+
+
+class Path(NamedTuple):
+    alphas: np.ndarray
+    coefs: np.ndarray  # alphas × the columns that the methods see
 
 
 @dataclass(frozen=True)
 class Fitter:
-    table: Table
+    """Each public method gives a `Failure` in place of its result if the numerics give out."""
+
+    data: Data
     seed: int
+    resampling: Resampling
 
-    def fit(self, fit: Fit) -> Any:
-        return fit_method(fit.name, fit.method, *self.part(fit.rows), self.seed)
+    def fit(self, task: FitTask) -> Model | Failure:
+        return attempt(task.name, task.place, self._fit, task, {})
 
-    def part(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.table.X[rows], self.table.y[rows]
+    def relaxed_fit(self, task: FitTask) -> Model | Failure:
+        """The same selection, with coefficients that are not shrunk."""
+        return attempt(task.name, task.place, self._fit, task, {"relax": True})
 
-    def selected(self, regressor: Any) -> np.ndarray:
-        """For each variable: is any of its columns in the model?"""
-        used = coefficients(regressor, len(self.table.columns)) != 0
-        return np.bincount(self.table.variable_of[used], minlength=len(self.table.variables)) > 0
+    def select(self, task: FitTask) -> np.ndarray | Failure:
+        """A mask of the variables that the method selects and a test confirms."""
+        model = self.relaxed_fit(task)
+        if isinstance(model, Failure):
+            return model
+        if np.isnan(model.intercept):
+            return model.selected
+        arguments = self.data, self.resampling, task.rows, model, resists_outliers(task.method)
+        return attempt(task.name, task.place, confirmed, *arguments)
 
-    def path(self, fit: Fit) -> Any:
-        with blaming(f"methods.{fit.name}"):
-            return fit.method.build().path(*self.part(fit.rows))
+    def refit(self, task: FitTask, variables: np.ndarray) -> Model | Failure:
+        """These variables and the kept ones, each with all its levels, without a penalty."""
+        return attempt(task.name, task.place, self._refit, task, variables | self.data.is_kept)
 
-    def without_outliers(self, task: tuple[OutlierRule, np.ndarray]) -> np.ndarray:
-        rule, rows = task
-        kept = rows.copy()
-        kept[rows] = ~rule.screen(*self.part(rows)).flagged
-        return kept
+    def select_and_refit(self, task: FitTask) -> Model | Failure:
+        variables = self.select(task)
+        return variables if isinstance(variables, Failure) else self.refit(task, variables)
 
-    def score(self, task: tuple[Fit, np.ndarray]) -> Tally:
-        """Fit and tune on the training rows alone, and score on the test rows."""
-        fit, test = task
-        regressor = self.fit(fit)
-        X, y = self.part(test)
-        errors = np.abs(y - predictions(regressor, X))
-        return Tally(
-            rows=[np.array([[np.median(errors**2), errors.mean(), np.mean(errors**2), self.selected(regressor).sum()]])]
+    def path(self, task: FitTask) -> Path | Failure:
+        columns = self.data.columns_of()
+        regressor = self._regressor(task, columns, {})
+        X, y = self.data.cells(task.rows, columns), self.data.y[task.rows]
+        path = attempt(task.name, "the coefficient path", regressor.path, X, y)
+        return path if isinstance(path, Failure) else Path(path.alphas, path.coefs)
+
+    def _refit(self, task: FitTask, variables: np.ndarray) -> Model:
+        data = self.data
+        model = self._fit(task, _UNPENALISED, variables)
+        columns, coef = data.columns_of(variables), model.coef.copy()
+        if self.resampling.dependence == "none" or task.method.cls is QuantileLasso or not len(columns):
+            return model._replace(selected=variables)
+        # Errors that wander bias ordinary least squares, however many rows there are.
+        inliers = inlier_rows(data, task.rows, model, variables, resists_outliers(task.method))
+        coef[columns] = LeastSquares(data, self.resampling, inliers, variables).slopes()
+        fitted = data.table.X @ coef
+        intercept = float(np.mean((data.y - fitted)[inliers]))
+        return Model(coef, intercept, fitted + intercept, variables)
+
+    def _fit(self, task: FitTask, settings: dict[str, Any], variables: np.ndarray | None = None) -> Model:
+        """A large category is tested as a whole on the residuals, and its effects are taken out of y."""
+        data, table, rows = self.data, self.data.table, task.rows
+        columns = data.columns_of(variables)
+        regressor = self._regressor(task, columns, settings)
+        # A model of the intercept alone still needs a column, and a constant one is never selected.
+        every = data.cells(data.all_rows(), columns) if 0 < len(columns) < table.X.shape[1] else table.X
+        every = every if len(columns) else np.zeros((len(rows), 1))
+        X, y = every[rows], data.y[rows]
+        regressor.fit(X, y)
+
+        coef, offsets = np.zeros(len(table.columns)), np.zeros(len(rows))
+        forced = data.is_kept if variables is None else variables
+        for variable in np.flatnonzero(data.is_large if variables is None else data.is_large & variables):
+            level_of = data.levels[variable]
+            residuals = y - offsets[rows] - predictions(regressor, X)
+            if forced[variable] or levels_differ(ranks(residuals), level_of[rows]) < category_level(len(forced)):
+                effects = _level_effects(residuals, level_of[rows], level_of.max() + 1)
+                coef[table.variable_of == variable] = effects[1:] - effects[0]
+                offsets += effects[level_of]
+                regressor.fit(X, y - offsets[rows])
+
+        fitted = predictions(regressor, every) + offsets
+        coef[columns] = coefficients(regressor, X.shape[1])[: len(columns)]
+        selected = np.bincount(table.variable_of[coef != 0], minlength=len(table.variables)) > 0
+        if isinstance(regressor, ShrinkageRegressor) and not offsets.any():
+            intercept = regressor.intercept_
+        else:  # in some regressors, `intercept_` belongs to centred columns
+            intercept = float(np.median((fitted - table.X @ coef)[rows]))
+        return Model(
+            coef, intercept, fitted, selected, getattr(regressor, "alpha_", None), getattr(regressor, "scale_", None)
         )
 
-    def count_selections(self, task: tuple[int, Fit, Any, range]) -> Tally:
-        """How often each variable is selected on these subsamples, which are the same for every method."""
-        slot, fit, regressor, subsamples = task
-        candidates = np.flatnonzero(fit.rows)
-        counts = np.zeros(len(self.table.variables))
-        for number in subsamples:
-            rng = np.random.default_rng(stream(self.seed, number, "subsample"))
-            half = np.sort(rng.permutation(candidates)[: (len(candidates) + 1) // 2])
-            if isinstance(regressor, ShrinkageRegressor):
-                with blaming(f"methods.{fit.name}"):
-                    counts += self.selected(regressor.refit(*self.part(half)))
-            else:
-                counts += self.selected(self.fit(fit._replace(rows=half)))
-        return Tally({str(slot): counts})
+    def _regressor(self, task: FitTask, columns: np.ndarray, settings: dict[str, Any]) -> Any:
+        regressor, table = seeded_regressor(task.name, task.method, self.seed), self.data.table
+        if not isinstance(regressor, ShrinkageRegressor):
+            return regressor
+        regressor.set_params(**settings)
+
+        def for_columns(key: str, default: np.ndarray) -> np.ndarray:
+            given = getattr(regressor, key)
+            if given is not None and len(given) != len(default):
+                raise ValueError(f"{key} needs one entry for each of the {len(default)} columns, not {len(given)}")
+            return np.asarray(default if given is None else given)[columns]
+
+        if regressor.penalty_factor is not None or self.data.is_kept.any():
+            is_kept = self.data.is_kept[table.variable_of[columns]]
+            factors = np.where(is_kept, 0.0, for_columns("penalty_factor", np.ones(len(table.columns))))
+            regressor.penalty_factor = factors.tolist() or None
+        if isinstance(regressor, GroupLasso):
+            regressor.groups = for_columns("groups", table.variable_of).tolist() or None
+        if regressor.alpha == "cv" and isinstance(regressor.cv, int) and self.resampling.dependence != "none":
+            tests = self.resampling.folds(self.seed, 0, regressor.cv, task.rows)
+            if len(tests) > 1:
+                regressor.cv = [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
+        return regressor
+
+
+def is_built_in(method: Choice[Any]) -> bool:
+    return isinstance(method.cls, type) and issubclass(method.cls, ShrinkageRegressor)
+
+
+def resists_outliers(method: Choice[Any]) -> bool:
+    return is_built_in(method) and method.cls not in (Lasso, GroupLasso)
+
+
+def _level_effects(residuals: np.ndarray, level_of: np.ndarray, levels: int) -> np.ndarray:
+    """Random effects: each level's mean residual without outliers, drawn towards 0 as far as its rows are few."""
+    residuals = residuals - np.median(residuals)
+    near = np.abs(residuals - level_medians(residuals, level_of)) <= FAR * (robust_scale(residuals) or np.inf)
+    residuals, level_of = residuals[near], level_of[near]
+    counts, sums = np.bincount(level_of, minlength=levels), np.bincount(level_of, residuals, levels)
+    means = sums / np.maximum(counts, 1)
+    within = np.sum((residuals - means[level_of]) ** 2) / max(len(residuals) - np.count_nonzero(counts), 1)
+    between = max(float(np.mean(residuals**2) - within), 1e-6 * within, 1e-300)
+    return np.asarray(sums / np.maximum(counts + within / between, 1))

@@ -6,9 +6,16 @@ import numpy as np
 from pydantic import Field
 
 from shrinkcli.errors import blaming
+from shrinkcli.experiments.failures import Failure
+from shrinkcli.experiments.kinds.selection.data import Data, Model
+from shrinkcli.experiments.kinds.selection.fitting import ALL_ROWS, FitTask, Fitter
+from shrinkcli.experiments.kinds.selection.statistics import resolution, robust_scale
 from shrinkcli.regression import SparseLTS, cooks_distance
 from shrinkcli.regression.sparse_lts import CUTOFF
-from shrinkcli.settings import Settings
+from shrinkcli.settings import Choice, Settings
+
+DEFAULT_LTS: Choice[Any] = Choice("sparse_lts", SparseLTS, {})
+SEARCH = "The search for outliers"
 
 
 class Screening(NamedTuple):
@@ -17,30 +24,51 @@ class Screening(NamedTuple):
     cutoff: float
 
 
+class ResistantFit(NamedTuple):
+    """The unshrunken fit of the default sparse LTS, which outliers in neither y nor the columns can move."""
+
+    model: Model
+    residuals: np.ndarray  # of every row, in robust scales
+    failures: list[Failure]
+
+
 class OutlierRule(Settings):
     """How outliers are found."""
 
     rule: Literal["lts", "cook"] = "lts"
-    """`lts`: the residual of a default sparse LTS fit, in robust scales; it works for wide tables too. `cook`:
+    """`lts`: the residual of an unshrunken sparse LTS fit, in robust scales; it works for wide tables too. `cook`:
     Cook's distance in the full least-squares fit."""
-    cutoff: Annotated[float, Field(gt=0)] | Annotated[str, Field(pattern=r"^\d+(\.\d+)? ?/ ?n$")] | None = None
-    """The score past which a row is an outlier: a number, or a number over the rows, as in `4/n`. Defaults to
-    2.24 for `lts` and `4/n` for `cook`."""
+    cutoff: Annotated[float, Field(gt=0)] | Annotated[str, Field(pattern=r"^\d+(\.\d+)? ?(/ ?n|\* ?mean)$")] | None = (
+        None
+    )
+    """The score past which a row is an outlier: a number, a number over the rows as in `4/n`, or a multiple of the
+    mean score as in `3*mean`. Defaults to 2.24 for `lts` and `4/n` for `cook`."""
 
-    def screen(self, X: np.ndarray, y: np.ndarray, fitted: tuple[Any, ...] = ()) -> Screening:
-        """Score each row. If the default LTS is among the `fitted` regressors, it is not fitted again."""
-        with blaming("outliers"):
-            scores = cooks_distance(X, y) if self.rule == "cook" else _lts_scores(X, y, fitted)
-        given = self.cutoff or ("4/n" if self.rule == "cook" else CUTOFF)
-        cutoff = float(given.partition("/")[0]) / len(y) if isinstance(given, str) else given
+    def screen(self, fitter: Fitter, rows: np.ndarray, resistant: ResistantFit | None = None) -> Screening:
+        """Score these rows by what they alone show. `resistant` is their resistant fit, if that is known."""
+        if self.rule == "cook":
+            with blaming("outliers"):
+                scores = cooks_distance(fitter.data.table.X[rows], fitter.data.y[rows])
+        else:
+            scores = (resistant or resistant_fit(fitter, rows)).residuals[rows]
+        cutoff = self.cutoff or ("4/n" if self.rule == "cook" else CUTOFF)
+        if isinstance(cutoff, str):
+            factor = float(cutoff.replace("*", "/").partition("/")[0])
+            cutoff = factor * float(np.abs(scores).mean()) if "*" in cutoff else factor / len(scores)
         return Screening(scores, np.abs(scores) > cutoff, cutoff)
 
 
-def _lts_scores(X: np.ndarray, y: np.ndarray, fitted: tuple[Any, ...]) -> np.ndarray:
-    default = SparseLTS()
-    same = (other for other in fitted if type(other) is SparseLTS and other.get_params() == default.get_params())
-    lts = next(same, None) or default.fit(X, y)
+def resistant_fit(fitter: Fitter, rows: np.ndarray, place: str = ALL_ROWS) -> ResistantFit:
+    """If the search fails, the median stands in for the fit."""
+    y, model = fitter.data.y, fitter.relaxed_fit(FitTask(SEARCH, DEFAULT_LTS, rows, place))
+    failures = [model] if isinstance(model, Failure) else []
+    if isinstance(model, Failure):
+        model = _median_model(fitter.data, rows)
     # An exact fit has scale 0, and its rounding errors are no outliers.
-    least_scale = max(1e-9 * float(np.median(np.abs(y)) or np.abs(y).max()), np.finfo(float).tiny)
-    scores: np.ndarray = (y - lts.predict(X)) / max(lts.scale_, least_scale)
-    return scores
+    return ResistantFit(model, (y - model.fitted) / max(model.scale or 0.0, resolution(y[rows])), failures)
+
+
+def _median_model(data: Data, rows: np.ndarray) -> Model:
+    median, nothing = float(np.median(data.y[rows])), np.zeros_like(data.is_kept)
+    coef, fitted = np.zeros(len(data.table.columns)), np.full(len(rows), median)
+    return Model(coef, median, fitted, nothing, scale=robust_scale(data.y[rows]))

@@ -1,81 +1,192 @@
 """What a selection learns by fitting again: paths, held-out error, and how stable each choice is."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from shrinkcli.experiments.evidence import HELD_OUT, Subject
+from shrinkcli.experiments.evidence import HELD_OUT, Measure, Subject
+from shrinkcli.experiments.execution.checkpoints import Tally
 from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.experiments.kinds.selection.fitting import Fit, Fitter
-from shrinkcli.experiments.kinds.selection.outliers import OutlierRule
-from shrinkcli.experiments.monte_carlo import stream
-from shrinkcli.regression import ShrinkageRegressor
+from shrinkcli.experiments.failures import Failure
+from shrinkcli.experiments.kinds.selection.data import Model
+from shrinkcli.experiments.kinds.selection.fitting import FitTask, Fitter, is_built_in
+from shrinkcli.experiments.kinds.selection.outliers import OutlierRule, resistant_fit
 
-_SUBSAMPLES_PER_CHUNK = 10
+# The mean absolute error on the held-out rows that are not wild. A fit that bends to wild rows gains nothing by it.
+INLIER_ERROR = "held_out_inlier_error"
+FOLD_METRICS = [*HELD_OUT, INLIER_ERROR]
+
 _MOST_PATHS = 16
+_HALVES_PER_CHUNK = 2
 
 
 @dataclass(frozen=True)
+class FoldScores:
+    """One model's metrics in each fold. A fold in which it failed has NaN."""
+
+    values: np.ndarray  # folds × FOLD_METRICS
+    overlap: float
+
+    def measures(self) -> dict[str, Measure]:
+        finished = self.values[~np.isnan(self.values[:, len(HELD_OUT) - 1])]
+        return {
+            name: Measure.mean_of(own, self.overlap) for name, own in zip(FOLD_METRICS, finished.T.copy(), strict=True)
+        }
+
+    @property
+    def error(self) -> float:
+        return self.measures()[INLIER_ERROR].value
+
+    def minus(self, other: "FoldScores") -> Measure:
+        """The difference in inlier error, paired fold by fold."""
+        differences = self.values[:, -1] - other.values[:, -1]
+        differences = differences[~np.isnan(differences)]
+        differences[np.abs(differences) < 1e-9 * self.error] = 0.0  # the same model, but for round-off
+        mean = Measure.mean_of(differences).value
+        return Measure(mean, differences - mean, self.overlap)
+
+
+@dataclass
 class Refits:
     runner: Runner
     fitter: Fitter
-    fits: dict[Subject, Fit]
-    regressors: dict[Subject, Any]
+    outliers: OutlierRule
+    failures: list[Failure]
+    """Those of the refits are added."""
+    wild: np.ndarray
+    folds: int
+    repeats: int
+    _tests: dict[tuple[int, int], np.ndarray] = field(init=False)
 
-    def paths(self, rows: str) -> list[pd.DataFrame]:
+    def __post_init__(self) -> None:
+        self._tests = {
+            (repeat + 1, fold): test
+            for repeat in range(self.repeats)
+            for fold, test in enumerate(self.fitter.resampling.folds(self.fitter.seed, repeat, self.folds), 1)
+        }
+        self.folds = len(self._tests) // self.repeats if self.repeats else self.folds
+
+    def paths(self, tasks: Sequence[FitTask]) -> list[pd.DataFrame]:
         """Coefficients per standard deviation, of the columns that matter most along the paths."""
-        fits = [
-            fit
-            for subject, fit in self.fits.items()
-            if subject[1] == rows and isinstance(self.regressors[subject], ShrinkageRegressor)
-        ]
-        paths = list(self.runner.map("Paths", self.fitter.path, fits))
-        names, spread = self.fitter.table.columns, self.fitter.table.X.std(axis=0)
-        weight = sum((np.abs(path.coefs).mean(axis=0) * spread for path in paths), np.zeros(len(spread)))
+        table, columns = self.fitter.data.table, self.fitter.data.columns_of()
+        tasks = [task for task in tasks if is_built_in(task.method) and len(columns)]
+        found = dict(zip([task.name for task in tasks], self.runner.map("Paths", self.fitter.path, tasks), strict=True))
+        self.failures += [path for path in found.values() if isinstance(path, Failure)]
+        paths = {name: path for name, path in found.items() if not isinstance(path, Failure)}
+        spread = table.X.std(axis=0)[columns]
+        weight = sum((np.abs(path.coefs).mean(axis=0) * spread for path in paths.values()), np.zeros(len(spread)))
         shown = np.sort(np.argsort(-weight, kind="stable")[:_MOST_PATHS])
         return [
             pd.DataFrame(
-                {"method": fit.name, "variable": names[j], "alpha": path.alphas, "effect": path.coefs[:, j] * spread[j]}
+                {
+                    "method": name,
+                    "variable": np.repeat([table.columns[column] for column in columns[shown]], len(path.alphas)),
+                    "alpha": np.tile(path.alphas, len(shown)),
+                    "effect": (path.coefs[:, shown] * spread[shown]).T.ravel(),
+                }
             )
-            for (fit, path), j in product(zip(fits, paths, strict=True), shown)
+            for name, path in paths.items()
         ]
 
-    def cross_validate(self, folds: int, repeats: int, outliers: OutlierRule) -> pd.DataFrame:
+    def cross_validate(self, tasks: dict[Subject, FitTask]) -> dict[Subject, FoldScores]:
         """Outliers are found in the training rows alone, and all methods meet the same untouched test rows."""
-        tests = []
-        for repeat in range(repeats):
-            rng = np.random.default_rng(stream(self.fitter.seed, repeat, "folds"))
-            fold_of_row = rng.permutation(len(self.fitter.table.y)) % folds
-            tests += [fold_of_row == fold for fold in range(folds)]
-        training = {"all": [~test for test in tests]}
-        if any(rows == "clean" for _, rows in self.fits):
-            rules = [(outliers, train) for train in training["all"]]
-            training["clean"] = list(self.runner.map("Outliers in folds", self.fitter.without_outliers, rules))
-        tasks = [
-            (fit._replace(rows=train), test)
-            for (_, rows), fit in self.fits.items()
-            for train, test in zip(training[rows], tests, strict=True)
-        ]
-        scores = self.runner.tally("Held-out error", self.fitter.score, tasks).joined_rows()
-        places = product(self.fits, range(1, repeats + 1), range(1, folds + 1))
-        labels = [(*subject, repeat, fold) for subject, repeat, fold in places]
+        training = {"all": [~test for test in self._tests.values()]}
+        if any(rows == "clean" for _, rows in tasks):
+            work = partial(_without_outliers, self.fitter, self.outliers)
+            cleaned = list(
+                self.runner.map("Outliers in folds", work, list(zip(training["all"], self._places(), strict=True)))
+            )
+            training["clean"] = [rows for rows, _ in cleaned]
+            self.failures += [failure for _, failures in cleaned for failure in failures]
+        plans = [(task, training[rows]) for (_, rows), task in tasks.items()]
+        return dict(zip(tasks, self._scores("Held-out error", self.fitter.fit, plans), strict=True))
+
+    def cross_validate_refit(self, task: FitTask) -> FoldScores:
+        """Of the conclusion's model: selected, tested and refitted in each fold."""
+        plan = task, [~test for test in self._tests.values()]
+        return self._scores("Held-out error of the model", self.fitter.select_and_refit, [plan])[0]
+
+    def baseline(self) -> FoldScores:
+        """The intercept alone: the training rows' median, or their mean for the mean squared error."""
+        y, rows = self.fitter.data.y, []
+        for test in self._tests.values():
+            rows.append(_metrics(y[test] - np.median(y[~test]), self.wild[test], 0))
+            rows[-1][2] = np.mean((y[test] - y[~test].mean()) ** 2)
+        return FoldScores(np.array(rows), 1 / (self.folds - 1))
+
+    def folds_table(self, scores: dict[Subject, FoldScores]) -> pd.DataFrame:
+        labels = [(*subject, *place) for subject, place in product(scores, self._tests)]
+        values = np.vstack([own.values for own in scores.values()])
         return pd.DataFrame(labels, columns=["method", "rows", "repeat", "fold"]).join(
-            pd.DataFrame(scores, columns=HELD_OUT)
+            pd.DataFrame(values, columns=FOLD_METRICS)
         )
 
-    def stability(self, subsamples: int) -> pd.DataFrame:
-        numbers = range(subsamples)
-        tasks = [
-            (slot, fit, self.regressors[subject], numbers[first : first + _SUBSAMPLES_PER_CHUNK])
-            for slot, (subject, fit) in enumerate(self.fits.items())
-            for first in numbers[::_SUBSAMPLES_PER_CHUNK]
+    def shares(self, tasks: dict[Subject, FitTask], halves: int) -> dict[Subject, np.ndarray]:
+        """The share of the halves on which each variable is selected and confirmed. All methods get the same halves."""
+        chunks = [
+            (str(slot), task, self.outliers if rows == "clean" else None, range(halves)[first:][:_HALVES_PER_CHUNK])
+            for slot, ((_, rows), task) in enumerate(tasks.items())
+            for first in range(0, halves, _HALVES_PER_CHUNK)
         ]
-        counts = self.runner.tally("Subsamples", self.fitter.count_selections, tasks).sums
-        variables = self.fitter.table.variables
-        return pd.concat(
-            pd.DataFrame({"method": name, "rows": rows, "variable": variables, "share": counts[str(slot)] / subsamples})
-            for slot, (name, rows) in enumerate(self.fits)
-        )
+        tally = self.runner.tally("Halves", partial(_count_selections, self.fitter), chunks)
+        self.failures += tally.failures
+        # A half that failed selects nothing, which keeps the bound on false selections.
+        return {subject: tally.sums[str(slot)] / halves for slot, subject in enumerate(tasks)}
+
+    def _places(self) -> list[str]:
+        return [f"fold {fold}" + f" of repeat {repeat}" * (self.repeats > 1) for repeat, fold in self._tests]
+
+    def _scores(
+        self, stage: str, fit: Callable[[FitTask], Model | Failure], plans: list[tuple[FitTask, list[np.ndarray]]]
+    ) -> list[FoldScores]:
+        chunks = [
+            (task._replace(rows=rows, place=place), test)
+            for task, training in plans
+            for rows, test, place in zip(training, self._tests.values(), self._places(), strict=True)
+        ]
+        tally = self.runner.tally(stage, partial(_score, fit, self.fitter.data.y, self.wild), chunks)
+        self.failures += tally.failures
+        return [FoldScores(own, 1 / (self.folds - 1)) for own in np.split(tally.joined_rows(), len(plans))]
+
+
+def _metrics(residuals: np.ndarray, wild: np.ndarray, size: int) -> list[float]:
+    errors = np.abs(residuals)
+    inlier_error = errors[~wild].mean() if not wild.all() else np.nan
+    return [float(np.median(errors**2)), errors.mean(), float(np.mean(errors**2)), size, inlier_error]
+
+
+def _score(
+    fit: Callable[[FitTask], Model | Failure], y: np.ndarray, wild: np.ndarray, chunk: tuple[FitTask, np.ndarray]
+) -> Tally:
+    task, test = chunk
+    if isinstance(model := fit(task), Failure):
+        return Tally(rows=[np.full((1, len(FOLD_METRICS)), np.nan)], failures=[model])
+    return Tally(rows=[np.array([_metrics((y - model.fitted)[test], wild[test], model.selected.sum())])])
+
+
+def _without_outliers(
+    fitter: Fitter, rule: OutlierRule, chunk: tuple[np.ndarray, str]
+) -> tuple[np.ndarray, list[Failure]]:
+    rows, place = chunk
+    resistant, kept = resistant_fit(fitter, rows, place) if rule.rule == "lts" else None, rows.copy()
+    kept[rows] = ~rule.screen(fitter, rows, resistant).flagged
+    return kept, resistant.failures if resistant else []
+
+
+def _count_selections(fitter: Fitter, chunk: tuple[str, FitTask, OutlierRule | None, range]) -> Tally:
+    slot, task, rule, numbers = chunk
+    tally = Tally({slot: np.zeros(len(fitter.data.is_kept))})
+    for number in numbers:
+        rows, place = fitter.resampling.half(fitter.seed, number), f"half {number + 1}"
+        if rule:
+            rows, failures = _without_outliers(fitter, rule, (rows, place))
+            tally.failures += failures
+        if isinstance(selected := fitter.select(task._replace(rows=rows, place=place)), Failure):
+            tally.failures.append(selected)
+        else:
+            tally.sums[slot] += selected
+    return tally

@@ -1,0 +1,253 @@
+"""One run of a selection, from the first fit to the conclusion."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from shrinkcli.experiments.base import Outcome
+from shrinkcli.experiments.evidence import Evidence, Measure, Subject
+from shrinkcli.experiments.execution.runner import Runner
+from shrinkcli.experiments.failures import Failure
+from shrinkcli.experiments.kinds.selection.conclusion import (
+    Candidates,
+    Followed,
+    comparison,
+    firm_and_possible,
+    model_record,
+)
+from shrinkcli.experiments.kinds.selection.confirmation import FIRM_SHARE
+from shrinkcli.experiments.kinds.selection.correlation import correlation, correlations
+from shrinkcli.experiments.kinds.selection.data import MOST_LEVELS, Data, Model
+from shrinkcli.experiments.kinds.selection.dependence import neighbours_depend
+from shrinkcli.experiments.kinds.selection.diagnosis import Diagnosis, diagnose, robust_distances
+from shrinkcli.experiments.kinds.selection.fitting import ALL_ROWS, FitTask, Fitter
+from shrinkcli.experiments.kinds.selection.outliers import DEFAULT_LTS, ResistantFit, resistant_fit
+from shrinkcli.experiments.kinds.selection.refits import FoldScores, Refits
+from shrinkcli.experiments.kinds.selection.resampling import Resampling
+
+if TYPE_CHECKING:
+    from shrinkcli.experiments.kinds.selection.experiment import Selection
+
+
+class Analysis:
+    """Each step adds to the summary, the tables and the evidence."""
+
+    def __init__(self, settings: "Selection", data: Data, runner: Runner) -> None:
+        self._settings, self._data, self._runner = settings, data, runner
+        self._concludes = settings.concludes and runner.details
+        self._halves = settings.halves if runner.details else 0
+        self._evidence = Evidence(correlation=partial(correlation, data.table))
+        self._summary: dict[str, Any] = {}
+        self._tables: dict[str, pd.DataFrame] = {}
+        self._tasks: dict[Subject, FitTask] = {}
+        self._records: dict[Subject, dict[str, Any]] = {}
+        self._selected_by_any = np.zeros_like(data.is_kept)
+
+        groups, count = data.table.groups, len(data.y)
+        resampling = Resampling.of_rows(count) if groups is None else Resampling.of_groups(groups)
+        self._fitter = Fitter(data, settings.seed, resampling)
+        self._resistant: ResistantFit | None = None
+        self._diagnosis = Diagnosis(np.zeros(count, dtype=bool))
+
+    def run(self) -> Outcome:
+        settings, runner = self._settings, self._runner
+        resamples = self._concludes or settings.repeats or self._halves
+        if resamples or settings.outliers.rule == "lts":
+            self._examine_rows()
+        self._fit_methods()
+        if not self._concludes:  # a conclusion must be the first thing that is printed
+            runner.watcher.preview(settings.to_data(), self._summary | {"fits": list(self._records.values())})
+        misled = self._concludes and self._look_for_leverage()
+
+        failures, wild = self._evidence.failures, self._diagnosis.wild
+        refits = Refits(runner, self._fitter, settings.outliers, failures, wild, settings.folds, settings.repeats)
+        first_rows = [task for (_, rows), task in self._tasks.items() if rows == settings.rows[0]]
+        if settings.paths and runner.details and (paths := refits.paths(first_rows)):
+            self._tables["paths"] = pd.concat(paths)
+        scores = refits.cross_validate(self._tasks) if settings.repeats else {}
+
+        followed = None
+        if self._concludes:
+            by_name = {name: own for (name, rows), own in scores.items() if rows == "all"}
+            followed = self._candidates().follow(self._diagnosis, misled, by_name)
+        shares = self._stability(refits, followed)
+        model_scores = self._conclude(refits, followed, shares.get((followed.name, "all"))) if followed else None
+        if scores:
+            self._compare(refits, scores, model_scores)
+        if resamples:
+            resampling = self._fitter.resampling
+            self._summary["dependence"] = {"kind": resampling.dependence, "units": resampling.units}
+        self._summary["fits"] = [own | self._evidence.summary_of(*subject) for subject, own in self._records.items()]
+        return Outcome(self._summary, self._tables, self._evidence)
+
+    def _examine_rows(self) -> None:
+        """Find the outliers and what explains them, and whether the other rows depend on each other."""
+        settings, data = self._settings, self._data
+        self._resistant = resistant = resistant_fit(self._fitter, data.all_rows())
+        self._evidence.failures += resistant.failures
+        self._diagnosis = diagnose(self._fitter, resistant, may_take_log=not settings.log)
+        if data.table.groups is None and (
+            settings.dependence == "neighbours"
+            or (settings.dependence == "auto" and neighbours_depend(data, resistant.residuals, ~self._diagnosis.wild))
+        ):
+            self._fitter = Fitter(data, settings.seed, Resampling.of_blocks(len(data.y)))
+
+    def _fit_methods(self) -> None:
+        settings, data, table = self._settings, self._data, self._data.table
+        screening = settings.outliers.screen(self._fitter, data.all_rows(), self._resistant)
+        row_sets = {"all": (data.all_rows(), ALL_ROWS), "clean": (~screening.flagged, "the fit without outliers")}
+        self._fit(
+            {
+                (name, rows): FitTask(name, settings.method_on(name, rows), *row_sets[rows])
+                for rows in row_sets
+                for name in settings.methods
+                if rows in settings.rows
+            }
+        )
+        self._evidence.published = {subject: cell.selected for subject, cell in settings.published_cells.items()}
+        groups, copies = correlations(data, settings.correlated)
+        self._summary |= {
+            "target": table.target,
+            "row_count": len(table.y),
+            "variables": table.variables,
+            "notes": table.notes + _notes_on(data, copies),
+            "outliers": table.row_numbers[screening.flagged].tolist(),
+            "outlier_lines": table.lines[screening.flagged].tolist(),
+            "outlier_cutoff": screening.cutoff,
+            "correlated": groups,
+        }
+        columns = {"row": table.row_numbers, "line": table.lines, "score": screening.scores}
+        self._tables["outliers"] = rows = pd.DataFrame(columns | {"outlier": screening.flagged.astype(int)})
+        if self._resistant:
+            self._summary["outlier_pattern"] = self._diagnosis.pattern
+            in_own_unit = np.exp if settings.log else np.asarray
+            if table.row_names:
+                rows["name"] = table.row_names
+            with np.errstate(over="ignore"):
+                rows["observed"], rows["fitted"] = in_own_unit(data.y), in_own_unit(self._resistant.model.fitted)
+            rows["residual"] = self._resistant.residuals
+
+    def _fit(self, tasks: dict[Subject, FitTask]) -> None:
+        self._tasks |= tasks
+        models = self._runner.map("Fits", self._fitter.fit, list(tasks.values()))
+        for (subject, task), model in zip(tasks.items(), models, strict=True):
+            self._records[subject] = {"method": subject[0], "rows": subject[1]} | self._record(subject, task, model)
+
+    def _record(self, subject: Subject, task: FitTask, model: Model | Failure) -> dict[str, Any]:
+        """Describe a fit for the summary, and add it to the evidence."""
+        data, evidence = self._data, self._evidence
+        if isinstance(model, Failure):
+            evidence.failures.append(model)
+            evidence.selected[subject] = []
+            evidence.measures[subject] = {"median_squared_error": Measure(np.nan), "size": Measure(np.nan)}
+            return {"alpha": None, "selected": [], "coef": {}, "intercept": None, "fit_failed": True}
+        self._selected_by_any |= model.selected
+        error = float(np.median((data.y - model.fitted)[task.rows] ** 2))
+        evidence.selected[subject] = selected = data.names(model.selected)
+        evidence.measures[subject] = {"median_squared_error": Measure(error), "size": Measure(len(selected))}
+        return {
+            "alpha": model.alpha,
+            "selected": selected,
+            "coef": {data.table.columns[column]: model.coef[column] for column in np.flatnonzero(model.coef)},
+            "intercept": model.intercept,
+            "median_squared_error": error,
+        }
+
+    def _candidates(self) -> Candidates:
+        failed = {name for (name, _), record in self._records.items() if record.get("fit_failed")}
+        tasks = {name: task for (name, _), task in reversed(self._tasks.items()) if name not in failed}
+        everywhere = [task._replace(rows=self._data.all_rows(), place=ALL_ROWS) for task in tasks.values()]
+        return Candidates.among(everywhere[::-1])
+
+    def _look_for_leverage(self) -> bool:
+        """Whether bad leverage points mislead the methods. Sparse LTS joins them if the conclusion needs it."""
+        assert self._resistant
+        distances = robust_distances(self._data, self._selected_by_any | self._resistant.model.selected)
+        misled = False
+        if distances:
+            leverage = self._diagnosis.wild & (distances.values > distances.cutoff)
+            misled = self._candidates().are_misled(self._fitter, leverage, self._resistant)
+            self._tables["outliers"]["distance"] = distances.values
+            self._summary["leverage"] = {
+                "rows": self._data.table.row_numbers[leverage].tolist(),
+                "misleading": misled,
+                "distance_cutoff": distances.cutoff,
+                "distance_in": distances.variables,
+            }
+        if (misled or not self._candidates().tasks) and not self._candidates().lts():
+            name = "lts"
+            while name in self._settings.methods:
+                name += "_default"
+            self._fit({(name, "all"): FitTask(name, DEFAULT_LTS, self._data.all_rows())})
+        self._concludes = bool(self._candidates().tasks)
+        return misled
+
+    def _task_of(self, followed: Followed) -> FitTask:
+        return next(task for task in self._candidates().tasks if task.name == followed.name)
+
+    def _stability(self, refits: Refits, followed: Followed | None) -> dict[Subject, np.ndarray]:
+        tasks = dict(self._tasks) if self._settings.all_shares or not followed else {}
+        if followed:
+            tasks[followed.name, "all"] = self._task_of(followed)
+        if not self._halves:
+            return {}
+        shares = refits.shares(tasks, self._halves)
+        self._summary["halves"] = self._halves
+        self._tables["stability"] = pd.concat(
+            pd.DataFrame({"method": name, "rows": rows, "variable": self._data.table.variables, "share": own})
+            for (name, rows), own in shares.items()
+        )
+        return shares
+
+    def _conclude(self, refits: Refits, followed: Followed, shares: np.ndarray | None) -> FoldScores | None:
+        """Add the conclusion, and return its model's held-out errors."""
+        task = self._task_of(followed)
+        confirmed = self._fitter.select(task)
+        if isinstance(confirmed, Failure):
+            self._evidence.failures.append(confirmed)
+            return None
+        model = self._fitter.refit(task, confirmed if shares is None else confirmed | (shares >= FIRM_SHARE))
+        if isinstance(model, Failure):
+            self._evidence.failures.append(model._replace(place="the refit without a penalty"))
+            return None
+        self._summary["conclusion"] = firm_and_possible(self._data, shares, confirmed, self._halves) | {
+            "method": followed.name,
+            "reason": followed.reason,
+            "wild_rows": int(self._diagnosis.wild.sum()),
+            "model": model_record(self._data, model, all_digits=self._settings.data.name == "file"),
+        }
+        return refits.cross_validate_refit(task) if self._settings.repeats else None
+
+    def _compare(self, refits: Refits, scores: dict[Subject, FoldScores], model: FoldScores | None) -> None:
+        baseline = refits.baseline()
+        self._tables["folds"] = refits.folds_table(scores)
+        for subject, own in scores.items():
+            self._evidence.measures[subject] |= own.measures()
+        alone = Evidence(measures={("", "all"): baseline.measures()})
+        self._summary["baseline"] = alone.summary_of("")
+        self._summary["held_out"] = {
+            "folds": refits.folds,
+            "wild_rows": int(self._diagnosis.wild.sum()),
+            "baseline": comparison(baseline, baseline, model),
+            "model": model and comparison(model, baseline, model),
+            "methods": [
+                {"method": name, "rows": rows} | comparison(own, baseline, model)
+                for (name, rows), own in scores.items()
+            ],
+        }
+
+
+def _notes_on(data: Data, copies: list[tuple[str, str]]) -> list[str]:
+    notes = [
+        f"{name!r} has more than {MOST_LEVELS} levels, so every method tests it as a whole and not level by level."
+        for name in data.names(data.is_large)
+    ]
+    if copies:
+        pairs = "; ".join(f"{first!r} and {second!r}" for first, second in copies[:5]) + "; ..." * (len(copies) > 5)
+        notes.append(
+            f"Some columns are copies of each other, or nearly so: {pairs}. The methods may drop the second as a copy. "
+            "If the difference between the two matters, add it to the table as a column."
+        )
+    return notes

@@ -1,0 +1,191 @@
+"""Tests the variables that a method has selected, as whole variables and with the dependence between rows.
+
+The methods judge single columns, and take the rows to be independent. So their selection is refitted by least squares
+without the outliers, and variables are dropped, the weakest first, until each passes an F-test. A category is tested
+with all its levels. Where rows depend on each other, the fit is generalised least squares, and a variable must also
+pass a jackknife over blocks or groups, which holds whatever form the dependence has.
+"""
+
+import math
+
+import numpy as np
+from scipy.special import fdtrc
+
+from shrinkcli.experiments.kinds.selection.data import Data, Model
+from shrinkcli.experiments.kinds.selection.resampling import Resampling
+from shrinkcli.experiments.kinds.selection.statistics import (
+    level_means,
+    level_medians,
+    levels_differ,
+    ranks,
+    resolution,
+    robust_scale,
+)
+
+FIRM_SHARE = 0.6
+FAR = 3.5  # in scales; 1 normal error in 2,000 lies beyond it
+_FALSE_FIRM = 0.1
+_CORRELATIONS = [0.0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.88, 0.93, 0.96, 0.98, 0.99, 0.999]
+_ROWS_FOR_CORRELATION = 3000
+_SINGULAR = 1e-9
+
+
+def significance_level(variables: int) -> float:
+    """The level of each test, at which `false_firm_bound` is at most 0.1."""
+    return min(0.05, math.sqrt(_FALSE_FIRM * (2 * FIRM_SHARE - 1) / variables))
+
+
+def false_firm_bound(variables: int) -> float:
+    """The expected number of firm variables among those that a half admits no more often than the tests' level, θ.
+
+    Two complementary halves both admit one with probability θ² at most. A firm variable is admitted by both in at
+    least 2τ − 1 of the pairs, for the threshold τ, and Markov's inequality does the rest (Shah and Samworth, 2013).
+    """
+    return variables * significance_level(variables) ** 2 / (2 * FIRM_SHARE - 1)
+
+
+def category_level(variables: int) -> float:
+    """A category may enter without a method's having selected it, so its test is about as strict as extended BIC."""
+    return 0.02 / max(variables, 4)
+
+
+def confirmed(data: Data, resampling: Resampling, rows: np.ndarray, model: Model, is_robust: bool) -> np.ndarray:
+    """A mask of the variables that pass. One that is kept stays in the fit, but it too must pass to count."""
+    count, ranked = len(data.is_kept), ranks((data.y - model.fitted)[rows])
+    candidates, levels = model.selected | data.is_kept, np.full(count, significance_level(count))
+    for variable, level_of in data.levels.items():
+        levels[variable] = category_level(count)
+        if not (candidates[variable] or data.is_large[variable]):
+            candidates[variable] = levels_differ(ranked, level_of[rows]) < levels[variable]
+    large, candidates = candidates & data.is_large, candidates & ~data.is_large
+    inliers = inlier_rows(data, rows, model, candidates, is_robust)
+    passed = np.zeros(count, dtype=bool)
+    # Useless variables hide some of the dependence, so it is estimated again once they have gone.
+    while candidates.any():
+        fit, before = LeastSquares(data, resampling, inliers, candidates | large), candidates.copy()
+        while True:
+            excess = fit.p_values(candidates, levels) / levels
+            passed = candidates & (excess < 1)
+            failing = np.flatnonzero(candidates & ~passed & ~data.is_kept)
+            if not len(failing):
+                break
+            candidates[failing[excess[failing].argmax()]] = False
+        if resampling.dependence == "none" or np.array_equal(before, candidates):
+            break
+    for variable in np.flatnonzero(large):
+        without = np.where(data.table.variable_of == variable, model.coef, 0.0)
+        residuals = (data.y - model.fitted + data.table.X @ without)[rows]
+        passed[variable] = levels_differ(ranks(residuals), data.levels[variable][rows]) < levels[variable]
+    return passed
+
+
+def inlier_rows(data: Data, rows: np.ndarray, model: Model, variables: np.ndarray, is_robust: bool) -> np.ndarray:
+    """The indices of the rows that lie near the fit, or near the others of their level."""
+    indices = np.flatnonzero(rows)
+    residuals = (data.y - model.fitted)[indices]
+    scale = robust_scale(residuals)
+    if not is_robust or not (scale or model.selected.any()):  # ties in y are no exact fit
+        return indices
+    residuals -= np.median(residuals)
+    distance = np.abs(residuals)
+    for variable in data.levels.keys() & set(np.flatnonzero(variables & ~data.is_large)):
+        residuals = residuals - level_medians(residuals, data.levels[variable][indices])
+    return indices[np.minimum(distance, np.abs(residuals)) <= FAR * scale + resolution(data.y[indices])]
+
+
+class LeastSquares:
+    """The fit of some variables on some rows, with the errors' correlation chosen by restricted maximum likelihood."""
+
+    def __init__(self, data: Data, resampling: Resampling, rows: np.ndarray, variables: np.ndarray) -> None:
+        columns = data.columns_of(variables)
+        values = np.column_stack([data.cells(rows, columns), data.y[rows]])
+        values -= values[0].copy()  # first, so that a constant column becomes exactly 0
+        values -= values.mean(axis=0)
+        norms = np.linalg.norm(values, axis=0)
+        self._norms = np.where(norms > 0, norms, 1.0)
+        values /= self._norms
+        self._owner, self._free_rows = np.append(-1, data.table.variable_of[columns]), len(rows)
+        for variable in np.flatnonzero(variables & data.is_large):
+            values -= level_means(values, data.levels[variable][rows])
+            self._free_rows -= len(np.unique(data.levels[variable][rows])) - 1
+        values = np.column_stack([np.full(len(rows), len(rows) ** -0.5), values])
+
+        self._is_between, self._groups = np.zeros(len(self._owner), dtype=bool), 0
+        if resampling.dependence == "groups":
+            group_of = resampling.unit_of[rows]
+            self._is_between = np.sum(level_means(values[:, :-1], group_of) ** 2, axis=0) > 0.9
+            self._groups = len(np.unique(group_of))
+        self._without_cluster = np.empty((0, 0, 0))
+        if resampling.dependence != "none":
+            values = resampling.whitened(values, rows, _likeliest_correlation(resampling, rows, values))[0]
+            cluster_of = resampling.clusters(rows)
+            grams = np.array([values[cluster_of == k].T @ values[cluster_of == k] for k in np.unique(cluster_of)])
+            self._without_cluster = grams.sum(axis=0) - grams
+        self._triangle = np.linalg.qr(values, mode="r")
+
+    def slopes(self) -> np.ndarray:
+        """In the data's units."""
+        scaled = np.linalg.lstsq(self._triangle[:, :-1], self._triangle[:, -1], rcond=_SINGULAR)[0]
+        return np.asarray(scaled[1:] * self._norms[-1] / self._norms[:-1])
+
+    def p_values(self, variables: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        """Test each of these variables beside the others. One that they make redundant just fails its level."""
+        used = np.flatnonzero(np.append(True, variables[self._owner[1:]]))
+        design, target, owner = self._triangle[:, used], self._triangle[:, -1], self._owner[used]
+        left, singular, right = np.linalg.svd(design)
+        rank = int(np.sum(singular > _SINGULAR * singular[0]))
+        root = right[:rank].T / singular[:rank]  # of the inverse Gram matrix
+        coef = root @ (left[:, :rank].T @ target)
+        freedom = self._free_rows - rank
+        if freedom < 2:  # nothing can be tested, and the widest variable should go first
+            return np.asarray(levels * (1 + np.bincount(owner[1:], minlength=len(variables))))
+        variance = max(float(np.sum((target - design @ coef) ** 2)) / freedom, 1e-20)
+        changes = self._jackknife(used) - coef if self._without_cluster.size else None
+        p_values = np.ones(len(variables))
+        for variable in np.flatnonzero(variables):
+            own = np.flatnonzero(owner == variable)
+            contrasts = _estimable(right[rank:, own])
+            effects, spread = contrasts @ coef[own], contrasts @ root[own]
+            if not len(effects):
+                p_values[variable] = levels[variable]
+                continue
+            is_between = self._is_between[used[own]].all()  # then the groups count, and not the rows
+            own_freedom = self._groups - int(self._is_between[used].sum()) if is_between else freedom
+            p_values[variable] = _wald(effects, variance * spread @ spread.T, own_freedom)
+            if changes is not None and 3 * len(effects) <= len(changes):
+                moved, size, count = changes[:, own] @ contrasts.T, len(effects), len(changes)
+                covariance = moved.T @ moved * (count - 1) ** 2 / count / (count - size)  # with Hotelling's factor
+                p_values[variable] = max(p_values[variable], _wald(effects, covariance, count - size))
+        return p_values
+
+    def _jackknife(self, used: np.ndarray) -> np.ndarray:
+        """The coefficients without each cluster in turn."""
+        grams = self._without_cluster[:, used]
+        return np.asarray((np.linalg.pinv(grams[:, :, used], rcond=1e-14, hermitian=True) @ grams[:, :, -1:])[:, :, 0])
+
+
+def _estimable(null_vectors: np.ndarray) -> np.ndarray:
+    """A basis of the combinations of one variable's coefficients that collinearity leaves determined."""
+    if not len(null_vectors):
+        return np.eye(null_vectors.shape[1])
+    _, singular, right = np.linalg.svd(null_vectors)
+    return np.asarray(right[int(np.sum(singular > 1e-6)) :])
+
+
+def _wald(effects: np.ndarray, covariance: np.ndarray, freedom: int) -> float:
+    if freedom < 1:
+        return 1.0
+    floor = 1e-14 * np.trace(covariance) + 1e-100
+    statistic = effects @ np.linalg.solve(covariance + floor * np.eye(len(effects)), effects)
+    return float(fdtrc(len(effects), freedom, max(statistic, 0.0) / len(effects)))
+
+
+def _likeliest_correlation(resampling: Resampling, rows: np.ndarray, values: np.ndarray) -> float:
+    sample = np.argsort(resampling.unit_of[rows], kind="stable")[:_ROWS_FOR_CORRELATION]
+    deviances = []
+    for correlation in _CORRELATIONS:
+        white, log_determinant = resampling.whitened(values[sample], rows[sample], correlation)
+        coef, _, rank, singular = np.linalg.lstsq(white[:, :-1], white[:, -1], rcond=_SINGULAR)
+        squares = max(float(np.sum((white[:, -1] - white[:, :-1] @ coef) ** 2)), 1e-20)
+        deviances.append((len(sample) - rank) * math.log(squares) + log_determinant + 2 * np.log(singular[:rank]).sum())
+    return _CORRELATIONS[int(np.argmin(deviances))]

@@ -1,0 +1,98 @@
+"""A table as the methods of a selection see it."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from shrinkcli.errors import SettingError, suggest
+from shrinkcli.sources.tables.table import Table
+
+# Level by level, a category with more would cost the methods minutes, and its few rows a level would tell them little.
+MOST_LEVELS = 100
+
+
+class Model(NamedTuple):
+    """A fit to some rows of a table."""
+
+    coef: np.ndarray  # for each of the table's columns; NaN if the regressor has none
+    intercept: float
+    fitted: np.ndarray  # for every row of the table, seen or not
+    selected: np.ndarray  # for each variable: is any of its columns in the model?
+    alpha: float | None = None
+    scale: float | None = None
+
+
+@dataclass(frozen=True)
+class Data:
+    table: Table
+    levels: dict[int, np.ndarray]  # for each category, by its index among the variables: each row's level, from 0
+    is_large: np.ndarray  # for each variable: is it a category of more than MOST_LEVELS?
+    is_kept: np.ndarray  # for each variable: is it forced into every model?
+
+    @classmethod
+    def of(cls, table: Table, keep: list[str]) -> Self:
+        widths = np.bincount(table.variable_of)
+        levels = {int(variable): level_codes(table, variable) for variable in np.flatnonzero(widths > 1)}
+        is_kept = np.zeros(len(widths), dtype=bool)
+        is_kept[[variable_named(table, name) for name in keep]] = True
+        return cls(table, levels, widths >= MOST_LEVELS, is_kept)
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.table.y
+
+    def columns_of(self, variables: np.ndarray | None = None) -> np.ndarray:
+        """The columns of these variables, or of all, but not those of large categories."""
+        wanted = ~self.is_large if variables is None else variables & ~self.is_large
+        return np.flatnonzero(wanted[self.table.variable_of])
+
+    def cells(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        X = self.table.X
+        return np.asarray(X[rows] if len(columns) == X.shape[1] else X[np.ix_(rows, columns)])
+
+    def names(self, variables: np.ndarray) -> list[str]:
+        return [self.table.variables[index] for index in np.flatnonzero(variables)]
+
+    def all_rows(self) -> np.ndarray:
+        return np.ones(len(self.y), dtype=bool)
+
+
+def level_codes(table: Table, variable: int) -> np.ndarray:
+    """Each row's level of a category. The baseline, which has no column, is 0."""
+    start, stop = np.searchsorted(table.variable_of, [variable, variable + 1])
+    return np.asarray(table.X[:, start:stop] @ np.arange(1.0, stop - start + 1)).astype(np.intp)
+
+
+def variable_named(table: Table, name: str) -> int:
+    if name in table.variables:
+        return table.variables.index(name)
+    alike = [index for index, own in enumerate(table.variables) if own.casefold() == name.strip().casefold()]
+    if len(alike) != 1:
+        raise SettingError("keep", f"{name!r} is not among the variables; {suggest(name, table.variables)}")
+    return alike[0]
+
+
+def with_log_target(table: Table) -> Table:
+    if (bad := table.y <= 0).any():
+        raise SettingError(
+            "log",
+            f"a logarithm needs {table.target!r} to be above 0, but it is {table.y[bad][0]:g} on line "
+            f"{table.lines[bad][0]} and not above 0 in {bad.sum():,} of {len(bad):,} rows. Leave out --log",
+        )
+    return replace(table, y=np.log(table.y))
+
+
+def with_variable_as_groups(table: Table, variable: int, groups: np.ndarray, note: str) -> Table:
+    others = table.variable_of != variable
+    name = table.variables[variable]
+    return replace(
+        table,
+        X=table.X[:, others],
+        columns=[column for column, stays in zip(table.columns, others, strict=True) if stays],
+        variables=[own for own in table.variables if own != name],
+        variable_of=table.variable_of[others] - (table.variable_of[others] > variable),
+        groups=groups.astype(str),
+        notes=[*(own for own in table.notes if not own.startswith((f"Made {name!r}", f"Kept {name!r}"))), note],
+        coding=table.coding | {"variables": [own for own in table.coding["variables"] if own["name"] != name]},
+    )

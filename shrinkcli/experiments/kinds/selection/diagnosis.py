@@ -1,0 +1,160 @@
+"""What the rows that lie far from the resistant fit really are. The rules and their limits are our own."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import bdtrc, chdtri
+
+from shrinkcli.experiments.failures import Failure
+from shrinkcli.experiments.kinds.selection.confirmation import FAR
+from shrinkcli.experiments.kinds.selection.data import Data, with_log_target
+from shrinkcli.experiments.kinds.selection.fitting import FitTask, Fitter
+from shrinkcli.experiments.kinds.selection.outliers import ResistantFit, resistant_fit
+from shrinkcli.experiments.kinds.selection.statistics import MAD_TO_SIGMA, ranks, resolution
+from shrinkcli.regression import HuberLasso, Lasso
+from shrinkcli.regression.sparse_lts import CUTOFF
+from shrinkcli.settings import Choice
+
+_MOST_DIMENSIONS = 20
+_MOST_DISTINCT = 10  # a column of numbers with so few values may mark subgroups
+
+
+class Diagnosis(NamedTuple):
+    wild: np.ndarray  # the rows that are far out, and that no pattern explains
+    pattern: dict[str, Any] | None = None  # its "kind" is "lopsided", "skewed" or "subgroup"
+
+    @property
+    def kind(self) -> str | None:
+        return self.pattern and self.pattern["kind"]  # type: ignore[return-value]
+
+
+class Distances(NamedTuple):
+    values: np.ndarray
+    cutoff: float  # 2.5 % of normal rows lie beyond it
+    variables: list[str]
+
+
+def diagnose(fitter: Fitter, resistant: ResistantFit, may_take_log: bool) -> Diagnosis:
+    far = np.abs(resistant.residuals) > FAR
+    if pattern := _lopsided(fitter):
+        return Diagnosis(np.zeros_like(far), pattern)
+    if may_take_log and (skewed := _skewed(fitter, resistant, far)):
+        return skewed
+    return _subgroup(fitter.data, resistant, far) or Diagnosis(far)
+
+
+def robust_distances(data: Data, variables: np.ndarray) -> Distances | None:
+    """How far each row lies from the bulk in the continuous columns among these variables, or else among all.
+
+    It is the Mahalanobis distance by the minimum covariance determinant of three quarters of the rows. Concentration
+    steps (Rousseeuw and Van Driessen, 1999) look for that from one start, the rows nearest to the medians.
+    """
+    count = len(data.y)
+    is_single = np.bincount(data.table.variable_of) == 1
+    for wanted in variables & is_single, is_single:
+        columns = data.columns_of(wanted)[: 10 * _MOST_DIMENSIONS]
+        Z = data.cells(data.all_rows(), columns)
+        Z = Z - np.median(Z, axis=0)
+        spreads = MAD_TO_SIGMA * np.median(np.abs(Z), axis=0)
+        varied = np.flatnonzero((spreads > 0) & (np.ptp(Z, axis=0) > 2 * spreads))
+        if len(varied := varied[: max(1, min(_MOST_DIMENSIONS, count // 5))]):
+            break
+    else:
+        return None
+    Z, size = Z[:, varied] / spreads[varied], len(varied)
+
+    def squares_by(rows: np.ndarray) -> np.ndarray:
+        covariance = np.atleast_2d(np.cov(Z[rows].T)) + 1e-6 * np.eye(size)
+        squares = np.sum(((Z - Z[rows].mean(axis=0)) @ np.linalg.inv(np.linalg.cholesky(covariance)).T) ** 2, axis=1)
+        return np.asarray(squares * chdtri(size, 0.5) / (np.median(squares) or 1.0))
+
+    squares, nearest = np.sum(Z**2, axis=1), np.zeros(count, dtype=bool)
+    for _ in range(10):
+        nearest, before = squares <= np.quantile(squares, 0.75), nearest
+        if np.array_equal(nearest, before):
+            break
+        squares = squares_by(nearest)
+    limit = float(chdtri(size, 0.025))
+    names = [data.table.columns[column] for column in columns[varied]]
+    return Distances(np.sqrt(squares_by(squares <= limit)), limit**0.5, names)
+
+
+def is_misled(fitter: Fitter, task: FitTask, leverage: np.ndarray, resistant: ResistantFit) -> bool:
+    """Whether these rows move the method's slopes by more than chance would, judged on the ordinary rows."""
+    whole = fitter.relaxed_fit(task)
+    cleaned = fitter.relaxed_fit(task._replace(rows=~leverage))
+    if isinstance(whole, Failure) or isinstance(cleaned, Failure):
+        return False
+    moved = (whole.fitted - cleaned.fitted)[np.abs(resistant.residuals) <= FAR]
+    scale = max(resistant.model.scale or 0.0, resolution(fitter.data.y))
+    # One variable at the edge of being selected moves the fit by about the price that extended BIC puts on it.
+    price = np.log(len(leverage)) + 2 * np.log(len(whole.coef))
+    return bool(np.sum(((moved - moved.mean()) / scale) ** 2) > price + np.count_nonzero(cleaned.coef))
+
+
+def _lopsided(fitter: Fitter) -> dict[str, Any] | None:
+    """A target with one usual value, which the robust methods take for the whole story."""
+    values, counts = np.unique(fitter.data.y, return_counts=True)
+    share = counts.max() / counts.sum()
+    if len(values) == 1 or share < 0.5:
+        return None
+    if len(values) > 2 and share < 0.75:
+        methods = Choice[Any]("huber", HuberLasso, {"adaptive": True}), Choice[Any]("lasso", Lasso, {})
+        models = [fitter.fit(FitTask(method.name, method, fitter.data.all_rows())) for method in methods]
+        robust, plain = (not isinstance(model, Failure) and model.selected.any() for model in models)
+        if robust or not plain:
+            return None
+    return {"kind": "lopsided", "share": share, "value": values[counts.argmax()]}
+
+
+def _skewed(fitter: Fitter, resistant: ResistantFit, far: np.ndarray) -> Diagnosis | None:
+    """A long upper tail that a logarithm takes away, together with the growth of the spread or most of the outliers."""
+    data, y = fitter.data, fitter.data.y
+    low, middle, high = np.quantile(y, [0.1, 0.5, 0.9])
+    flagged = np.abs(resistant.residuals) > CUTOFF
+    if y.min() <= 0 or high - middle < 1.2 * (middle - low) or bdtrc(flagged.sum() - 1, len(y), 0.025) > 0.05:
+        return None
+    logged = resistant_fit(replace(fitter, data=replace(data, table=with_log_target(data.table))), data.all_rows())
+    still_far = np.abs(logged.residuals) > FAR
+    before, after = _growth_of_spread(resistant, ~far), _growth_of_spread(logged, ~still_far)
+    evens_out = before > 3 / np.sqrt(len(y)) and abs(after) < before
+    # Box and Cox's likelihood compares the scales in y's own unit.
+    fits_as_well = (logged.model.scale or 0.0) * np.exp(np.log(y[~still_far]).mean()) < 1.1 * (
+        resistant.model.scale or 0
+    )
+    if logged.failures or not (evens_out or (fits_as_well and far.sum() >= max(3, 3 * still_far.sum()))):
+        return None
+    pattern = {"kind": "skewed", "flagged_after_log": int(np.sum(np.abs(logged.residuals) > CUTOFF))}
+    return Diagnosis(far & still_far, pattern)
+
+
+def _growth_of_spread(resistant: ResistantFit, rows: np.ndarray) -> float:
+    """Spearman's correlation between the fitted value and the size of the residual."""
+    fitted, sizes = ranks(resistant.model.fitted[rows]), ranks(np.abs(resistant.residuals[rows]))
+    return float(fitted @ sizes / (np.linalg.norm(fitted) * np.linalg.norm(sizes) or 1.0))
+
+
+def _subgroup(data: Data, resistant: ResistantFit, far: np.ndarray) -> Diagnosis | None:
+    """A level that holds most of the far rows, and of whose own rows a third or more are flagged."""
+    if far.sum() < 3:
+        return None
+    table, flagged = data.table, np.abs(resistant.residuals) > CUTOFF
+    candidates = [("", table.groups)] if table.groups is not None else []
+    for variable, coding in enumerate(table.coding["variables"]):
+        values = data.levels.get(variable)
+        values = table.X[:, np.searchsorted(table.variable_of, variable)] if values is None else values
+        if coding["kind"] == "category":
+            candidates.append((coding["name"], np.array([coding["baseline"], *coding["levels"]])[values.astype(int)]))
+        elif len(np.unique(values[:200])) <= _MOST_DISTINCT:
+            candidates.append((coding["name"], values))
+    best, least_p = None, 1e-3 / max(len(candidates), 1)
+    for name, labels in candidates:
+        levels, counts = np.unique(labels[far], return_counts=True)
+        members = labels == (level := levels[counts.argmax()])
+        p_value = bdtrc(counts.max() - 1, far.sum(), members.mean()) / members.mean()
+        if counts.max() >= 0.7 * far.sum() and flagged[members].mean() >= 1 / 3 and p_value < least_p:
+            pattern = {"kind": "subgroup", "variable": name, "level": level if isinstance(level, str) else f"{level:g}"}
+            pattern |= {"rows": int(members.sum()), "flagged": int(flagged[members].sum())}
+            best, least_p = Diagnosis(far & ~members, pattern), p_value
+    return best
