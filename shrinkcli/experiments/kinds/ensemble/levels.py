@@ -11,6 +11,10 @@ from shrinkcli.settings import Settings
 
 # A curve has reached a level only if it stays below for this share of the stretch, since noise can dip at its end.
 _SHARE_BELOW = 0.02
+_HIGHEST_RATIO = 10.0  # to the level, so that one spike does not outweigh many samples below it
+# On a noisy curve the crossing's error falls only as the cube root of the number of runs. This turns the difference
+# between two halves into the error of the whole at that rate; on a smooth curve it errs on the wide side.
+_TO_ERROR_OF_WHOLE = 2 ** (-1 / 2 - 1 / 3)
 
 
 class Level(Settings):
@@ -46,17 +50,17 @@ def samples_to_reach(level_db: float, sums: np.ndarray, counts: np.ndarray) -> M
         # Where divergence has emptied a half, all the runs stand in for it.
         parts = [part if counts[part].sum() else counts > 0 for part in (half, ~half)]
         one, other = (_crossing(level_db, sums[part].sum(axis=0) / counts[part].sum()) for part in parts)
-        differences.append((one - other) / 2)
+        differences.append((one - other) * _TO_ERROR_OF_WHOLE)
     return Measure(whole, np.array(differences) * np.sqrt(len(differences)), floor=1.0)
 
 
 def _crossing(level_db: float, curve: np.ndarray) -> float:
-    """The first sample, from 1, at which the best decreasing fit to the curve in dB lies below the level.
+    """The first sample, from 1, at which the best decreasing fit to the curve lies below the level.
 
     That is where the running sum of the curve's excess over the level peaks. On a smooth curve it is the first
     sample below the level; on a noisy one it is not drawn forward by a chance dip.
     """
-    excess = 10 * np.log10(np.maximum(curve, 1e-40)) - level_db
+    excess = np.minimum(curve / 10 ** (level_db / 10), _HIGHEST_RATIO) - 1
     return float(np.argmax(np.concatenate([[0.0], np.cumsum(excess)])) + 1)
 
 

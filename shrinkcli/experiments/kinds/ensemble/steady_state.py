@@ -2,21 +2,23 @@
 
 The two halves of that fifth are compared run by run. With enough runs any creep is significant, and RLS without
 forgetting creeps for ever: its squared deviation falls as 1/k, by 1 dB over the last fifth of a run of any length. So
-a change counts only if it is both significant and large enough to matter.
+a change counts only if it is, with confidence, larger than one that cannot matter.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import stdtrit
 
 from shrinkcli.experiments.evidence import Measure, decibels
 from shrinkcli.experiments.kinds.ensemble.metrics import by_quantity, measures_of
 
-_CONFIDENCE = 0.995
-# Changes over the whole last fifth that matter.
-_MSE_DB = 0.25
-_DEVIATION_DB = 1.5
-_SHARE_OF_DESCENT = 0.12  # a filter that is far too slow makes a fifth of its small descent there
+_CONFIDENCE = 0.99
+# The changes over the whole last fifth that cannot matter.
+_MSE_DB = 0.2
+_DEVIATION_DB = 1.25
+_SHARE_OF_DESCENT = 0.1  # a filter that is far too slow makes a fifth of its small descent there
+_ROUND_OFF = 1e-26  # the misalignment at which a filter ends if there is no noise
 
 
 def halves_of(window: range) -> list[range]:
@@ -27,16 +29,16 @@ def halves_of(window: range) -> list[range]:
 
 def trend(early: np.ndarray, late: np.ndarray) -> int:
     """−1 if the error still falls, 1 if it rises, and 0 in a steady state. Each half is runs × quantities."""
-    if len(early) < 2:
-        return 0
     first, second = by_quantity(early), by_quantity(late)
+    if len(early) < 2 or second["misalignment"].mean() < _ROUND_OFF:
+        return 0
     # The noise is the same in both halves but for chance, which would only hide a change of the MSE.
     noise = (first["noise_power"] + second["noise_power"]) / 2
     mse = Measure.decibels_of(second["excess_mse"] + noise) - Measure.decibels_of(first["excess_mse"] + noise)
     deviation = Measure.decibels_of(second["msd"]) - Measure.decibels_of(first["msd"])
     descent = abs(float(decibels(second["misalignment"].mean())))  # the weights start at 0, which is 0 dB
     for change, least in (deviation, min(_DEVIATION_DB, _SHARE_OF_DESCENT * descent)), (mse, _MSE_DB):
-        if 2 * abs(change.value) > least and _is_significant(change) and not _is_round_off(second):
+        if 2 * _size_at_least(change) > least:  # the halves' centres are half of the fifth apart
             return int(np.sign(change.value))
     return 0
 
@@ -62,14 +64,8 @@ def room_to_move(
     return room
 
 
-def _is_significant(change: Measure) -> bool:
-    from scipy.special import stdtrit
-
+def _size_at_least(change: Measure) -> float:
+    """A one-sided lower confidence bound on the change's magnitude."""
     deviations = np.asarray(change.deviations)
     error = deviations.std(ddof=1) / np.sqrt(len(deviations))
-    return bool(abs(change.value) > stdtrit(len(deviations) - 1, (1 + _CONFIDENCE) / 2) * error)
-
-
-def _is_round_off(means: dict[str, np.ndarray]) -> bool:
-    """Without noise a filter ends at the precision of the arithmetic, where its error means nothing."""
-    return bool(means["misalignment"].mean() < 1e-26)
+    return float(abs(change.value) - stdtrit(len(deviations) - 1, _CONFIDENCE) * error)
