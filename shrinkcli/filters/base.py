@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from shrinkcli.checking import check_settings
 from shrinkcli.core.arrays import Array, aligned_zeros, padded, row_stride
 from shrinkcli.filters.batch import Batch, as_numbers
+from shrinkcli.filters.compiled import check_returned, run_compiled
 from shrinkcli.limits import MAX_TAPS
 from shrinkcli.registry import make_keyword_dataclass
 
@@ -55,6 +56,7 @@ class Filter:
     """Length of the delay line for a 1-D signal. For a matrix it is the number of columns."""
 
     supports_complex: ClassVar[bool] = False
+    compiled: ClassVar[bool] = False
     max_taps: ClassVar[int] = MAX_TAPS
     _square_arrays: ClassVar[int] = 0  # how many taps × taps arrays the state has
 
@@ -163,6 +165,9 @@ class Filter:
 
     def _process(self, batch: Batch) -> None:
         """Fill in the block's trace. The built-in filters do it in a kernel, on the block's weights."""
+        if self.compiled:
+            run_compiled(self, batch)
+            return
         taps = batch.taps
         for k, desired in enumerate(batch.desired):
             start = batch.first + k * batch.stride
@@ -173,8 +178,7 @@ class Filter:
                 raise ValueError(f"weights must keep the shape ({taps},), but became {np.shape(self.weights)}")
             if np.iscomplexobj(self.weights) and not np.iscomplexobj(batch.output):
                 raise ValueError("weights became complex, but the signals are real; take their real part")
-            if np.shape(returned) == (taps,) and not np.array_equal(returned, self.weights, equal_nan=True):
-                raise ValueError("update must assign self.weights, not return them")
+            check_returned(returned, self.weights)
             batch.zeros[k] = taps - np.count_nonzero(self.weights)
             if len(batch.kept_weights):
                 batch.kept_weights[k] = self.weights
