@@ -98,8 +98,8 @@ def test_every_reader_completes_a_move_that_was_cut_short(shrink, monkeypatch, r
     assert shrink.files("results/small") == shrink.files("other/small")
 
 
-def test_names_that_look_like_numbers_stay_text(shrink):
-    names = ["1", "1.1", "1.10", "001", "=1", "NA"]
+@pytest.mark.parametrize("names", [["1", "1.1", "1.10", "001"], ["true", "false"], ["=1", "NA"]])
+def test_names_that_look_like_numbers_stay_text(shrink, names):
     shrink.run(methods={name: {"type": "rls"} for name in names})
     assert list(shrinkcli.load("out").by_method("curves")) == names
 

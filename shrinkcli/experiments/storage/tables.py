@@ -42,7 +42,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 def read_csv(path: Path, texts: Collection[str]) -> pd.DataFrame:
     """The columns named in `texts` stay text, even where they look like numbers."""
-    types = dict.fromkeys(map(_shielded, texts), "category")
+    types = dict.fromkeys(map(_shielded, texts), str)
     table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
     table = with_text_cells(table, _unshielded)
     for place, dtype in enumerate(table.dtypes):
