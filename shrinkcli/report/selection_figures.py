@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
 from shrinkcli.report.intervals import draw_intervals
-from shrinkcli.report.style import COLOURS, grid_of_names, label, legend, log_x, look, panels
+from shrinkcli.report.style import COLOURS, grid_of_names, label, legend, log_x, look, panels, title
 
 _MOST_DOTS = 2000
 _MOST_NAMED = 5
@@ -90,7 +90,7 @@ def paths_figure(paths: Mapping[str, tuple[pd.DataFrame, float | None]], target:
         if axes.lines:
             axes.axvline(alpha or np.nan, color="#bbbbbb", linewidth=3, zorder=1, gid="Fitted alpha")
             log_x(axes)
-        axes.set_title(label(method), loc="left", pad=2)
+        title(axes, method)
     figure.supxlabel("Penalty (alpha)", fontsize="medium")
     figure.supylabel(f"Change in {label(target)} per standard deviation", fontsize="medium")
     legend(figure, all_axes[0])

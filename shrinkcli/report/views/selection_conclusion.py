@@ -112,8 +112,7 @@ def _about_the_rows(result: Result) -> Iterator[str]:
         )
         yield (
             f"The far outliers are mostly one subgroup: {pattern['flagged']:,} of the {pattern['rows']:,} rows "
-            f"{members} are flagged. They may follow a model of their own, so look at them apart before you call them "
-            "errors."
+            f"{members} are flagged. They are likely to have a mean or slopes of their own, and not to be errors."
         )
     elif pattern["kind"] == "lopsided":
         yield (
@@ -139,9 +138,12 @@ def _why(result: Result, found: dict[str, Any]) -> str:
             if "name" in rows
             else f"{place}{'s' * (len(rows) > 1)} {some(list(rows[place]), 10)}"
         )
+        misled = [
+            result.label(name) for name in result.config["methods"] if name in result.summary["leverage"]["misled"]
+        ]
         return (
             f"The conclusion follows {method}, which resists leverage points: rows that are far out in the variables "
-            f"and off the fit. This table has {len(rows):,} ({where}), and they mislead the other methods."
+            f"and off the fit. This table has {len(rows):,} ({where}), and they mislead {listed(misled)}."
         )
     if found["reason"] == "held_out":
         return (

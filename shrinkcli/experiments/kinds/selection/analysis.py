@@ -21,11 +21,18 @@ from shrinkcli.experiments.kinds.selection.confirmation import FIRM_SHARE
 from shrinkcli.experiments.kinds.selection.correlation import correlation, correlations
 from shrinkcli.experiments.kinds.selection.data import MOST_LEVELS, Data, Model
 from shrinkcli.experiments.kinds.selection.dependence import neighbours_depend
-from shrinkcli.experiments.kinds.selection.diagnosis import Diagnosis, diagnose, robust_distances
+from shrinkcli.experiments.kinds.selection.diagnosis import (
+    Diagnosis,
+    bad_leverage,
+    diagnose,
+    is_misled,
+    robust_distances,
+)
 from shrinkcli.experiments.kinds.selection.fitting import ALL_ROWS, FitTask, Fitter
 from shrinkcli.experiments.kinds.selection.outliers import DEFAULT_LTS, ResistantFit, resistant_fit
 from shrinkcli.experiments.kinds.selection.refits import FoldScores, Refits
 from shrinkcli.experiments.kinds.selection.resampling import Resampling
+from shrinkcli.regression import SparseLTS
 
 if TYPE_CHECKING:
     from shrinkcli.experiments.kinds.selection.experiment import Selection
@@ -59,7 +66,7 @@ class Analysis:
         self._fit_methods()
         if not self._concludes:  # a conclusion must be the first thing that is printed
             runner.watcher.preview(settings.to_data(), self._summary | {"fits": list(self._records.values())})
-        misled = self._concludes and self._look_for_leverage()
+        misled = self._misled_by_leverage() if self._concludes else []
 
         failures, wild = self._evidence.failures, self._diagnosis.wild
         refits = Refits(runner, self._fitter, settings.outliers, failures, wild, settings.folds, settings.repeats)
@@ -161,18 +168,21 @@ class Analysis:
         everywhere = [task._replace(rows=self._data.all_rows(), place=ALL_ROWS) for task in tasks.values()]
         return Candidates.among(everywhere[::-1])
 
-    def _look_for_leverage(self) -> bool:
-        """Whether bad leverage points mislead the methods. Sparse LTS joins them if the conclusion needs it."""
+    def _misled_by_leverage(self) -> list[str]:
+        """The methods that bad leverage points mislead. Sparse LTS joins them if the conclusion needs it."""
         assert self._resistant
         distances = robust_distances(self._data, self._selected_by_any | self._resistant.model.selected)
-        misled = False
+        misled, wild = [], self._diagnosis.wild
         if distances:
-            leverage = self._diagnosis.wild & (distances.values > distances.cutoff)
-            misled = self._candidates().are_misled(self._fitter, leverage, self._resistant)
+            leverage = bad_leverage(wild, distances)
+            exposed = [task for task in self._candidates().tasks if leverage.any() and task.method.cls is not SparseLTS]
+            work = partial(is_misled, self._fitter, wild, leverage, self._resistant)
+            moved = list(self._runner.map("Leverage points", work, exposed))
+            misled = [task.name for task, is_moved in zip(exposed, moved, strict=True) if is_moved]
             self._tables["outliers"]["distance"] = distances.values
             self._summary["leverage"] = {
                 "rows": self._data.table.row_numbers[leverage].tolist(),
-                "misleading": misled,
+                "misled": misled,
                 "distance_cutoff": distances.cutoff,
                 "distance_in": distances.variables,
             }

@@ -8,9 +8,8 @@ import numpy as np
 from shrinkcli.experiments.evidence import Measure
 from shrinkcli.experiments.kinds.selection.confirmation import FIRM_SHARE, false_firm_bound, significance_level
 from shrinkcli.experiments.kinds.selection.data import Data, Model
-from shrinkcli.experiments.kinds.selection.diagnosis import Diagnosis, is_misled
-from shrinkcli.experiments.kinds.selection.fitting import FitTask, Fitter, is_built_in, resists_outliers
-from shrinkcli.experiments.kinds.selection.outliers import ResistantFit
+from shrinkcli.experiments.kinds.selection.diagnosis import Diagnosis
+from shrinkcli.experiments.kinds.selection.fitting import FitTask, is_built_in, resists_outliers
 from shrinkcli.experiments.kinds.selection.refits import FoldScores
 from shrinkcli.experiments.storage.digits import Exact
 from shrinkcli.regression import SparseLTS
@@ -19,6 +18,7 @@ POSSIBLE_SHARE = 0.3
 # Huber comes first: it resists outliers in y, and loses almost nothing without them.
 _PREFERENCE = ["huber", "mte", "composite_quantile", "lad", "exponential_squared", "l2_distance", "sparse_lts"]
 _WORTH_SWITCHING = 0.02  # of the held-out error
+_PRICE_OF_RESISTANCE = 1.2
 
 
 class Followed(NamedTuple):
@@ -45,19 +45,16 @@ class Candidates:
     def lts(self) -> str | None:
         return next((task.name for task in self.tasks if task.method.cls is SparseLTS), None)
 
-    def are_misled(self, fitter: Fitter, leverage: np.ndarray, resistant: ResistantFit) -> bool:
-        """Judged by the preferred method that does not resist leverage points."""
-        exposed = [task for task in self.tasks if task.method.cls is not SparseLTS]
-        return bool(exposed and leverage.any() and is_misled(fitter, exposed[0], leverage, resistant))
-
-    def follow(self, diagnosis: Diagnosis, misled: bool, scores: dict[str, FoldScores]) -> Followed:
+    def follow(self, diagnosis: Diagnosis, misled: list[str], scores: dict[str, FoldScores]) -> Followed:
         """The preferred method, unless the outliers call for another, or another predicts clearly better."""
-        if misled and (lts := self.lts()):
+        names = [task.name for task in self.tasks]
+        scored = {name: scores[name] for name in names if name in scores and np.isfinite(scores[name].error)}
+        lts, least = self.lts(), min((own.error for own in scored.values()), default=0.0)
+        # If another method predicts the ordinary rows much better, the leverage points have done it no harm.
+        if misled and lts and (lts not in scored or scored[lts].error <= _PRICE_OF_RESISTANCE * least):
             return Followed(lts, "leverage")
         if diagnosis.kind == "lopsided" and (plain := [t for t in self.tasks if not resists_outliers(t.method)]):
             return Followed(plain[0].name, "lopsided")
-        names = [task.name for task in self.tasks]
-        scored = {name: scores[name] for name in names if name in scores and np.isfinite(scores[name].error)}
         for name, own in scored.items():
             if not any(_is_clearly_worse(own, other) for other in scored.values()):
                 return Followed(name, "default" if name == names[0] else "held_out")

@@ -28,7 +28,7 @@ _FALSE_FIRM = 0.1
 _CORRELATIONS = [0.0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.88, 0.93, 0.96, 0.98, 0.99, 0.999]
 _ROWS_FOR_CORRELATION = 3000
 _SINGULAR = 1e-9
-_CAUTION = 4  # under dependence the tests are only approximate, so their level is this many times lower
+_CAUTION = 2  # under dependence the tests are only approximate, so their level is this many times lower
 _FORWARD_STEPS = 5
 
 
@@ -151,9 +151,10 @@ class LeastSquares:
             group_of = resampling.unit_of[rows]
             self._is_between = np.sum(level_means(values[:, :-1], group_of) ** 2, axis=0) > 0.9
             self._groups = len(np.unique(group_of))
-        self._without_cluster = np.empty((0, 0, 0))
+        self.correlation, self._without_cluster = 0.0, np.empty((0, 0, 0))
         if resampling.dependence != "none":
-            values = resampling.whitened(values, rows, _likeliest_correlation(resampling, rows, values))[0]
+            self.correlation = _likeliest_correlation(resampling, rows, values)
+            values = resampling.whitened(values, rows, self.correlation)[0]
             cluster_of = resampling.clusters(rows)
             grams = np.array([values[cluster_of == k].T @ values[cluster_of == k] for k in np.unique(cluster_of)])
             self._without_cluster = grams.sum(axis=0) - grams

@@ -80,13 +80,21 @@ def robust_distances(data: Data, variables: np.ndarray) -> Distances | None:
     return Distances(np.sqrt(squares_by(squares <= limit)), limit**0.5, names)
 
 
-def is_misled(fitter: Fitter, task: FitTask, leverage: np.ndarray, resistant: ResistantFit) -> bool:
-    """Whether these rows move the method's slopes by more than chance would, judged on the ordinary rows."""
-    whole = fitter.relaxed_fit(task)
-    cleaned = fitter.relaxed_fit(task._replace(rows=~leverage))
+def bad_leverage(wild: np.ndarray, distances: Distances) -> np.ndarray:
+    """The wild rows that are far out in the columns too, unless they are so few and near that chance explains them."""
+    rows = wild & (distances.values > distances.cutoff)
+    are_many = bdtrc(rows.sum() - 1, wild.sum(), 0.025) < 1e-3
+    reach = np.sqrt(chdtri(len(distances.variables), 1e-3 / max(wild.sum(), 1)))
+    return rows if rows.any() and (are_many or distances.values[rows].max() > reach) else np.zeros_like(rows)
+
+
+def is_misled(fitter: Fitter, wild: np.ndarray, leverage: np.ndarray, resistant: ResistantFit, task: FitTask) -> bool:
+    """Whether the leverage points move the method's slopes by more than chance would, judged on the ordinary rows."""
+    whole = fitter.relaxed_fit(task._replace(rows=~wild | leverage))
+    cleaned = fitter.relaxed_fit(task._replace(rows=~wild))
     if isinstance(whole, Failure) or isinstance(cleaned, Failure):
         return False
-    moved = (whole.fitted - cleaned.fitted)[np.abs(resistant.residuals) <= FAR]
+    moved = (whole.fitted - cleaned.fitted)[~wild]
     scale = max(resistant.model.scale or 0.0, resolution(fitter.data.y))
     # One variable at the edge of being selected moves the fit by about the price that extended BIC puts on it.
     price = np.log(len(leverage)) + 2 * np.log(len(whole.coef))
@@ -99,7 +107,7 @@ def _lopsided(fitter: Fitter) -> dict[str, Any] | None:
     share = counts.max() / counts.sum()
     if len(values) == 1 or share < 0.5:
         return None
-    if len(values) > 2 and share < 0.75:
+    if share < 0.75:
         methods = Choice[Any]("huber", HuberLasso, {"adaptive": True}), Choice[Any]("lasso", Lasso, {})
         models = [fitter.fit(FitTask(method.name, method, fitter.data.all_rows())) for method in methods]
         robust, plain = (not isinstance(model, Failure) and model.selected.any() for model in models)
@@ -117,8 +125,8 @@ def _skewed(fitter: Fitter, resistant: ResistantFit, far: np.ndarray) -> Diagnos
         return None
     logged = resistant_fit(replace(fitter, data=replace(data, table=with_log_target(data.table))), data.all_rows())
     still_far = np.abs(logged.residuals) > FAR
-    before, after = _growth_of_spread(resistant, ~far), _growth_of_spread(logged, ~still_far)
-    evens_out = before > 3 / np.sqrt(len(y)) and abs(after) < before
+    before, after = _growth_of_spread(resistant), _growth_of_spread(logged)
+    evens_out = before > 3 / np.sqrt(len(y)) and abs(after) < 0.7 * before
     # Box and Cox's likelihood compares the scales in y's own unit.
     fits_as_well = (logged.model.scale or 0.0) * np.exp(np.log(y[~still_far]).mean()) < 1.1 * (
         resistant.model.scale or 0
@@ -129,9 +137,9 @@ def _skewed(fitter: Fitter, resistant: ResistantFit, far: np.ndarray) -> Diagnos
     return Diagnosis(far & still_far, pattern)
 
 
-def _growth_of_spread(resistant: ResistantFit, rows: np.ndarray) -> float:
+def _growth_of_spread(resistant: ResistantFit) -> float:
     """Spearman's correlation between the fitted value and the size of the residual."""
-    fitted, sizes = ranks(resistant.model.fitted[rows]), ranks(np.abs(resistant.residuals[rows]))
+    fitted, sizes = ranks(resistant.model.fitted), ranks(np.abs(resistant.residuals))
     return float(fitted @ sizes / (np.linalg.norm(fitted) * np.linalg.norm(sizes) or 1.0))
 
 

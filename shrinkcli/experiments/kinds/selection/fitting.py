@@ -16,11 +16,19 @@ from shrinkcli.experiments.kinds.selection.confirmation import (
 )
 from shrinkcli.experiments.kinds.selection.data import Data, Model
 from shrinkcli.experiments.kinds.selection.resampling import Resampling
-from shrinkcli.experiments.kinds.selection.statistics import level_medians, levels_differ, ranks, robust_scale
+from shrinkcli.experiments.kinds.selection.statistics import (
+    level_medians,
+    levels_differ,
+    ranks,
+    resolution,
+    robust_scale,
+)
 from shrinkcli.regression import GroupLasso, Lasso, QuantileLasso, ShrinkageRegressor
 from shrinkcli.settings import Choice
 
 ALL_ROWS = "the fit on all rows"
+# Errors that are this strongly correlated bias ordinary least squares, however many rows there are.
+_WANDERING = 0.85
 _UNPENALISED = {"alpha": 0.0, "adaptive": False, "relax": True, "max_features": None}
 
 
@@ -81,15 +89,27 @@ class Fitter:
     def _refit(self, task: FitTask, variables: np.ndarray) -> Model:
         data = self.data
         model = self._fit(task, _UNPENALISED, variables)
-        columns, coef = data.columns_of(variables), model.coef.copy()
-        if self.resampling.dependence == "none" or task.method.cls is QuantileLasso or not len(columns):
+        columns, coef, intercept = data.columns_of(variables), model.coef.copy(), model.intercept
+        if task.method.cls is QuantileLasso or not len(columns):
             return model._replace(selected=variables)
-        # Errors that wander bias ordinary least squares, however many rows there are.
-        inliers = inlier_rows(data, task.rows, model, variables, resists_outliers(task.method))
-        coef[columns] = LeastSquares(data, self.resampling, inliers, variables).slopes()
-        fitted = data.table.X @ coef
-        intercept = float(np.mean((data.y - fitted)[inliers]))
-        return Model(coef, intercept, fitted + intercept, variables)
+        if self.resampling.dependence != "none":
+            inliers = inlier_rows(data, task.rows, model, variables, resists_outliers(task.method))
+            fit = LeastSquares(data, self.resampling, inliers, variables)
+            if fit.correlation >= _WANDERING:
+                coef[columns] = fit.slopes()
+                intercept = float(np.mean((data.y - data.table.X @ coef)[inliers]))
+        # A level whose rows were all set aside has no estimate yet, and nothing but those rows can give it one.
+        for variable in sorted(data.levels.keys() & set(np.flatnonzero(variables & ~data.is_large))):
+            residuals, level_of = (
+                (data.y - data.table.X @ coef - intercept)[task.rows],
+                data.levels[variable][task.rows],
+            )
+            near = np.abs(residuals) <= FAR * robust_scale(residuals) + resolution(data.y)
+            for level in np.setdiff1d(level_of, [0, *level_of[near]]):
+                coef[np.searchsorted(data.table.variable_of, variable) + level - 1] += np.median(
+                    residuals[level_of == level]
+                )
+        return Model(coef, intercept, data.table.X @ coef + intercept, variables)
 
     def _fit(self, task: FitTask, settings: dict[str, Any], variables: np.ndarray | None = None) -> Model:
         """A large category is tested as a whole on the residuals, and its effects are taken out of y."""

@@ -8,9 +8,6 @@ import numpy as np
 from shrinkcli.experiments.kinds.selection.statistics import level_means
 from shrinkcli.experiments.monte_carlo import stream
 
-_BLOCKS = 20
-_LEAST_BLOCK_ROWS = 3
-
 
 @dataclass(frozen=True)
 class Resampling:
@@ -25,7 +22,8 @@ class Resampling:
 
     @classmethod
     def of_blocks(cls, count: int) -> Self:
-        blocks = max(2, min(_BLOCKS, count // _LEAST_BLOCK_ROWS) // 2 * 2)
+        """There are 20 to 40 blocks, or fewer where they would have under 3 rows each."""
+        blocks = 2 * min(max(count // 24, 10), 20, count // 6)
         return cls("neighbours", np.arange(count) * blocks // count)
 
     @classmethod
