@@ -136,14 +136,15 @@ def lasso_path(size, full):
         yield seconds, peer, 3, path_gap(size, path, peer)
 
 
-def group_path(size, _):
+def group_path(size, full):
     """Down to 0.01 of the top. adelie runs at its default tolerance, and at one that is about as exact as ours."""
     X, y = data(size)
     group_size = 10 if X.size > 1e6 else 5
     model = GroupLasso(groups=np.arange(X.shape[1]) // group_size)
-    alphas = model.path(X, y).alphas[0] * np.geomspace(1, 0.01, 100)
+    alphas = model.fit(X, y).criterion_.alphas[0] * np.geomspace(1, 0.01, 100)
     path, seconds = model.path(X, y, alphas), best_seconds(lambda: model.path(X, y, alphas))
-    for name, tolerance in {"adelie": 1e-7, "adelie, tol=1e-14": 1e-14}.items():
+    tolerances = {"adelie": 1e-7} | ({"adelie, tol=1e-14": 1e-14} if full or X.size < 1e6 else {})
+    for name, tolerance in tolerances.items():
         if peer := peers.adelie_path(X, y, alphas, group_size, tolerance):
             yield seconds, peer._replace(name=name), 2, path_gap(size, path, peer, group_size)
 

@@ -14,6 +14,7 @@ from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.block_descent import ROUNDING
 
 _DEPENDENT = 1e-11  # a singular value this far below the largest is zero
+_NEARLY_DEPENDENT = 1e-6  # the same without a penalty, which would fit the noise of data stored in single precision
 _PROBES = 4
 _SAME = 1e-9  # groups whose signatures agree this closely are the same
 
@@ -106,10 +107,11 @@ class GroupBasis:
         return self._completed(coefs)
 
     def least_squares(self) -> Floats:
-        """The coefficients at λ = 0. Of all the minimisers, it is the one whose penalised part is the shortest."""
+        """The coefficients at λ = 0. Of all the minimisers, the one whose scaled penalised part is the shortest."""
         coef, order = np.zeros(len(self._columns)), self._order
         projected = self._columns[order] - self._loadings[order] @ self._span
-        coef[order] = np.linalg.lstsq(projected.T, self.target, rcond=_DEPENDENT)[0]
+        lengths = np.sqrt(np.vecdot(self._columns, self._columns))[order].clip(min=1e-300)
+        coef[order] = np.linalg.lstsq(projected.T / lengths, self.target, rcond=_NEARLY_DEPENDENT)[0] / lengths
         return self._completed(coef)
 
     def _completed(self, coefs: Floats) -> Floats:

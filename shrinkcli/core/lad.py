@@ -165,7 +165,7 @@ class LADSolver:
         vertex, size, (p, n) = self._vertex, self._size, self._columns.shape
         tight = vertex.tight[:size]
         try:
-            vertex.edges[:size, :size] = np.linalg.inv(_basis(self._columns, vertex.active, tight))
+            vertex.edges[:size, :size] = np.linalg.inv(self._basis(vertex.active[:size], tight))
         except np.linalg.LinAlgError:
             raise ConvergenceError("the simplex method met a singular basis") from None
         _interpolate(self._columns, self._perturbed, vertex.active, tight, vertex.edges, vertex.coef)
@@ -178,6 +178,13 @@ class LADSolver:
         if self._copies > 1:
             vertex.gradient[p:], score = score[n:].reshape(-1, n).sum(axis=1), score.reshape(-1, n).sum(axis=0)
         np.matmul(self._columns, score, out=vertex.gradient[:p])
+
+    def _basis(self, active: Indices, tight: Indices) -> Floats:
+        """X[tight, active], transposed."""
+        if self._copies == 1:
+            return self._columns[active[:, None], tight]
+        (p, n), column = self._columns.shape, active[:, None]
+        return np.where(column < p, self._columns[column % p, tight % n], column == p - 1 + tight // n)
 
     def _unperturbed(self) -> Floats:
         vertex, tight, coef = self._vertex, self._vertex.tight[: self._size], self._vertex.coef.copy()
@@ -231,17 +238,6 @@ def _prepare(columns: Floats, y: Floats, row_weights: Floats, typical: float) ->
     for j in range(p, len(norms)):
         norms[j] = np.sqrt(n)
     return perturbed, magnitude, norms
-
-
-@kernel
-def _basis(columns: Floats, active: Indices, tight: Indices) -> Floats:
-    """X[tight, active], transposed."""
-    (p, n), basis = columns.shape, np.empty((len(tight), len(tight)))
-    for z in range(len(tight)):
-        copy, i = divmod(tight[z], n)
-        for a in range(len(tight)):
-            basis[a, z] = columns[active[a], i] if active[a] < p else 1.0 * (active[a] == p - 1 + copy)
-    return basis
 
 
 @kernel
