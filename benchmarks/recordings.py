@@ -12,11 +12,12 @@ from scipy import signal
 from shrinkcli.sources.scenarios.g168 import echo_path
 
 HAS_SPEECH = bool(shutil.which("espeak-ng"))
-_WORDS = (
+_TEXT = (
     "quiet harbour behind hills six fishing boats come dawn gulls follow each market opens early farmers bring "
     "cheese apples bread children watch yellow train cross the bridge a old judge reads his paper while rain "
     "washes thick dust from every window she thought of music and long voyages through southern seas"
-).split()
+)
+_WORDS = _TEXT.split()
 _VOICES = ["en", "en-us", "en+f3", "en+m3", "en-us+f2", "en+m7", "en+f4"]
 
 

@@ -10,12 +10,25 @@ from shrinkcli.cli.options import Jobs, Methods, NoFigures, Out, Plugins, Schedu
 
 
 def identify(
-    input: Annotated[Path, Argument(metavar="INPUT", help="What went in: WAV, FLAC or one-column CSV.")],
-    output: Annotated[Path, Argument(metavar="OUTPUT", help="What came out.")],
-    taps: Annotated[int, Option(metavar="N", help="The length of the impulse response.")],
+    input: Annotated[Path, Argument(metavar="INPUT", help="What went in: WAV, FLAC or CSV.")],
+    output: Annotated[
+        Path | None, Argument(metavar="[OUTPUT]", help="What came out. Leave it out if INPUT holds both.")
+    ] = None,
+    taps: Annotated[int | None, Option(metavar="N", help="The length of the response. [default: chosen]")] = None,
     methods: Methods = None,
-    channel: Annotated[int | None, Option(metavar="N", help="The channel to use, from 1.")] = None,
-    output_channel: Annotated[int | None, Option(metavar="N", help="OUTPUT's channel, if it is another.")] = None,
+    channel: Annotated[
+        str | None,
+        Option("--channel", "--input-column", metavar="N|NAME", help="The channel or column to use, from 1."),
+    ] = None,
+    output_channel: Annotated[
+        str | None,
+        Option("--output-channel", "--output-column", metavar="N|NAME", help="The output's, if it is another."),
+    ] = None,
+    rate: Annotated[
+        float | None, Option(metavar="HZ", help="A CSV file's sample rate. [default: from its times]")
+    ] = None,
+    decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or ,")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="A CSV file's encoding, such as cp1251.")] = None,
     out: Out = None,
     sets: Sets = None,
     jobs: Jobs = None,
@@ -23,17 +36,12 @@ def identify(
     plugin: Plugins = None,
     no_figures: NoFigures = False,
 ) -> None:
-    """Find the impulse response between two recordings."""
+    """Find the impulse response between two recordings, and say whether it can be trusted."""
     with session(plugin) as plugins:
         from shrinkcli.api.identify import identification
         from shrinkcli.cli.running import run_all
 
         options = {"taps": taps, "channel": channel, "output_channel": output_channel}
-        run_all(
-            [identification(input, output, options, methods or [], sets or [])],
-            out,
-            jobs,
-            scheduler,
-            plugins,
-            not no_figures,
-        )
+        options |= {"rate": rate, "decimal": decimal, "encoding": encoding}
+        experiment = identification(input, output, options, methods or [], sets or [])
+        run_all([experiment], out, jobs, scheduler, plugins, not no_figures)

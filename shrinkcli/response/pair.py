@@ -20,8 +20,8 @@ class Pair:
     def __init__(self, x: Signal, d: Signal) -> None:
         self.x, self.d = x, d
         self.white_x, self.white_d = Whitened(x), Whitened(d, levelled=True)
-        self.height, self.delay, self.matched_row = bulk_delay(self.white_x, self.white_d)
-        self.is_correlated = self.height > CONVINCING
+        height, self.delay, self.matched_row = bulk_delay(self.white_x, self.white_d)
+        self.is_correlated = height > CONVINCING
         if min(len(d), len(x) + self.delay) - max(0, self.delay) < min(len(x), len(d)) // 16:
             self.delay = 0  # a peak from so few samples is chance
         self.overlap = max(0, self.delay), min(len(d), len(x) + self.delay)

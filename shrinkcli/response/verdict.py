@@ -25,7 +25,7 @@ class Verdict:
     """`rate` is in Hz. Without it, times are in samples and frequencies in cycles per sample."""
 
     def __init__(self, estimate: Estimate, rate: float | None) -> None:
-        self._estimate, self._rate = estimate, rate
+        self._estimate, self.rate = estimate, rate
         self.explained = max(0.0, 1 - 1 / estimate.fit.held_out_erle)
         # A fault in the recordings also makes the response look long or imprecise, so only that fault is named.
         fault = next(self._faults(), None)
@@ -37,10 +37,10 @@ class Verdict:
             yield "The lasso did not converge on this input, so the response is the least-squares one."
         if self.doubts:
             return
-        if pair.delay < 0:
+        if estimate.delay < 0:
             yield (
-                f"The output leads the input by {self._duration(-pair.delay)}. That is fine if its recording started "
-                "later. If both started together, the input and the output are swapped."
+                f"The output leads the input by {self._duration(-estimate.delay)}. That is fine if its "
+                "recording started later. If both started together, the input and the output are swapped."
             )
         if np.mean(estimate.bands.determined) < _WHOLE_BAND:
             yield (
@@ -73,11 +73,11 @@ class Verdict:
         if estimate.swapped:
             yield Doubt(
                 "swapped",
-                "The input and the output seem to be swapped: the output comes first, and it explains the input "
-                "better than the input explains it. Give them in the other order.",
+                "The input and the output seem to be swapped: the output comes first, and the response in the "
+                "other direction is the more plausible one. Give them in the other order.",
             )
-        if change:
-            times = [self._time(row) for row in (change.start, change.stop) if row is not None]
+        if change and (estimate.pair.is_correlated or self.explained >= _LEAST_EXPLAINED):
+            times = [self._time(row) for row in change.rows]
             when = f"at about {' and again at about '.join(times)}" if times else "throughout the recording"
             yield Doubt(
                 "path_change",
@@ -128,19 +128,19 @@ class Verdict:
 
     def _bands(self) -> str:
         determined = self._estimate.bands.determined
-        runs, step = runs_of(determined), (self._rate or 1) / 2 / (len(determined) - 1)
+        runs, step = runs_of(determined), (self.rate or 1) / 2 / (len(determined) - 1)
         if not runs:
             return "at single frequencies"
         low, high = runs[0][0], runs[-1][1] - 1
-        ends = f"{_figure(low * step)} to {_figure(high * step)} {'Hz' if self._rate else 'cycles per sample'}"
+        ends = f"{_figure(low * step)} to {_figure(high * step)} {'Hz' if self.rate else 'cycles per sample'}"
         share = np.mean(determined[low : high + 1])
         return f"from {ends}" if share > 0.9 else f"at {100 * share:.0f} % of the frequencies from {ends}"
 
     def _time(self, row: int) -> str:
-        return f"{_figure(row / self._rate)} s" if self._rate else f"sample {_figure(row)}"
+        return f"{_figure(row / self.rate)} s" if self.rate else f"sample {_figure(row)}"
 
     def _duration(self, samples: int) -> str:
-        seconds = f" ({_figure(samples / self._rate)} s)" if self._rate else ""
+        seconds = f" ({_figure(samples / self.rate)} s)" if self.rate else ""
         return f"{samples:,} sample{'s' * (samples != 1)}{seconds}"
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from shrinkcli.errors import InputError
 from shrinkcli.sources import recording
 from shrinkcli.sources.recording import open_recording, read_signal
+from shrinkcli.sources.time_column import Clock, seconds_per_unit
 
 # Multiples of 1/128, which every sample format holds exactly.
 SIGNAL = np.random.default_rng(0).integers(-128, 128, 1000) / 128
@@ -26,12 +27,12 @@ def text_file(tmp_path):
 @pytest.mark.parametrize(
     ("name", "subtype"), [("é.wav", "PCM_U8"), ("a.wav", "PCM_24"), ("a.WAV", "FLOAT"), ("a.flac", "PCM_16")]
 )
-def test_audio_streams_twice_in_exact_blocks(tmp_path, name, subtype):
+def test_audio_streams_twice(tmp_path, name, subtype):
     soundfile.write(tmp_path / name, SIGNAL, 8000, subtype)
-    opened = open_recording(tmp_path / name, channel=2)
-    assert opened.rate == 8000
-    assert [len(block) for block in opened.blocks(300)] == [300, 300, 300, 100]
-    assert np.array_equal(np.concatenate(list(opened.blocks(500))), SIGNAL)
+    opened = open_recording(tmp_path / name)
+    assert (opened.rate, opened.position(2)) == (8000, 0)
+    for _ in range(2):
+        assert np.array_equal(np.concatenate(list(opened.batches([0])))[:, 0], SIGNAL)
 
 
 def test_channels_count_from_one(tmp_path):
@@ -40,7 +41,7 @@ def test_channels_count_from_one(tmp_path):
     assert np.array_equal(read_signal(path, 2), SIGNAL)
     for channel in (None, 0, 3):
         with pytest.raises(InputError, match=r"2 channels.*--channel"):
-            open_recording(path, channel)
+            read_signal(path, channel)
 
 
 def test_audio_that_is_refused(tmp_path):
@@ -55,7 +56,7 @@ def test_audio_that_is_refused(tmp_path):
         open_recording(path)
     soundfile.write(path, np.append(SIGNAL, np.nan), 8000, "FLOAT")
     with pytest.raises(InputError, match=r"sample 1001 \(at 0.125 s\) is nan"):
-        list(open_recording(path).blocks(64))
+        read_signal(path)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +114,7 @@ def test_text_that_is_refused(text_file, content, message):
 
 def test_an_empty_column_is_not_replaced_by_its_neighbour(text_file):
     with pytest.raises(InputError, match="line 2, column 2"):
-        open_recording(text_file("time,volts\n0.1,\n0.2,\n"), 2)
+        read_signal(text_file("time,volts\n0.1,\n0.2,\n"), 2)
 
 
 def test_decimal_commas_after_a_long_silence(text_file):
@@ -127,12 +128,51 @@ def test_limit_on_a_whole_signal(text_file, monkeypatch):
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=40), st.integers(1, 9), st.booleans())
-def test_text_round_trip(tmp_path_factory, samples, size, commas):
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=40), st.booleans())
+def test_text_round_trip(tmp_path_factory, samples, commas):
     samples = [*samples, 0.5]
     path = tmp_path_factory.getbasetemp() / "round_trip.txt"
     path.write_text("volts\n" + "\n".join(map(repr, samples)).replace(".", "," if commas else "."))
-    opened = open_recording(path)
-    assert opened.rate is None
-    expected = [samples[start : start + size] for start in range(0, len(samples), size)]
-    assert [block.tolist() for block in opened.blocks(size)] == expected
+    assert read_signal(path).tolist() == samples
+
+
+@pytest.mark.parametrize("header", ["time,volts", "Sample,volts", ",volts", "t (ms),volts"])
+def test_a_time_or_an_index_is_not_the_signal(text_file, header):
+    path = text_file(f"{header}\n0,0.5\n1,0.25\n")
+    assert read_signal(path).tolist() == read_signal(path, "Volts").tolist() == [0.5, 0.25]
+
+
+def test_names_of_time_columns():
+    units = {"time": 1, "Time (s)": 1, "t_ms": 1e-3, "Zeit [µs]": 1e-6, "seconds": 1, "time in min": 60}
+    units |= dict.fromkeys(["", "s", "h", "t2", "T (°C)", "output", "rise time"])
+    assert {name: seconds_per_unit(name) for name in units} == units
+
+
+def rate_of(times):
+    clock = Clock()
+    for batch in np.array_split(times, 7):
+        clock.add(batch)
+    return clock.rate(1.0)
+
+
+@pytest.mark.parametrize("rate", [0.1, 360, 8000, 44_100, 2.5e6])
+@pytest.mark.parametrize("form", ["{!r}", "{:.6g}"])
+def test_the_rate_of_rounded_times(rate, form):
+    assert rate_of(np.array([float(form.format(k / rate)) for k in range(-100, 20_000)])) == rate
+
+
+def test_the_rate_of_a_clock_that_is_coarser_than_the_samples():
+    assert rate_of(np.round(1.7e9 + np.arange(20_000) / 8000, 3)) == 8000
+
+
+@pytest.mark.parametrize(
+    ("times", "words"),
+    [
+        (np.r_[0:500, 600:900], "jumps by .* at sample 501"),
+        (np.r_[0:500, 0:500], "backwards at sample 501"),
+        (np.r_[0:500, 500:1200:1.5], "not evenly"),
+    ],
+)
+def test_times_that_give_no_rate(times, words):
+    with pytest.raises(ValueError, match=words):
+        rate_of(times.astype(float))

@@ -1,32 +1,99 @@
 """The report of an impulse response found from two recordings."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
-from shrinkcli.report.curves import curves_figure, weights_figure
 from shrinkcli.report.result import Result
-from shrinkcli.report.style import Plot
 from shrinkcli.report.table import TextTable, methods_table
+
+if TYPE_CHECKING:
+    from shrinkcli.report.style import Plot
+
+_FITS = {
+    "chosen": "Lasso, which predicted held-out stretches better than least squares",
+    "not chosen": "Least squares, which predicted held-out stretches as well as the lasso or better",
+}
 
 
 def notes(result: Result) -> Iterator[str]:
+    response, methods = result.summary.get("response"), result.summary["methods"]  # format 1 has no response
+    if response and response["trusted"]:
+        yield (
+            f"The response in response.csv can be trusted. On stretches that were not fitted, what it leaves "
+            f"unexplained is {response['held_out_erle_db']:.1f} dB below the output."
+        )
+    elif response:
+        yield from (f"Do not trust the response. {problem}" for problem in response["problems"])
     yield from result.summary["notes"]
-    methods = result.summary["methods"]
-    yield from (f"{name} diverged, so it has no response." for name in methods if methods[name]["diverged"])
-    if all((figures["erle_db"] or 0) < 3 for figures in methods.values()):
-        yield "No method explains half of the output. Are the files in order, and is the delay within the taps?"
+    yield from (
+        f"{result.label(name)} diverged, so it has no weights." for name in methods if methods[name]["diverged"]
+    )
 
 
 def tables(result: Result) -> Iterator[TextTable]:
-    how = "ERLE over the last fifth of the time in which there is input; zeros at the end."
-    yield methods_table("Result", result.summary["methods"], ["erle_db", "zeros"], how)
+    if response := result.summary.get("response"):
+        how = "ERLE (echo return loss enhancement) is the output's power over the residual's."
+        yield TextTable("Response", ["Property", "Value"], _properties(response, result.summary["rate"]), how)
+    if methods := result.summary["methods"]:
+        how = (
+            "ERLE over the last fifth of the time in which there is input, and zeros at the end. "
+            "A filter can reach a high ERLE with wrong weights."
+        )
+        labelled = {result.label(name): summary for name, summary in methods.items()}
+        yield methods_table(
+            "Adaptive filters", labelled if len(labelled) == len(methods) else methods, ["erle_db", "zeros"], how
+        )
 
 
-def plots(result: Result) -> Iterator[Plot]:
-    table = result.tables["weights"]
-    weights = {method: table[method].to_numpy(float) for method in result.config["methods"]}
-    figure = weights_figure(table["tap"].to_numpy(), weights, "Tap (delay in samples)")
-    yield Plot("impulse_responses", "The impulse response that each method ends with.", figure)
-    curves, rate = result.by_method("curves"), result.summary["rate"]
-    caption = "Echo return loss enhancement: the output's power over the residual's. Digital silence is a gap."
-    yield Plot("erle", caption, curves_figure(curves, "erle_db", rate=rate))
-    yield Plot("zero_counts", "The number of weights that are exactly 0.", curves_figure(curves, "zeros", rate=rate))
+def plots(result: Result) -> Iterator["Plot"]:
+    from shrinkcli.report import response_figures as draw
+    from shrinkcli.report.curves import curves_figure, weights_figure
+    from shrinkcli.report.style import Plot
+
+    rate, response, weights = result.summary["rate"], result.summary.get("response"), result.tables["weights"]
+    curves = {result.label(name): curve for name, curve in result.by_method("curves").items()}
+    if response:
+        doubt = "" if response["trusted"] else " It cannot be trusted."
+        caption = f"The response that was fitted to the whole recording, and its decay from its peak.{doubt}"
+        yield Plot("response", caption, draw.response_figure(result.tables["response"], rate))
+        caption = (
+            "The response's gain with its standard error, and its phase without the bulk delay. "
+            f"The input does not determine the shaded bands.{doubt}"
+        )
+        yield Plot("frequency_response", caption, draw.frequency_figure(result.tables["frequency_response"], rate))
+        caption = (
+            "The output's power over the residual's (ERLE), smoothed over time, and below it the weight that the fit "
+            "gave to the samples. Pauses are gaps."
+        )
+        yield Plot(
+            "erle", caption, draw.erle_figure(result.tables["response_curve"], curves, response["changes_at"], rate)
+        )
+    else:
+        caption = "The output's power over the residual's (ERLE). Digital silence is a gap."
+        yield Plot("erle", caption, curves_figure(curves, "erle_db", rate=rate))
+    # A filter that failed has no weights, and is not to be shown as one that diverged.
+    names = [name for name, summary in result.summary["methods"].items() if not summary.get("failed")]
+    if names:
+        by_label = {result.label(name): weights[name].to_numpy(float) for name in names}
+        taps = weights["tap"].to_numpy()
+        if response and len(taps) > draw.MOST_STEMS:
+            figure = draw.long_weights_figure(taps, by_label)
+        else:
+            figure = weights_figure(taps, by_label, "Tap (lag in samples)")
+        yield Plot("impulse_responses", "The weights that each adaptive filter ends with.", figure)
+        figure = curves_figure({label: curves[label] for label in by_label}, "zeros", rate=rate)
+        yield Plot("zero_counts", "The number of each adaptive filter's weights that are exactly 0.", figure)
+
+
+def _properties(response: dict[str, Any], rate: float | None) -> list[list[str]]:
+    first, taps, delay = response["first_tap"], response["taps"], response["delay"]
+    rows = [
+        ["Trusted", "yes" if response["trusted"] else "no"],
+        ["Taps", f"{taps:,}, at lags {first:,} to {first + taps - 1:,}"],
+        ["Bulk delay", f"{delay:,} samples" + (f" ({1000 * delay / rate:,.6g} ms at {rate:,.7g} Hz)" if rate else "")],
+        ["Fit", _FITS.get(response["lasso"], "Least squares")],
+        ["Held-out ERLE", f"{response['held_out_erle_db']:.1f} dB"],
+    ]
+    if any(low == 0 for low, _ in response["determined_bands"]):
+        rows.append(["Gain at 0 Hz", f"{response['gain']:.4g}"])
+    return rows

@@ -1,170 +1,207 @@
-"""`kind: identification`: the impulse response between two recordings, streamed in blocks."""
+"""`kind: identification`: the impulse response between two recordings."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from shrinkcli.errors import InputError, SettingError, blaming
+from shrinkcli.errors import InputError, SettingError
 from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope, decibels
 from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.experiments.kinds.filter_methods import (
-    DIVERGED_POWER_RATIO,
-    FilterMethods,
-    build_filter,
-    check_filters,
-    state_bytes,
+from shrinkcli.experiments.kinds.filter_methods import DIVERGED_POWER_RATIO, FilterMethods, check_filters, state_bytes
+from shrinkcli.experiments.kinds.identification.adapting import (
+    MOST_DEFAULT_SECONDS,
+    Adaptation,
+    duration,
+    expected_seconds,
 )
-from shrinkcli.experiments.kinds.identification.residuals import signal_writer
+from shrinkcli.experiments.kinds.identification.findings import (
+    follow_response,
+    response_notes,
+    response_summary,
+    response_tables,
+)
+from shrinkcli.experiments.kinds.identification.signals import ChosenSignals, Signals, choose_signals
 from shrinkcli.experiments.kinds.identification.windows import Windows
-from shrinkcli.experiments.monte_carlo import stream
-from shrinkcli.filters import Filter, Trace
-from shrinkcli.inputs import InputFile
-from shrinkcli.limits import require_few_taps
-from shrinkcli.sources.recording import Recording, open_recording
+from shrinkcli.experiments.kinds.identification.writing import Write, signal_writer, suits_audio
+from shrinkcli.experiments.monte_carlo import long_table
+from shrinkcli.experiments.wording import listed
+from shrinkcli.inputs import InputData
+from shrinkcli.response.estimate import STEPS, Estimate, estimate_response
+from shrinkcli.response.pair import MAX_TAPS
+from shrinkcli.response.verdict import Verdict
+from shrinkcli.settings import Name
 from shrinkcli.text import file_stem
 
-# In a pause the input's energy nears 0, and without this regularisation the noise would throw the weights.
-PRESETS: dict[str, dict[str, Any]] = {name: {"type": name, "delta": 4.0} for name in ("nlms", "ipnlms")}
-DEFAULT_METHODS: dict[str, dict[str, Any]] = {
-    "rls": {"type": "rls"},
-    "lasso": {"type": "lasso"},
-    "nlms": PRESETS["nlms"],
-}
+DEFAULT_METHODS: dict[str, dict[str, Any]] = {name: {"type": name} for name in ("rls", "lasso", "nlms")}
 
-_BLOCK = 32_768
-
-
-class _Levels(NamedTuple):
-    samples: int
-    input: float
-    output: float
+Channel = Annotated[
+    Annotated[int, Field(ge=1)] | Name,
+    BeforeValidator(lambda given: int(given) if isinstance(given, str) and given.isdecimal() else given),
+]
 
 
 class Identification(Experiment):
     """The impulse response between two recordings."""
 
     kind: Literal["identification"]
-    input: InputFile
-    """What went into the system: WAV, FLAC or one-column CSV."""
-    output: InputFile
-    """What came out."""
-    taps: int = Field(ge=1)
-    """The length of the response."""
-    channel: int | None = Field(None, ge=1)
-    """The channel to use, from 1, of a file that has several."""
-    output_channel: int | None = Field(None, ge=1)
-    """The output's channel, if it is another."""
+    input: InputData
+    """What went into the system: WAV, FLAC or CSV."""
+    output: InputData | None = None
+    """What came out. Leave it out if the input's file holds both signals."""
+    taps: int | None = Field(None, ge=1, le=MAX_TAPS)
+    """The length of the response. By default it is chosen from the recording."""
+    channel: Channel | None = None
+    """The input's channel or column: its number, from 1, or its name. In a second file it is the output's too."""
+    output_channel: Channel | None = None
+    """The output's channel or column, if it is another."""
+    rate: float | None = Field(None, gt=0)
+    """The sample rate of text, in Hz. By default it comes from a time column."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark of text, where the file leaves it open."""
+    encoding: str | None = None
+    """The encoding of text, such as `cp1251`."""
     methods: FilterMethods = Field(DEFAULT_METHODS, validate_default=True)
-    """Filters by name. They see both signals scaled to power 1. Defaults to `rls`, `lasso` and `nlms`."""
+    """Adaptive filters by name. They see both signals aligned and at power 1. Defaults to `rls`, `lasso` and `nlms`."""
+    skip_if_slow: list[Name] | None = None
+    """The methods to leave out if they would take over about a minute. By default all, unless `methods` was changed."""
 
     def scope(self) -> Scope:
         return Scope(list(self.methods), ["erle_db", "zeros"])
 
     def check(self) -> None:
         super().check()
-        require_few_taps("taps", self.taps)
         if "tap" in self.methods:
             raise SettingError("methods.tap", "this name is the first column of weights.csv; choose another")
-        check_filters(self.methods, self.taps, None)
-        first, second = self._recordings
-        if first.rate and second.rate and first.rate != second.rate:
-            raise InputError(
-                f"{first.path.name} is sampled at {first.rate} Hz and {second.path.name} at {second.rate} Hz; "
-                "resample one to the other's rate"
-            )
+        for name, method in self.methods.items():
+            if method.build().needs_plant:
+                raise SettingError(f"methods.{name}", "needs the true plant, which only a simulation knows")
+        if self.taps:
+            check_filters(self._required_methods(), self.taps, None)
+        self._chosen_signals  # noqa: B018
 
     def question(self) -> dict[str, str]:
         return {key: str(getattr(self, key) or "") for key in ("channel", "output_channel")}
 
     def bytes_needed(self, workers: int) -> float:
-        return state_bytes(self.methods, self.taps)
+        return state_bytes(self._required_methods(), self.taps or 1)
 
     def run(self, runner: Runner) -> Outcome:
-        levels, notes = self._measure_levels()
-        rate = self._recordings[0].rate or self._recordings[1].rate
-        windows = Windows(levels.samples, len(self.methods))
+        runner.watcher.progress("Fitting", 0, STEPS)
+        signals = self._chosen_signals.read()
+        if self.taps and (shortest := min(len(signals.x), len(signals.d))) < self.taps:
+            raise InputError(f"the recording's {shortest:,} samples cannot determine {self.taps:,} taps")
+        estimate = estimate_response(
+            signals.x, signals.d, self.taps, lambda done: runner.watcher.progress("Fitting", done, STEPS)
+        )
+        runner.watcher.progress("Fitting", STEPS, STEPS)
+        verdict, adaptation = Verdict(estimate, signals.rate), Adaptation(estimate)
+        samples, windows = adaptation.samples, Windows(adaptation.samples)
         with ExitStack() as files:
-            writers = [
-                files.enter_context(signal_writer(runner.folder, f"residual_{file_stem(name)}", rate))
-                for name in self.methods
-                if runner.folder
-            ]
-            filters = self._adapt(runner, levels, windows, writers)
+            write = runner.folder and files.enter_context(_writer(runner.folder, "residual", samples, signals)[1])
+            turned_down = follow_response(estimate, samples, windows, write or None)
+        left_out = self._left_out(len(estimate.weights), samples)
+        summary: dict[str, Any] = {
+            "samples": samples,
+            "rate": int(signals.rate or 0) if suits_audio(signals.rate) else signals.rate,
+            "notes": [*signals.notes, *response_notes(estimate, verdict, turned_down), *_notes(estimate, left_out)],
+            "response": response_summary(estimate, verdict, turned_down),
+            "left_out": list(left_out),
+            "methods": {},
+        }
+        if runner.details:
+            runner.watcher.preview(self.to_data(), summary)
 
-        evidence, weights = Evidence(), {}
-        for (name, adaptive), erle in zip(filters.items(), windows.final_erle(), strict=True):
-            evidence.diverged[name] = int(not erle > -decibels(DIVERGED_POWER_RATIO))
-            sound = np.nan if evidence.diverged[name] else 1.0
-            weights[name] = sound * adaptive.weights * (levels.output / levels.input)
-            zeros = np.sum(adaptive.weights == 0)
-            evidence.measures[name, "all"] = {"erle_db": Measure(sound * erle), "zeros": Measure(sound * zeros)}
-        summary = {
-            "samples": levels.samples,
-            "rate": rate,
-            "notes": notes,
-            "methods": {name: evidence.summary_of(name) for name in self.methods},
-        }
-        tables = {
-            "weights": pd.DataFrame({"tap": range(self.taps)} | weights),
-            "curves": windows.table(list(self.methods)),
-        }
+        names = [name for name in self.methods if name not in left_out]
+        for name in names:
+            adaptation.add(name, self.methods[name], self.seed)
+        _adapt(adaptation, runner, windows, signals)
+        evidence, weights = self._evidence(adaptation, windows)
+        summary["methods"] = {name: evidence.summary_of(name) for name in names}
+        tables = response_tables(estimate, signals.rate, windows)
+        tables["weights"] = pd.DataFrame({"tap": tables["response"]["tap"]} | {name: weights[name] for name in names})
+        tables["curves"] = _curves(adaptation, names, windows)
         return Outcome(summary, tables, evidence)
 
     @cached_property
-    def _recordings(self) -> tuple[Recording, Recording]:
-        return open_recording(self.input, self.channel), open_recording(
-            self.output, self.output_channel or self.channel
-        )
+    def _chosen_signals(self) -> ChosenSignals:
+        channels = self.channel, self.output_channel
+        return choose_signals((self.input, self.output), channels, self.rate, self.decimal, self.encoding)
 
-    def _blocks(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        for x, d in zip(*(recording.blocks(_BLOCK) for recording in self._recordings), strict=False):
-            yield x[: len(d)], d[: len(x)]
+    def _required_methods(self) -> FilterMethods:
+        unchanged = {name: {"type": one.name} | one.arguments for name, one in self.methods.items()} == DEFAULT_METHODS
+        optional = self.methods if self.skip_if_slow is None and unchanged else self.skip_if_slow or []
+        return {name: method for name, method in self.methods.items() if name not in optional}
 
-    def _measure_levels(self) -> tuple[_Levels, list[str]]:
-        """The RMS of each recording without its digital silence, so that pauses do not move it."""
-        lengths, levels = [], []
-        for recording in self._recordings:
-            length, sounding, energy = 0, 0, 0.0
-            for block in recording.blocks(_BLOCK):
-                length += len(block)
-                sounding += int(np.count_nonzero(block))
-                energy += float(block @ block)
-            if not 0 < energy < np.inf:
-                raise InputError(f"{recording.path}: silent, or out of range, so there is nothing to identify")
-            if length < self.taps:
-                raise InputError(f"{recording.path}: its {length} samples cannot determine {self.taps} taps")
-            lengths.append(length)
-            levels.append(float(np.sqrt(energy / sounding)))
-        note = f"The input has {lengths[0]:,} samples and the output {lengths[1]:,}; the longer one was cut at its end."
-        return _Levels(min(lengths), *levels), [note] if lengths[0] != lengths[1] else []
-
-    def _adapt(
-        self, runner: Runner, levels: _Levels, windows: Windows, writers: list[Callable[[np.ndarray], object]]
-    ) -> dict[str, Filter]:
-        filters = {
-            name: build_filter(method, self.taps, stream(self.seed, 0, name)) for name, method in self.methods.items()
+    def _left_out(self, taps: int, samples: int) -> dict[str, float]:
+        """The seconds that each would have taken, or infinity if it cannot have so many taps."""
+        optional = {name: one.build() for name, one in self.methods.items() if name not in self._required_methods()}
+        seconds = {
+            name: expected_seconds(one, taps, samples) if taps <= one.max_taps else np.inf
+            for name, one in optional.items()
         }
-        for x, d in self._blocks():
-            runner.watcher.progress("Samples", windows.done, levels.samples)
-            x, d = x / levels.input, d / levels.output
-            tasks = [(name, adaptive, x, d) for name, adaptive in filters.items()]
-            advanced, traces = zip(*runner.quiet().map("Block", _advance, tasks), strict=True)
-            filters = dict(zip(filters, advanced, strict=True))
-            with np.errstate(all="ignore"):  # a filter may have diverged
-                windows.add(x, d, traces)
-                for write, trace in zip(writers, traces, strict=False):
-                    write(trace.error * levels.output)
-        runner.watcher.progress("Samples", levels.samples, levels.samples)
-        return filters
+        return {name: cost for name, cost in seconds.items() if cost > MOST_DEFAULT_SECONDS}
+
+    def _evidence(self, adaptation: Adaptation, windows: Windows) -> tuple[Evidence, dict[str, np.ndarray]]:
+        """A filter that failed, diverged or was left out has NaN for its metrics and its weights."""
+        evidence, weights, pair = Evidence(failures=adaptation.failures), {}, adaptation.estimate.pair
+        for name in self.methods:
+            erle, zeros, weights[name] = np.nan, np.nan, np.full(len(adaptation.estimate.weights), np.nan)
+            evidence.diverged[name] = 0
+            if adaptive := adaptation.filters.get(name):
+                with np.errstate(all="ignore"):
+                    final = windows.final_erle((name, "residual"))
+                if final > -decibels(DIVERGED_POWER_RATIO):
+                    erle, zeros = final, float(np.sum(adaptive.weights == 0))
+                    weights[name] = adaptive.weights * (pair.d.level / pair.x.level)
+                else:
+                    evidence.diverged[name] = 1
+            evidence.measures[name, "all"] = {"erle_db": Measure(erle), "zeros": Measure(zeros)}
+        return evidence, weights
 
 
-def _advance(task: tuple[str, Filter, np.ndarray, np.ndarray]) -> tuple[Filter, Trace]:
-    name, adaptive, x, d = task
-    with blaming(f"methods.{name}"):
-        return adaptive, adaptive.run(x, d)
+def _adapt(adaptation: Adaptation, runner: Runner, windows: Windows, signals: Signals) -> None:
+    paths, writers = {}, {}
+    with ExitStack() as files:
+        for name in adaptation.filters if runner.folder else []:
+            paths[name], writer = _writer(runner.folder, f"residual_{file_stem(name)}", adaptation.samples, signals)
+            writers[name] = files.enter_context(writer)
+        if adaptation.filters:
+            adaptation.run(runner, windows, writers)
+    for name in paths.keys() - adaptation.filters.keys():  # a part of a residual must not pass for the whole
+        paths[name].unlink()
+
+
+def _writer(folder: Any, stem: str, samples: int, signals: Signals) -> tuple[Path, AbstractContextManager[Write]]:
+    path = folder / f"{stem}.{'wav' if suits_audio(signals.rate) and not signals.is_text else 'csv'}"
+    return path, signal_writer(path, samples, signals.rate)
+
+
+def _curves(adaptation: Adaptation, names: list[str], windows: Windows) -> pd.DataFrame:
+    erle, zeros = np.full((2, len(names), len(windows.ends)), np.nan)
+    for row, name in enumerate(names):
+        if name in adaptation.filters:
+            with np.errstate(all="ignore"):
+                erle[row], zeros[row] = windows.erle((name, "residual")), windows.means((name, "zeros"))
+    return long_table(
+        names, "window", {"sample": np.tile(windows.ends, (len(names), 1)), "erle_db": erle, "zeros": zeros}
+    )
+
+
+def _notes(estimate: Estimate, left_out: dict[str, float]) -> list[str]:
+    x, d, taps, notes = estimate.pair.x, estimate.pair.d, len(estimate.weights), []
+    if len(x) != len(d):
+        notes.append(
+            f"The input has {len(x):,} samples and the output {len(d):,}; only the part that both cover counts."
+        )
+    if slow := [name for name in left_out if left_out[name] < np.inf]:
+        costs = listed([f"{name} would take about {duration(left_out[name])}" for name in slow])
+        notes.append(f"Left out: at {taps:,} taps, {costs}. Name a filter with --methods to run it all the same.")
+    if too_long := [name for name in left_out if name not in slow]:
+        notes.append(f"Left out: {listed(too_long)} cannot have {taps:,} taps.")
+    return notes

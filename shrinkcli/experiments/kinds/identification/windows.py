@@ -1,40 +1,38 @@
-"""ERLE and zeros over the time of a recording, in constant memory."""
+"""Mean values over a fixed number of windows, however long the recording is."""
 
 import numpy as np
-import pandas as pd
 
 from shrinkcli.experiments.evidence import decibels
-from shrinkcli.experiments.monte_carlo import long_table
-from shrinkcli.filters import Trace
 
 _MOST_WINDOWS, _SHORTEST_WINDOW = 500, 64
 
 
 class Windows:
-    """Sums over a fixed number of windows, however long the recording is."""
+    def __init__(self, samples: int) -> None:
+        self._length = max(_SHORTEST_WINDOW, -(-samples // _MOST_WINDOWS))
+        self.ends = np.minimum(np.arange(1, -(-samples // self._length) + 1) * self._length, samples)
+        self._counts = np.diff(self.ends, prepend=0)
+        self._sums: dict[object, np.ndarray] = {}
 
-    def __init__(self, samples: int, methods: int) -> None:
-        self.length = max(_SHORTEST_WINDOW, -(-samples // _MOST_WINDOWS))
-        self.sums = np.zeros((3 + 2 * methods, -(-samples // self.length)))
-        self.done = 0
+    def add(self, key: object, start: int, values: np.ndarray) -> None:
+        edges = np.unique(np.r_[0, np.arange(-start % self._length, len(values), self._length)])
+        first = start // self._length
+        self._sums.setdefault(key, np.zeros(len(self.ends)))[first : first + len(edges)] += np.add.reduceat(
+            values, edges
+        )
 
-    def add(self, x: np.ndarray, d: np.ndarray, traces: tuple[Trace, ...]) -> None:
-        window = (self.done + np.arange(len(d))) // self.length
-        signals = [np.ones(len(d)), x**2, d**2, *(t.error**2 for t in traces), *(t.zeros for t in traces)]
-        self.sums += [np.bincount(window, signal, self.sums.shape[1]) for signal in signals]
-        self.done += len(d)
+    def means(self, key: object) -> np.ndarray:
+        return np.asarray(self._sums.get(key, np.nan) / self._counts)
 
-    def final_erle(self) -> np.ndarray:
+    def erle(self, residual: object) -> np.ndarray:
+        """In dB, from the keys "output" and `residual`, which hold squares. Digital silence is NaN."""
+        output = self.means("output")
+        return np.where(self.means("sounding") > 0, decibels(output) - decibels(self.means(residual)), np.nan)
+
+    def final_erle(self, residual: object) -> float:
         """Over the last fifth of the windows in which the input is within 30 dB of its level."""
-        _, input_energy, output_energy = self.sums[:3]
-        active = np.flatnonzero(input_energy >= 1e-3 * input_energy.mean())
+        power = self.means("input")
+        active = np.flatnonzero(power >= 1e-3 * power.mean())
         last = active[len(active) * 4 // 5 :]
-        errors, _ = np.split(self.sums[3:], 2)
-        return np.asarray(decibels(output_energy[last].sum()) - decibels(errors[:, last].sum(axis=1)))
-
-    def table(self, methods: list[str]) -> pd.DataFrame:
-        counts, _, output_energy = self.sums[:3]
-        errors, zeros = np.split(self.sums[3:], 2)
-        erle = np.where(output_energy > 0, decibels(output_energy) - decibels(errors), np.nan)
-        ends = np.tile(np.cumsum(counts).astype(int), (len(methods), 1))
-        return long_table(methods, "window", {"sample": ends, "erle_db": erle, "zeros": zeros / counts})
+        output, error = (self.means(key)[last] @ self._counts[last] for key in ("output", residual))
+        return float(decibels(output) - decibels(error))

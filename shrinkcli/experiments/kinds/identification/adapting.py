@@ -1,0 +1,135 @@
+"""Runs the adaptive filters on the aligned signals, to show how they converge and track."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.fft import irfft, rfft
+
+from shrinkcli.errors import SettingError
+from shrinkcli.experiments.execution.runner import Runner
+from shrinkcli.experiments.failures import Failure, attempt
+from shrinkcli.experiments.kinds.filter_methods import build_filter, check_filters
+from shrinkcli.experiments.kinds.identification.windows import Windows
+from shrinkcli.experiments.kinds.identification.writing import Write
+from shrinkcli.experiments.monte_carlo import stream
+from shrinkcli.filters import RLS, Filter, Trace
+from shrinkcli.filters.base import MAX_LMS_TAPS
+from shrinkcli.response.estimate import Estimate
+from shrinkcli.response.model import Model
+from shrinkcli.settings import Choice
+
+MOST_DEFAULT_SECONDS = 60.0
+_WORTH_ANNOUNCING = 10.0  # seconds
+_BLOCK_SECONDS, _LONGEST_BLOCK = 0.25, 2**16
+
+
+def expected_seconds(adaptive: Filter, taps: int, samples: int) -> float:
+    """Roughly, on one core. It is a formula and not a measurement, so that a rerun leaves out the same filters."""
+    if type(adaptive).update is not Filter.update:  # a user's own, in Python
+        return samples * (1e-5 + 5e-9 * taps)
+    if adaptive.max_taps == MAX_LMS_TAPS:
+        return samples * (5e-8 + 3e-10 * taps * (1 + taps / 65_536))
+    per_entry = 1.2e-10 * (1 + min(taps, 2048) / 1024)  # a large matrix leaves the cache
+    return samples * (1e-7 + per_entry * taps**2) * (1 if type(adaptive) is RLS else 4)
+
+
+def duration(seconds: float) -> str:
+    size, unit = next(
+        one for one in [(86400, "days"), (3600, "hours"), (60, "minutes"), (0, "seconds")] if seconds >= 2 * one[0]
+    )
+    return f"{float(f'{seconds / (size or 1):.2g}'):,.0f} {unit}"
+
+
+@dataclass
+class Adaptation:
+    """The filters that are still running, and those that have failed."""
+
+    estimate: Estimate
+    filters: dict[str, Filter] = field(default_factory=dict)
+    failures: list[Failure] = field(default_factory=list)
+
+    @property
+    def samples(self) -> int:
+        """How much of the output, from its start, the input reaches."""
+        pair = self.estimate.pair
+        return min(len(pair.d), len(pair.x) + max(self.estimate.fit.model.first, 0))
+
+    def add(self, name: str, method: Choice[Filter], seed: int) -> None:
+        """A length that was chosen from the recording may not suit a filter's settings. That costs only this filter."""
+        taps = len(self.estimate.weights)
+        try:
+            check_filters({name: method}, taps, None)
+        except SettingError as error:
+            self.failures.append(Failure(name, f"the set-up for {taps:,} taps", error.cause))
+        else:
+            self.filters[name] = build_filter(method, taps, stream(seed, 0, name))
+
+    def run(self, runner: Runner, windows: Windows, writers: dict[str, Write]) -> None:
+        pair, model = self.estimate.pair, self.estimate.fit.model
+        taps, level = len(model.weights), pair.d.level
+        seconds = {name: expected_seconds(adaptive, taps, self.samples) for name, adaptive in self.filters.items()}
+        for name in [name for name in seconds if seconds[name] > _WORTH_ANNOUNCING]:
+            runner.watcher.note(f"{name} will take roughly {duration(seconds.pop(name))} at {taps:,} taps.")
+        slowest = max([expected_seconds(one, taps, 1) for one in self.filters.values()], default=1e-9)
+        size, began = int(np.clip(_BLOCK_SECONDS / slowest, 16, _LONGEST_BLOCK)), 0.0
+        for start, x, d, has_input in self._blocks(size):
+            runner.watcher.progress("Samples", start, self.samples)
+            if start == size:  # the first block may have had to compile
+                began = time.monotonic()
+            elif start == 2 * size and len(seconds) == len(self.filters):
+                self._announce(runner, (time.monotonic() - began) * (self.samples / size - 2))
+            traces = self._advance(runner, start, x, d) if has_input else {}
+            with np.errstate(all="ignore"):  # a filter may have diverged
+                for name, adaptive in self.filters.items():
+                    error = traces[name].error if traces else d
+                    zeros = traces[name].zeros if traces else np.full(len(d), np.sum(adaptive.weights == 0))
+                    windows.add((name, "residual"), start, error**2)
+                    windows.add((name, "zeros"), start, zeros)
+                    if name in writers:
+                        writers[name](error * level)
+        runner.watcher.progress("Samples", self.samples, self.samples)
+
+    @staticmethod
+    def _announce(runner: Runner, seconds: float) -> None:
+        """For users' own filters, whose cost the formula does not know."""
+        if seconds > 3 * _WORTH_ANNOUNCING:
+            runner.watcher.note(f"The adaptive filters will take roughly {duration(seconds)} more.")
+
+    def _advance(self, runner: Runner, start: int, x: np.ndarray, d: np.ndarray) -> dict[str, Trace]:
+        place = f"samples {start + 1:,} to {start + len(d):,}"
+        tasks = [(name, place, adaptive, x, d) for name, adaptive in self.filters.items()]
+        traces = {}
+        for name, outcome in zip(list(self.filters), runner.quiet().map("Block", _adapt, tasks), strict=True):
+            if isinstance(outcome, Failure):
+                self.failures.append(outcome)
+                del self.filters[name]
+            else:
+                self.filters[name], traces[name] = outcome
+        return traces
+
+    def _blocks(self, size: int) -> Iterator[tuple[int, np.ndarray, np.ndarray, bool]]:
+        """Each block's start, input and output. If the output leads, its last samples have no input to adapt to."""
+        pair, model = self.estimate.pair, self.estimate.fit.model
+        end, unseen = max(0, min(self.samples, len(pair.x) + model.first)), _echo_of_unseen_input(self.estimate, model)
+        for first, last, has_input in (0, end, True), (end, self.samples, False):
+            for start in range(first, last, size):
+                stop = min(start + size, last)
+                d = pair.d.read(start, stop) - model.intercept
+                early = unseen[start:stop]
+                d[: len(early)] -= early
+                yield start, pair.x.read(start - model.first, stop - model.first), d, has_input
+
+
+def _echo_of_unseen_input(estimate: Estimate, model: Model) -> np.ndarray:
+    """A filter's delay line starts empty. The echo of earlier input would be an error that RLS never forgets."""
+    taps = len(model.weights)
+    earlier = estimate.pair.x.read(-model.first - taps, -model.first)
+    return np.asarray(irfft(rfft(earlier, 2 * taps) * rfft(model.weights, 2 * taps))[taps:])
+
+
+def _adapt(task: tuple[str, str, Filter, np.ndarray, np.ndarray]) -> tuple[Filter, Trace] | Failure:
+    name, place, adaptive, x, d = task
+    trace = attempt(name, place, adaptive.run, x, d)
+    return trace if isinstance(trace, Failure) else (adaptive, trace)
