@@ -57,7 +57,7 @@ methods:
       [1], [1], [1], [1], [1], [1], [1], [1], [1], [1], [1], [1], [1], [1]]
 theory: rls
 figures:  # the least-squares family in one figure, and the gradient filters in the other
-  learning_curves: {methods: [rls, oracle, lasso, relaxed, subset, l1_rls]}
+  learning_curves: {methods: [rls, oracle, lasso, relaxed, subset, l1_rls], ylim: [-31, 2], smooth: 20}
   misalignment: {methods: [rls, lasso, nlms, apa, ipnlms, za_lms, rza_lms], ylim: [-38, 5]}
   zero_counts: {methods: [oracle, lasso, relaxed, subset]}
   final_taps: {methods: [rls, lasso, relaxed, ipnlms]}

@@ -12,6 +12,8 @@ class SignNLMS(filters.Filter):
 
     step: float = 0.01
 
+    compiled = True
+
     def update(self, x, d):
         error = d - x @ self.weights
         self.weights += self.step * np.sign(error) * x / np.sqrt(1e-6 + x @ x)

@@ -27,6 +27,7 @@ _SYMBOLS = _table(
     "subseteq ⊆ cup ∪ cap ∩ emptyset ∅ forall ∀ to → rightarrow → leftarrow ← Rightarrow ⇒ uparrow ↑ downarrow ↓ "
     "sum Σ prod Π int ∫ ldots … dots … cdots ⋯ mid | Re ℜ Im ℑ % % # # _ _ $ $"
 )
+_COMPOSITE = {"sum", "prod", "int", "ldots", "dots", "cdots", "notin"}  # in LaTeX, each is several tokens
 _FUNCTIONS = {name: name for name in "log ln lg exp min max arg sin cos tan tanh det lim inf sup".split()}  # noqa: SIM905
 _DELIMITERS = _table("{ { } } | ‖ Vert ‖ vert | langle ⟨ rangle ⟩ lfloor ⌊ rfloor ⌋ lceil ⌈ rceil ⌉")
 _SPACES = {",": " ", ";": " ", ":": " ", " ": " ", "!": "", "quad": " ", "qquad": " "}
@@ -62,6 +63,14 @@ class Label(str):
     def has_maths(self) -> bool:
         return any(is_maths for is_maths, _ in parts_of(self.source))
 
+    @property
+    def for_plots(self) -> str:
+        """Matplotlib knows two commands only by their long names."""
+        return "".join(
+            "$" + re.sub(r"\\([lg]e)(?![A-Za-z])", r"\\\1q", part) + "$" if is_maths else part.replace("$", r"\$")
+            for is_maths, part in parts_of(self.source)
+        )
+
     def followed_by(self, text: str) -> "Label":
         return Label.of_parts([*parts_of(self.source), (False, text)])
 
@@ -93,7 +102,7 @@ def plain_label(source: str) -> str:
 
 def latex_maths(maths: str) -> str:
     """With the two commonest commands that need a package replaced by ones that do not."""
-    return "$" + re.sub(r"\\text\b", r"\\mbox", re.sub(r"\\operatorname\b", r"\\mathrm", maths)) + "$"
+    return "$" + re.sub(r"\\text(?![A-Za-z])", r"\\mbox", re.sub(r"\\operatorname\b", r"\\mathrm", maths)) + "$"
 
 
 def latex_symbols() -> dict[str, str]:
@@ -148,7 +157,7 @@ def _atom(token: str, tokens: deque[str], depth: int) -> str:
         return _delimiter(tokens) + _sequence(tokens, r"\right", depth + 1) + _delimiter(tokens)
     if name not in _COMMANDS:
         raise ValueError(f"{token} is not a known command; {suggest(name, _COMMANDS)}")
-    argument = _argument(tokens, token, depth, braced=name not in _ACCENTS)
+    argument = _argument(tokens, token, depth, braced=name not in _ACCENTS or name == "overline")
     if name == "frac":
         return f"{_bracketed(argument)}/{_bracketed(_argument(tokens, token, depth, braced=True))}"
     if name in _ACCENTS:
@@ -160,7 +169,7 @@ def _argument(tokens: deque[str], command: str, depth: int, braced: bool = False
     token = _next(tokens)
     if command in (r"\text", r"\operatorname") and not re.match(r"[A-Za-z0-9 .,()-]+}", "".join(tokens)):
         raise ValueError(f"{command} takes plain words in braces")
-    single = token.isalnum() or token[1:] in _SYMBOLS or token in ("*", "+", "-")
+    single = token.isalnum() or token[1:] in _SYMBOLS.keys() - _COMPOSITE or token in ("*", "+", "-")
     font = command in _SCRIPTS and token[1:] in _FONTS - {"operatorname"}
     fits = token == "{" or (not braced and (single or font))
     argument = _atom(token, tokens, depth).strip() if fits else ""

@@ -187,8 +187,8 @@ class ChosenFrom:
     def _with_deferred(self, name: str, member: dict[str, Any], handler: Any) -> dict[str, Any]:
         """A copy of a class's schema in which each setting may also be deferred."""
         described = handler.resolve_ref_schema(member)
-        properties = dict(described["properties"])
-        for key in _parameters(self.registry[name]):
+        properties, cls = dict(described["properties"]), typing.cast(Any, self.registry[name])
+        for key in _parameters(cls):
             forms = [form for form in self.deferring if form.serves(name, key)]
             for form in forms:
                 form.model_rebuild()

@@ -73,7 +73,7 @@ def weights_figure(
         outcome = ": no result" if np.isnan(values).all() else f": {zero.sum()} zeros" if any_zero else ""
         title(axes, method, outcome)
     figure.supxlabel(x_label, fontsize="medium")
-    figure.supylabel("Weight (output per unit of input)", fontsize="medium")
+    figure.supylabel("Weight (output / input)", fontsize="medium")
     legend(figure, all_axes[0])
     return figure
 

@@ -49,7 +49,7 @@ _FIXED = {"text.usetex": False, "text.parse_math": False, "axes.formatter.use_ma
 
 def read_styles(names: Sequence[str]) -> dict[str, Any]:
     """Matplotlib's settings for each of our styles, matplotlib's styles or style files, laid over each other."""
-    known, settings = _STYLES | matplotlib.style.library, {}
+    known, settings = _STYLES | matplotlib.style.library, dict[str, Any]()
     for name in names:
         if name in known and not Path(name).is_file():
             settings |= dict(known[name])
@@ -82,4 +82,4 @@ def _read_style_file(path: Path) -> dict[str, Any]:
     for record in complaints.buffer:
         if record.levelno >= logging.WARNING:
             raise InputError(f"--style {path}: {record.getMessage().strip().splitlines()[0]}")
-    return dict(settings)
+    return {str(key): value for key, value in settings.items()}

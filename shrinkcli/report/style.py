@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import matplotlib.style
 import numpy as np
-from matplotlib import cycler, rcParams
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
@@ -111,7 +112,7 @@ def legend(figure: Figure, axes: Axes) -> None:
 
 def _legend_rows(names: list[str], room: float) -> int:
     """The fewest rows that fit. Widths are in units of the font's size, of which a letter takes about 0.6."""
-    around = sum(rcParams[f"legend.{key}"] for key in ("handlelength", "handletextpad", "columnspacing"))
+    around = rcParams["legend.handlelength"] + rcParams["legend.handletextpad"] + rcParams["legend.columnspacing"]
     widths = 0.6 * np.array([len(name) for name in names]) + around
     for rows in range(1, len(names)):
         if sum(column.max() for column in np.array_split(widths, -(-len(names) // rows))) <= room:
@@ -127,7 +128,7 @@ def title(axes: Axes, name: str, rest: str = "") -> None:
 
 def _show_maths(text: Text, name: object) -> None:
     if isinstance(name, Label) and name.has_maths:
-        text.set(text=one_line(name.source), parse_math=True)
+        text.set(text=one_line(name.for_plots), parse_math=True)
 
 
 def log_x(axes: Axes) -> None:
@@ -139,7 +140,8 @@ def log_x(axes: Axes) -> None:
 def stems(axes: Axes, x: Any, y: Any, colour: str, name: str | None = None, marker: str = "o") -> None:
     x, y = np.asarray(x), np.asarray(y)
     axes.vlines(x, 0, y, color=colour, linewidth=0.8)
-    axes.plot(x, y, linestyle="", marker=marker, markersize=3 if len(x) <= 128 else 1.5, color=colour, gid=name)
+    size = rcParams["lines.markersize"] * (2 if len(x) <= 128 else 1) / 3
+    axes.plot(x, y, linestyle="", marker=marker, markersize=size, color=colour, gid=name)
 
 
 def grid_of_names(axes: Axes, columns: Sequence[str], rows: Sequence[str], every: int = 1) -> None:

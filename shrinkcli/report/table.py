@@ -32,6 +32,7 @@ _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasci
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
 _LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"} | latex_symbols()
 _TO_LATEX = str.maketrans(_LATEX)
+_LONGEST_UNWRAPPED = 36
 _NUMBER = re.compile(r"[-+\d.,e ±]*|diverged|failed|never")
 
 
@@ -60,9 +61,9 @@ class TextTable:
     def latex(self) -> str:
         """A tabular that needs no package. Long text wraps."""
         widths = [max(map(len, column)) for column in zip(self.header, *self.cells(), strict=True)]
-        paragraph = rf"p{{{0.55 / max(1, sum(width > 24 for width in widths)):.2f}\linewidth}}"
+        paragraph = rf"p{{{0.55 / max(1, sum(width > _LONGEST_UNWRAPPED for width in widths)):.2f}\linewidth}}"
         columns = [
-            "r" if numeric else paragraph if width > 24 else "l"
+            "r" if numeric else paragraph if width > _LONGEST_UNWRAPPED else "l"
             for numeric, width in zip(self.numeric_columns(), widths, strict=True)
         ]
         head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in [self.header, *self.rows])

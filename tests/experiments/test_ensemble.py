@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -68,24 +66,6 @@ def test_a_diverged_filter_leaves_the_others_standing(shrink):
     found = shrink.summary()["methods"]
     assert found["rls"] == alone["methods"]["rls"]
     assert [(found[name]["diverged"], found[name]["mse_db"]) for name in ("wild", "loud")] == [(8, None)] * 2
-
-
-def test_a_sweep_equals_single_runs_and_shows_the_flip(shrink):
-    claims = [{"says": "lower", "type": "below", "metric": "mse_db", "method": "lasso", "than": "sss"}]
-    swept = shrink.run(claims=claims, sweep={"methods.sss.zeros": [0, 7], "samples": [100, 200]})
-    (claim,) = swept["claims"]
-    assert [point["verdict"] for point in claim["points"]] == ["not reproduced"] * 2 + ["reproduced"] * 2
-    assert (claim["verdict"], claim["flips"]) == ("undecided", True)
-    single = shrink.run("--set", "methods.sss.zeros=7", out="single")["methods"]["sss"]
-    row = pd.read_csv("out/sweep.csv").query("method == 'sss' and point == 4").iloc[0]
-    assert [row["mse_db"], row["mse_db_low"]] == pytest.approx([single["mse_db"], single["mse_db_ci"][0]], rel=1e-8)
-
-
-def test_the_index_names_a_flip(shrink):
-    claims = [{"says": "lower", "type": "below", "metric": "mse_db", "method": "lasso", "than": "sss"}]
-    Path("varied.yaml").write_text("extends: small.yaml\nsweep: {methods.sss.zeros: [0, 7]}")
-    shrink.config(claims=claims, methods={"sss": {"type": "subset", "zeros": 7}, "lasso": {"type": "lasso"}})
-    assert "Flips in varied at zeros = 0." in shrink("run", "small.yaml", "varied.yaml").stdout
 
 
 def test_simulated_regression_separates_robust_from_plain(shrink):

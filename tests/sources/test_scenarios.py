@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from scipy import signal, stats
+from scipy import linalg, signal, stats
 
-from shrinkcli.sources.scenarios import G168, FaultySensors, PlantFile, SparsePlant
+from shrinkcli.sources.scenarios import G168, FaultySensors, Piecewise, PlantFile, SparsePlant
 from shrinkcli.sources.simulated_table import SimulatedTable
 
 
@@ -51,6 +51,62 @@ def test_fault_models(model):
     assert np.linalg.lstsq(X, d)[0] == pytest.approx(plant, abs=0.02)
     assert plant[1] == (true_plant[1] if model == "driving" else 0)
     assert np.var(d - X @ plant) == pytest.approx(true_plant[1] ** 2 * (model == "masking"), rel=0.03)
+
+
+def test_piecewise_plants_take_over_at_their_samples(tmp_path):
+    (tmp_path / "plant.csv").write_text("0\n0\n2\n")
+    plants = [{"from": 1, "weights": [1]}, {"from": 2, "path": tmp_path / "plant.csv"}, {"from": 2049, "nonzero": 2}]
+    x, d, found = drawn(Piecewise(plants=[*plants, {"from": 2050, "weights": [1, -1]}], noise_variance=0), 3000)
+    outputs = [signal.lfilter(plant, 1, x) for plant in ([1], [0, 0, 2], found[2], [1, -1])]
+    assert d == pytest.approx(np.r_[outputs[0][:1], outputs[1][1:2048], outputs[2][2048], outputs[3][2049:]])
+    assert np.count_nonzero(found[2]) == 2 and {len(plant) for plant in found} == {3}
+
+
+@pytest.mark.parametrize("drift_zeros", [False, True])
+def test_drift_is_a_random_walk_that_starts_again_with_each_plant(drift_zeros):
+    plants = [{"from": 1, "weights": [1, 0, 1]}, {"from": 9001, "weights": [5, 0, 0]}]
+    scenario = Piecewise(plants=plants, drift_variance=1e-4, drift_zeros=drift_zeros, noise_variance=0)
+    x, d, paths = drawn(scenario, 9500)
+    path = np.concatenate(paths)
+    steps = np.diff(path[:9000], axis=0)
+    assert steps.var(axis=0) == pytest.approx([1e-4, 1e-4 * drift_zeros, 1e-4], rel=0.06)
+    assert np.abs(steps).max() < 0.06 and path[9000] == pytest.approx([5, 0, 0], abs=0.05)
+    assert d == pytest.approx(np.sum(linalg.toeplitz(x, [x[0], 0, 0]) * path, axis=1))
+
+
+SNR_CASES = [
+    (G168, {"pole": 0.9, "echo_return_loss": 20}),
+    (SparsePlant, {"pole": -0.7}),
+    (Piecewise, {"plants": [{"from": 1, "weights": [1]}, {"from": 30_001, "weights": [3, 3]}], "pole": 0.5}),
+    (FaultySensors, {"sensors": 6, "faulty": (2, 3), "fault_variance": 4}),
+    (FaultySensors, {"sensors": 6, "faulty": (2, 3), "fault_model": "ignored", "correlation": 0.9, "gains": "uniform"}),
+    (FaultySensors, {"sensors": 6, "faulty": (2, 3), "fault_model": "masking", "correlation": 0.9}),
+]
+
+
+@pytest.mark.parametrize(("kind", "settings"), SNR_CASES)
+def test_snr_holds_for_each_plant(kind, settings):
+    clean, noisy = (drawn(kind(**settings, **noise), 60_000)[1] for noise in ({"noise_variance": 0}, {"snr_db": 12}))
+    for half in slice(30_000), slice(30_000, None):
+        assert 10 * np.log10(clean[half].var() / (noisy - clean)[half].var()) == pytest.approx(12, abs=0.25)
+
+
+def test_snr_follows_the_colour_of_a_recorded_input(tmp_path):
+    np.savetxt(tmp_path / "input.csv", signal.lfilter([1], [1, -0.9], np.random.default_rng(0).standard_normal(5000)))
+    settings = {"plants": [{"from": 1, "weights": [1, -1]}], "input": tmp_path / "input.csv"}
+    clean, noisy = (drawn(Piecewise(**settings, **one), 30_000)[1] for one in ({"noise_variance": 0}, {"snr_db": 5}))
+    assert 10 * np.log10(clean.var() / (noisy - clean).var()) == pytest.approx(5, abs=0.15)
+
+
+def test_correlated_sensors_with_unequal_gains_and_independent_faults():
+    scenario = FaultySensors(sensors=5, faulty=(3,), fault_variance=0.5, correlation=0.8, gains="uniform")
+    X, _, (plant, *_) = drawn(scenario, 40_000)
+    expected = linalg.toeplitz(0.8 ** np.arange(5))
+    expected[2], expected[:, 2], expected[2, 2] = 0, 0, 1
+    assert np.corrcoef(X.T) == pytest.approx(expected, abs=0.02) and X[:, 2].var() == pytest.approx(0.5, rel=0.03)
+    assert np.array_equal(plant, drawn(FaultySensors(sensors=5, faulty=(3,)), 1)[2][0])
+    gains = drawn(FaultySensors(sensors=300, faulty=(), gains="uniform"), 2000)[0].std(axis=0)
+    assert stats.kstest(gains, "uniform").pvalue > 0.01
 
 
 def test_simulated_table():

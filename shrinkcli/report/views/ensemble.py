@@ -142,10 +142,10 @@ def _tuning_table(result: Result) -> TextTable:
 
 def _grid(values: list[Any], own: dict[str, Any], key: str) -> str:
     if all(type(value) in (int, float) for value in values):
-        tried = f"{counted(len(values), 'value')}, {_value(min(values))} to {_value(max(values))}"
+        tried = f"{_value(min(values))} to {_value(max(values))}"
     else:
         tried = listed([_value(value) for value in values])
-    return tried + " (best at the edge)" * (key in own.get("tuned_at_edge", {}))
+    return tried + " (edge)" * (key in own.get("tuned_at_edge", {}))
 
 
 def _value(setting: Any) -> str:

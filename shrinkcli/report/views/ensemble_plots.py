@@ -88,7 +88,7 @@ def _curves_plot(result: Result, name: str, caption: str) -> Plot:
 def _plant_figure(plant: pd.DataFrame, position: str) -> Figure:
     figure, (axes,) = panels(height=2.4)
     stems(axes, plant["tap"], plant["weight"], COLOURS[2])
-    axes.set(xlabel=position, ylabel="Weight (output per unit of input)")
+    axes.set(xlabel=position, ylabel="Weight (output / input)")
     return figure
 
 

@@ -1,6 +1,7 @@
 """`kind: ensemble`: adaptive filters on many draws of a scenario."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -11,17 +12,18 @@ from pydantic import Field
 
 from shrinkcli.errors import SettingError, blaming, require_known, suggest
 from shrinkcli.experiments.base import Outcome
-from shrinkcli.experiments.evidence import Evidence, Measure, Scope, decibels
+from shrinkcli.experiments.evidence import Evidence, Measure, Scope
 from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.kinds.ensemble.figure_settings import CURVE_FIGURES, FigureSettings, check_figures
 from shrinkcli.experiments.kinds.ensemble.levels import Level, samples_to_reach
 from shrinkcli.experiments.kinds.ensemble.measuring import QUANTITIES, Measurement
 from shrinkcli.experiments.kinds.ensemble.metrics import HIGHER_IS_BETTER, METRICS, curve_of, measures_of, quantity_of
 from shrinkcli.experiments.kinds.ensemble.signals import blocks_of
-from shrinkcli.experiments.kinds.ensemble.simulation import Methods, Simulation, Totals, leaders_of
+from shrinkcli.experiments.kinds.ensemble.simulation import Methods, Simulation, Totals
 from shrinkcli.experiments.kinds.ensemble.steady_state import halves_of, room_to_move, trend
-from shrinkcli.experiments.kinds.ensemble.subsets import Match
-from shrinkcli.experiments.kinds.ensemble.tuning import Tune, Tuning, best_of, edges_of, grid_of
+from shrinkcli.experiments.kinds.ensemble.subsets import Match, matches_of
+from shrinkcli.experiments.kinds.ensemble.theory import rls_theory
+from shrinkcli.experiments.kinds.ensemble.tuning import Search, Tune, Tuning, batches_of, grid_of
 from shrinkcli.experiments.kinds.filter_methods import check_filters, state_bytes
 from shrinkcli.experiments.monte_carlo import MonteCarlo, long_table, stream
 from shrinkcli.filters import FILTERS, Filter
@@ -32,7 +34,8 @@ from shrinkcli.sources.scenarios import SCENARIOS, Scenario
 _CURVES = ["mse_db", "zeros", "misalignment_db"]
 _TUNING_METRICS = ["mse_db", "misalignment_db", "msd_db", "excess_mse_db", "erle_db", "support_recovery"]
 _TUNING_RUNS = 50
-_POINTS_AT_ONCE = 32
+# Between these sizes, the Python around each filter's kernel takes enough of the time for processes to beat threads.
+_FEWEST_FILTER_RUNS, _MOST_SAMPLES_TO_FORK = 200, 20_000
 
 
 class Ensemble(MonteCarlo):
@@ -67,7 +70,7 @@ class Ensemble(MonteCarlo):
 
     def leaders(self) -> dict[str, str]:
         """For each method whose zeros are matched, the method that it follows."""
-        return leaders_of(self.methods)
+        return {name: one.match for name, one in matches_of(self.methods).items()}
 
     def check(self) -> None:
         require_at_most("samples", self.samples, MAX_SAMPLES, self._bytes_for_curves(1))
@@ -84,15 +87,26 @@ class Ensemble(MonteCarlo):
 
     def bytes_needed(self, workers: int) -> float:
         busy = min(workers, self.runs)
-        batches = [self.methods, *(batch for _, batch in self._tuning_batches())]
+        batches = [self.methods, *(batch for _, batch in batches_of(self.methods, self._taps))]
         states = max(state_bytes(batch, self._taps) for batch in batches)
         return self._bytes_for_curves(busy) + self.bytes_for_runs() + busy * states
 
     def bytes_for_runs(self) -> float:
         return super().bytes_for_runs() + 16.0 * self.runs * len(self.methods) * len(QUANTITIES) * len(self._windows)
 
+    def holds_the_gil(self) -> bool:
+        many = bool(self.sweep) or self.runs * len(self.methods) >= _FEWEST_FILTER_RUNS
+        return many and self.samples <= _MOST_SAMPLES_TO_FORK
+
+    def warm_up(self) -> None:
+        # A sweep's own settings need not fit each other, and each of its points is checked apart.
+        with suppress(SettingError):
+            measurement = Measurement([range(1)], ["mse"], 0.0, 1.0, self._faulty)
+            Simulation(self._source, 1, self._taps, self.seed, range(1), self.methods, measurement).run(0)
+
     def run(self, runner: Runner) -> Outcome:
-        tuned, notes, grids = self._tune(runner)
+        searches = self._search(runner)
+        tuned = {name: search.winner for name, search in searches.items()}
         methods = {name: method.settled(tuned.get(name, {})) for name, method in self.methods.items()}
         matched = self._steady_state_zeros(methods, runner)
         methods |= {name: methods[name].settled({"zeros": zeros}) for name, zeros in matched.items()}
@@ -102,16 +116,16 @@ class Ensemble(MonteCarlo):
         evidence.tuned = tuned
         summaries = {name: evidence.summary_of(name) for name in methods}
         for name, summary in summaries.items():
-            found = {"trend": trends.get(name), "tuned": tuned.get(name)} | notes.get(name, {})
-            summary |= {key: value for key, value in found.items() if value}
+            summary |= {"trend": trends[name]} if name in trends else {}
+            summary |= searches[name].summary() if name in searches else {}
             summary |= {"matched_zeros": matched[name]} if name in matched else {}
         delay_line, _ = self._layout
         summary = {"methods": summaries, "delay_line": delay_line, "faulty": self._source.marked_taps()}
         summary |= {"changes": changes} if (changes := self._source.changes()) else {}
         summary |= {"tuning_runs": self._tuning_runs} if tuned else {}
         tables = self._tables(simulation, totals, runner.details)
-        if grids and runner.details:
-            tables["tuning"] = pd.DataFrame(grids)
+        if searches and runner.details:
+            tables["tuning"] = pd.DataFrame([row for name, search in searches.items() for row in search.rows(name)])
         return Outcome(summary, tables, evidence)
 
     def _check_stretches(self) -> None:
@@ -151,45 +165,27 @@ class Ensemble(MonteCarlo):
         measurement = Measurement(self._windows, kept, self.zero_threshold, self.near_zero, self._faulty)
         return Simulation(self._source, self.samples, self._taps, self.seed, runs, methods, measurement, grouped)
 
-    def _tuning_batches(self) -> Iterator[tuple[str, Methods]]:
-        """Each tuned method's grid, in parts that fit in memory. The points are named for messages."""
-        for name, method in self.methods.items():
-            points = [(f"{name} (point {n})", method.settled(point)) for n, point in enumerate(grid_of(method), 1)]
-            size = max(1, min(_POINTS_AT_ONCE, 10**8 // state_bytes({name: method}, self._taps)))
-            yield from ((name, dict(points[first : first + size])) for first in range(0, len(points), size))
-
-    def _tune(self, runner: Runner) -> tuple[dict[str, Any], dict[str, Any], list[dict[str, Any]]]:
-        """Each tuned method's winner, the warnings about it, and a row for each point that was tried."""
+    def _search(self, runner: Runner) -> dict[str, Search]:
+        """Score every point of each tuned method's grid."""
         metric, window = self.tuning.metric, self.tuning.window
+        place = 0 if window is None else self._windows.index(self._named_windows[window])
         levels = {name: level for name, level in self.levels.items() if metric == f"samples_to_{name}"}
         runs = range(MAX_RUNS, MAX_RUNS + self._tuning_runs)  # no run that judges can have these numbers
-        scores: dict[str, list[tuple[float, int]]] = {}
-        batches = list(self._tuning_batches())
+        batches, searches = list(batches_of(self.methods, self._taps)), dict[str, Search]()
         for number, (name, batch) in enumerate(batches, 1):
             simulation = self._simulation(batch, runs, [], levels)
             totals = simulation.totals(runner, f"Tuning {number} of {len(batches)}")
+            search = searches.setdefault(name, Search(self.methods[name], metric in HIGHER_IS_BETTER))
             for index, finished in enumerate(totals.finished.T):
-                means = totals.means[finished, index, 0 if window is None else 3 + list(self.windows).index(window)]
+                means = totals.means[finished, index, place]
                 found = self._reached(simulation, totals, index, levels) if levels else measures_of(means, [metric])
-                scores.setdefault(name, []).append((found[metric].value, int((~finished).sum())))
-        winners, notes, rows = {}, {}, []
-        for name, tried in scores.items():
-            grid, (values, lost) = grid_of(self.methods[name]), np.array(tried).T
-            best = best_of(-values if metric in HIGHER_IS_BETTER else values, lost)
-            winners[name] = grid[best]
-            found_none = bool(lost[best] or not np.isfinite(values[best]))
-            edges = {} if found_none else dict(edges_of(self.methods[name], grid[best]))
-            notes[name] = {"tuned_at_edge": edges, "tuning_failed": found_none}
-            rows += [
-                {"method": name, "best": index == best, "score": value, "runs_lost": runs_lost}
-                | {key: one if isinstance(one, int | float | str) else str(one) for key, one in point.items()}
-                for index, (point, (value, runs_lost)) in enumerate(zip(grid, tried, strict=True))
-            ]
-        return winners, notes, rows
+                search.scores.append(found[metric].value)
+                search.runs_lost.append(int((~finished).sum()))
+        return searches
 
     def _steady_state_zeros(self, methods: Methods, runner: Runner) -> dict[str, int]:
         """The count for each method that is matched in the steady state, from a first pass over the same draws."""
-        fixed = {n: leader for n, leader in self.leaders().items() if methods[n].deferred["zeros"].at == "steady_state"}  # type: ignore[attr-defined]
+        fixed = {name: one.match for name, one in matches_of(methods).items() if one.at == "steady_state"}
         if not fixed:
             return {}
         leaders = {leader: methods[leader] for leader in fixed.values()}
@@ -248,7 +244,9 @@ class Ensemble(MonteCarlo):
         tables["plant"] = pd.DataFrame({"tap": np.arange(self._taps) + first_tap, "weight": sums["first_plant"]})
         if self.theory is not None:
             index = methods.index(self.theory)
-            measured = Measure.mean_of(totals.means[totals.finished[:, index], index, 0, -1]).value
+            measured = Measure.mean_of(
+                totals.means[totals.finished[:, index], index, 0, QUANTITIES.index("noise_power")]
+            ).value
             noise = self._source.noise_power()
             forgetting = simulation.methods[self.theory].arguments.get("forgetting", 1.0)
             tables["theory"] = rls_theory(self.samples, self._taps, forgetting, measured if noise is None else noise)
@@ -279,7 +277,11 @@ class Ensemble(MonteCarlo):
     def _windows(self) -> list[range]:
         """The last fifth, its two halves, and the named windows."""
         last_fifth = range(self.samples * 4 // 5, self.samples)
-        return [last_fifth, *halves_of(last_fifth), *(range(first - 1, last) for first, last in self.windows.values())]
+        return [last_fifth, *halves_of(last_fifth), *self._named_windows.values()]
+
+    @property
+    def _named_windows(self) -> dict[str, range]:
+        return {name: range(first - 1, last) for name, (first, last) in self.windows.items()}
 
     @property
     def _metrics(self) -> list[str]:
@@ -302,17 +304,3 @@ class Ensemble(MonteCarlo):
         grouped = len({level.metric for level in self.levels.values()})
         copies = (len(self._curves) + grouped) * (3 + 3 * workers) + 16 * grouped
         return 8.0 * self.samples * len(self.methods) * copies
-
-
-def rls_theory(samples: int, taps: int, forgetting: float, noise_power: float) -> pd.DataFrame:
-    """σ²(1 + M/(k − M − 2)) for M taps: exact for independent Gaussian regressors and no forgetting.
-
-    Forgetting scales the excess by the true over the effective number of samples, which leads to the
-    usual steady state σ²(1 + M(1 − λ)/(1 + λ)).
-    """
-    sample = np.arange(1, samples + 1)
-    memory = forgetting ** (sample - 1.0)
-    effective = np.cumsum(memory) ** 2 / np.cumsum(memory**2)
-    late = sample > taps + 2
-    excess = taps / (sample[late] - taps - 2) * sample[late] / effective[late]
-    return pd.DataFrame({"sample": sample[late], "mse_db": decibels(noise_power * (1 + excess))})

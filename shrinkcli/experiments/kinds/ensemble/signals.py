@@ -65,7 +65,7 @@ def _checked(parts: Any) -> Segment:
         raise SettingError("scenario", "draw should yield (x, d, plant)")
     if any(np.iscomplexobj(part) for part in parts):
         raise SettingError("scenario", "draw yielded complex numbers; ensembles are real")
-    x, d, plant = (np.require(part, float, "CW") for part in parts)
+    x, d, plant = (np.require(part, float, ["C", "W"]) for part in parts)
     taps = plant.shape[-1:]
     if d.ndim != 1 or not taps or plant.shape not in (taps, d.shape + taps) or x.shape not in (d.shape, d.shape + taps):
         raise SettingError("scenario", f"the shapes of x {x.shape}, d {d.shape} and plant {plant.shape} do not fit")

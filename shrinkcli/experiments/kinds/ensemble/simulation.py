@@ -12,7 +12,7 @@ from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.failures import Failure, attempt
 from shrinkcli.experiments.kinds.ensemble.measuring import QUANTITIES, Measurement
 from shrinkcli.experiments.kinds.ensemble.signals import Signals, blocks_of
-from shrinkcli.experiments.kinds.ensemble.subsets import Match, SubsetOfRLS
+from shrinkcli.experiments.kinds.ensemble.subsets import SubsetOfRLS, matches_of
 from shrinkcli.experiments.kinds.filter_methods import DIVERGED_POWER_RATIO, build_filter
 from shrinkcli.experiments.monte_carlo import stream, tally_runs
 from shrinkcli.filters import RLS, Filter
@@ -97,7 +97,7 @@ class Simulation:
 
     @cached_property
     def leaders(self) -> dict[str, str]:
-        return leaders_of(self.methods)
+        return {name: one.match for name, one in matches_of(self.methods).items()}
 
     @cached_property
     def rls_hosts(self) -> dict[str, str]:
@@ -113,12 +113,6 @@ class Simulation:
         """Each method's index, with those last that need another's zeros."""
         indices = {name: index for index, name in enumerate(self.methods)}
         return {name: indices[name] for name in sorted(indices, key=self.leaders.__contains__)}
-
-
-def leaders_of(methods: Methods) -> dict[str, str]:
-    """For each method whose zeros are matched, the method that it follows."""
-    matches = {name: method.deferred.get("zeros") for name, method in methods.items()}
-    return {name: match.match for name, match in matches.items() if isinstance(match, Match)}
 
 
 def _rls_of(method: Choice[Filter]) -> Choice[Filter]:
@@ -180,6 +174,5 @@ class _Adapter:
         if plant.tobytes() != self._plant:
             self._plant = plant.tobytes()
             self._filter.reveal(plant.copy())
-        with np.errstate(all="ignore"):  # divergence is counted, not warned of
-            trace = self._filter.run(x, d, keep_weights=True)
+        trace = self._filter.run(x, d, keep_weights=True)
         return trace.error, np.ascontiguousarray(trace.weights)

@@ -9,7 +9,7 @@ import numpy as np
 
 from shrinkcli.core.jit import lean_kernel
 from shrinkcli.experiments.kinds.ensemble.signals import Signals
-from shrinkcli.settings import Deferred, Name
+from shrinkcli.settings import Choice, Deferred, Name
 
 # Magnitudes are ordered like their bit patterns, and the largest of some integers is quicker to find.
 _MAGNITUDE = (1 << 63) - 1
@@ -29,6 +29,10 @@ class Match(Deferred):
 
     def candidates(self) -> list[Any]:
         return [0]
+
+
+def matches_of(methods: dict[str, Choice[Any]]) -> dict[str, Match]:
+    return {name: one for name, method in methods.items() if isinstance(one := method.deferred.get("zeros"), Match)}
 
 
 class SubsetOfRLS:
