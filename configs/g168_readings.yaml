@@ -6,7 +6,7 @@ title: G.168 echo path, over the paper's readings
 about: >-
   The paper does not state its input, the noise, the length of a run, how RLS starts, or what counts as a zero.
   A reading is one choice of all of them.
-runs: 24  # few, so that many readings can be run; a reading whose interval is too wide is undecided
+runs: 40  # few, so that many readings can be run; a reading whose interval is too wide is undecided
 methods:
   sss_matched: {zeros: {match: table1}}  # at each sample, as many zeros as the paper's LASSO has
 sweep:

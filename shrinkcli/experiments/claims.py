@@ -19,7 +19,7 @@ DEPENDS = "depends"  # only a sweep has this verdict
 Rows = Literal["all", "clean", "both"]
 Pair = Annotated[list[str], Len(2, 2)]
 
-_MOST_PARTS_TOLD = 6
+_MOST_PARTS_TOLD = 4
 
 
 class Finding(NamedTuple):
@@ -72,6 +72,9 @@ class Claim:
         failed = [finding for finding in findings if finding.holds is False]
         unsure = [finding for finding in findings if finding.holds is None]
         deciding = failed or unsure or findings
+        # The least favourable parts come first, as only a few are told.
+        shortfall = self.effect().shortfall
+        deciding.sort(key=lambda finding: -round(shortfall(finding.measure.value), 9) if finding.measure else -np.inf)
         texts = list(dict.fromkeys(finding.text for finding in deciding))
         if len(texts) > _MOST_PARTS_TOLD:
             texts[_MOST_PARTS_TOLD - 1 :] = [f"There are {len(texts) - _MOST_PARTS_TOLD + 1} more such cases."]
@@ -79,8 +82,7 @@ class Claim:
             texts.insert(0, f"It {'fails' if failed else 'is open'} in {len(deciding)} of {len(findings)} cases.")
         verdict = NOT_REPRODUCED if failed else UNDECIDED if unsure else REPRODUCED
         judged: dict[str, Any] = {"says": self.says, "verdict": verdict, "measured": " ".join(texts)}
-        if measures := [finding.measure for finding in deciding if finding.measure]:
-            worst = max(measures, key=lambda measure: self.effect().shortfall(measure.value))
+        if worst := next((finding.measure for finding in deciding if finding.measure), None):
             judged |= {"value": worst.value, "ci": None if worst.deviations is None else list(worst.interval)}
         return judged
 

@@ -26,7 +26,7 @@ class SweepOptions(Settings):
     curves: bool = True
     """Keep the learning curves of each point."""
     readings: bool = False
-    """The axes are settings that a paper leaves open. Reports then call each point a reading."""
+    """The axes are settings that a paper leaves open. Each point is then a reading, and is judged as its run ends."""
     names: dict[str, Name] = Field(default_factory=dict)
     """What sentences and figures call each axis, by its first key."""
     value_names: dict[str, list[Name]] = Field(default_factory=dict)

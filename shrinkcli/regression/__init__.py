@@ -13,6 +13,7 @@ from shrinkcli.regression.l2_distance import L2DistanceLasso
 from shrinkcli.regression.lad import LADLasso
 from shrinkcli.regression.lasso import Lasso
 from shrinkcli.regression.mte import MTELasso
+from shrinkcli.regression.mte_package import MTEPackage
 from shrinkcli.regression.quantile import QuantileLasso
 from shrinkcli.regression.sparse_lts import SparseLTS
 
@@ -30,6 +31,7 @@ ESTIMATORS: Registry[BaseEstimator] = Registry(
         "group_lasso": GroupLasso,
         "quantile": QuantileLasso,
         "composite_quantile": CompositeQuantileLasso,
+        "mte_package": MTEPackage,
     },
 )
 register = ESTIMATORS.register
@@ -44,6 +46,7 @@ __all__ = [
     "LADLasso",
     "Lasso",
     "MTELasso",
+    "MTEPackage",
     "Path",
     "QuantileLasso",
     "ShrinkageRegressor",

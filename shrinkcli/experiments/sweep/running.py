@@ -87,7 +87,7 @@ def _measure_all(experiment: Experiment, grid: Grid, points: list[Point], runner
         own = runner.checkpoints.within(f"{checkpoint_name(index)}-{shared.fingerprint(index)}")
         variant = experiment.variant(points[index].settings)
         quiet = replace(runner.quiet(), checkpoints=own, sharing=sharing, folder=None, details=False)
-        record = _record(variant, shared.outcomes(index, variant, quiet), curve_rows)
+        record = _record(variant, shared.outcomes(index, variant, quiet), curve_rows, grid.options.readings)
         runner.checkpoints.save_data(checkpoint_name(index), record)
         own.clear()
         return record
@@ -104,7 +104,7 @@ def _measure_all(experiment: Experiment, grid: Grid, points: list[Point], runner
     return records
 
 
-def _record(experiment: Experiment, outcomes: dict[str, Outcome], curve_rows: int) -> Record:
+def _record(experiment: Experiment, outcomes: dict[str, Outcome], curve_rows: int, is_reading: bool) -> Record:
     evidence = Evidence(labels=method_labels(experiment.to_data()))
     curves = {}
     for name, outcome in outcomes.items():
@@ -113,6 +113,8 @@ def _record(experiment: Experiment, outcomes: dict[str, Outcome], curve_rows: in
         if curve_rows and table is not None and "mse_db" in table:
             own = table[table["method"] == name].drop(columns="method")
             curves[name] = own.iloc[:: max(1, -(-len(own) * len(outcomes) // curve_rows))].to_dict("list")
+    if is_reading:  # a paper reports what its run ends with, wherever a longer one would have gone
+        evidence.converging = {name: {} for name in evidence.converging}
     return {
         "claims": [claim.build().judge(evidence) for claim in experiment.claims],
         "rows": list(_rows(experiment, evidence)),
@@ -148,7 +150,7 @@ def _sweep_table(points: list[Point], records: list[Record]) -> pd.DataFrame:
     table = pd.DataFrame(
         {"point": number}
         | {key: cell(point.settings[key]) if key in point.settings else None for key in keys}
-        | {name: cell(value) if name == "selected" else value for name, value in row.items()}
+        | {name: ", ".join(value) if name == "selected" else value for name, value in row.items()}
         for number, (point, record) in enumerate(zip(points, records, strict=True), 1)
         for row in record["rows"]
     )

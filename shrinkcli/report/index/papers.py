@@ -74,6 +74,9 @@ class Study:
     def headlines(self) -> list[ClaimRow]:
         return [row for row in self.rows() if row.stated.get("headline")]
 
+    def lead_curve(self) -> Image | None:
+        return next((row.curve for row in self.headlines() if row.curve), None)
+
     def statements(self) -> list[ClaimRow]:
         """The paper's claims, but for the cells of a published table."""
         return [row for row in self.rows() if not (row.stated.get("ours") or self._is_cell(row))]
@@ -120,16 +123,18 @@ class Study:
             yield f"No reading explains {'these' if len(unexplained) > 1 else 'this'}: {_quoted(unexplained)}"
 
     def best(self) -> list[list[str]]:
-        """The readings that explain most, and the named ones: each with its matches, and the decoy papers'."""
+        """The readings that explain most, and the named ones: with their matches, the decoys' and their claims."""
         if not self.readings:
             return []
         grid = Grid(self.readings.result.config)
         points, total = grid.points(), len(self.printed["numbers"])
+        claims = sum(not claim["ours"] for claim in self.readings.claims)
         return [
             [
                 reading_text(grid, points[best["point"] - 1]),
                 f"{best['matched']} of {total}",
                 percent(best["decoy_rate"]) if best["matched"] else "",
+                f"{best['claims_reproduced']} of {claims}",
             ]
             for best in self.printed["best"]
         ]
@@ -155,8 +160,8 @@ class Paper:
     studies: list[Study]
 
     def verdict(self) -> str:
-        """Two or three sentences, made from the numbers."""
-        return " ".join([*self._claims_sentence(), *self._printed_sentences()])
+        """Up to three sentences, made from the numbers."""
+        return " ".join([*self._claims_sentence(), *self._deciding_sentence(), *self._printed_sentences()])
 
     def figures(self) -> list[tuple[str, Image]]:
         """Under the paper's own numbers, and in their order."""
@@ -174,34 +179,38 @@ class Paper:
         holding = sum(row.verdict == REPRODUCED or (row.share or 0) >= _NEARLY_ALWAYS for row in rows)
         failing = sum(row.failing_share >= _NEARLY_ALWAYS for row in rows)
         count = sum(study.count for study in self.studies)
-        how, rest = (" in nearly every reading", "depend{s} on the reading") if count else ("", "{are} undecided")
-        parts = [(holding, "hold{s}" + how), (failing, "fail{s}" + how), (len(rows) - holding - failing, rest)]
+        how, rest = ("nearly always ", "depend{s} on the reading") if count else ("", "{are} undecided")
+        parts = [(holding, how + "hold{s}"), (failing, how + "fail{s}"), (len(rows) - holding - failing, rest)]
         told = [f"{n} {verb.format(s='s' * (n == 1), are='is' if n == 1 else 'are')}" for n, verb in parts if n]
         if told:
             under = "" if count else " under our main settings"
             yield f"Of its {counted(len(rows), 'claim')}, {listed(told)}{under}."
 
+    def _deciding_sentence(self) -> Iterator[str]:
+        names: dict[str, None] = {}
+        for readings in (study.readings for study in self.studies if study.readings):
+            axes = {axis.key: axis.name for axis in Grid(readings.result.config).axes}
+            for claim in readings.claims:
+                names |= {axes[key]: None for key in claim["deciding"]["settings"] if claim["headline"]}
+        if names:
+            yield f"Its headline claims turn on {listed(list(names))}."
+
     def _printed_sentences(self) -> Iterator[str]:
         rows = [row for study in self.studies for row in study.rows() if row.stated.get("printed")]
-        matched = [row for row in rows if row.share or row.verdict == REPRODUCED]
-        if not rows:
-            return
-        start, count = f"Of its {counted(len(rows), 'printed number')}", len(matched) or "none"
-        weights = [weight_of_match(row.match["decoy_rate"]) for row in matched if row.match]
-        if not weights:
-            yield f"{start}, {count} {'are' if len(matched) > 1 else 'is'} matched."
-        elif strong := weights.count("evidence"):
-            yield f"{start}, some reading matches {count}, and {strong} of them far more easily than decoys."
-        elif "weak evidence" in weights:
-            yield f"{start}, some reading matches {count}, but decoys too, so that is at most weak evidence."
-        else:
-            yield f"{start}, some reading matches {count}, but decoys as easily, so that is not evidence."
-        for study in self.studies:
-            if len(study.printed["numbers"]) > 1 and matched:
-                best = max(study.printed["best"], key=lambda one: one["matched"])
-                found = ", found by a search," * best["searched"]
-                yield f"The best reading{found} matches {best['matched']} at once."
-                return
+        kinds = {"printed set": "set_equals", "printed value": "near"}
+        groups = {noun: own for noun, kind in kinds.items() if (own := [r for r in rows if r.stated["type"] == kind])}
+        if groups:
+            who = "Some reading matches" if any(row.match for row in rows) else "Our main settings match"
+            yield f"{who} {', and '.join(_matches_text(own, noun) for noun, own in groups.items())}."
+
+
+def _matches_text(rows: list[ClaimRow], noun: str) -> str:
+    count = sum(bool(row.share) or row.verdict == REPRODUCED for row in rows)
+    text = f"{count or 'none'} of its {counted(len(rows), noun)}"
+    if not (count and (rates := [row.match["decoy_rate"] or 0 for row in rows if row.match])):
+        return text
+    rate = sum(rates) / len(rates)
+    return f"{text} ({weight_of_match(rate)}: {percent(rate)} of decoys match too)"
 
 
 def _quoted(numbers: list[dict[str, Any]]) -> str:

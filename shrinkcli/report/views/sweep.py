@@ -113,7 +113,7 @@ def best_table(result: Result) -> TextTable:
         [
             f"{best['point']}: {reading_text(grid, points[best['point'] - 1])}",
             f"{best['matched']} of {len(printed['numbers'])}",
-            percent(best["decoy_rate"]),
+            percent(best["decoy_rate"]) if best["matched"] else "",
         ]
         for best in printed["best"]
     ]
@@ -130,7 +130,8 @@ def reading_text(grid: Grid, point: Point) -> str:
     if point.name:
         return point.name + " (found by a search)" * point.searched
     changed = [(axis, level) for axis, level in zip(grid.axes, point.levels, strict=True) if level]
-    return listed([f"{axis.name} is {axis.value_name(level)}" for axis, level in changed]) or "the first values"
+    told = listed([f"{axis.name} is {axis.value_name(level)}" for axis, level in changed])
+    return f"Where {told}" if told else "The first value of each axis"
 
 
 def _metric_table(result: Result, grid: Grid) -> TextTable:

@@ -20,6 +20,7 @@ from shrinkcli.report.views.sweep_figures import VERDICT_MARKS
 from shrinkcli.text import one_line
 
 _MOST_CURVES, _MOST_ROWS_PER_AXIS, _ROW_HEIGHT, _EFFECT_HEIGHT = 6, 12, 0.115, 2.0
+_EFFECT_NOTE = "The claim holds in the shaded range. Of a claim with several parts, the least favourable is drawn."
 _GRID_NOTE = "Below, a column's marks are its settings"
 
 
@@ -29,9 +30,8 @@ def plots(result: Result, grid: Grid) -> Iterator[Plot]:
     # A result from before claims had effects has no specification curves.
     drawable = [i for i, claim in enumerate(judged) if "effect" in claim and len(levels) > 1]
     drawable = [i for i in drawable if len({point.get("value") for point in judged[i]["points"]} - {None}) > 1]
-    drawable.sort(
-        key=lambda i: (not stated[i]["headline"], stated[i].get("printed", False), judged[i]["verdict"] != DEPENDS)
-    )
+    drawable = [i for i in drawable if stated[i]["headline"]] or drawable
+    drawable.sort(key=lambda i: judged[i]["verdict"] != DEPENDS)
     for index in sorted(drawable[:_MOST_CURVES]):
         claim, effect = judged[index], judged[index]["effect"]
         figure = _figure(
@@ -43,12 +43,9 @@ def plots(result: Result, grid: Grid) -> Iterator[Plot]:
             claim["deciding"]["settings"],
         )
         figure.axes[0].set_title(textwrap.fill(one_line(claim["says"]), 62, max_lines=3, placeholder="…"), loc="left")
-        caption = f"“{claim['says']}” {claim['measured']} The claim holds in the shaded range. {_GRID_NOTE}"
-        yield Plot(
-            f"specification_{index + 1}",
-            caption + ", with the deciding ones in bold." if claim["deciding"]["settings"] else f"{caption}.",
-            figure,
-        )
+        bold = ", with the deciding ones in bold" * bool(claim["deciding"]["settings"])
+        caption = f"“{claim['says']}” {claim['measured']} {_EFFECT_NOTE} {_GRID_NOTE}{bold}."
+        yield Plot(f"specification_{index + 1}", caption, figure)
     if not (judged or is_plain(grid)) and (names := metrics(result)):
         for number, (name, own) in enumerate(list(series(result, result.tables["sweep"]).items())[:_MOST_CURVES], 1):
             rows = own.set_index("point").reindex(range(1, len(levels) + 1)).to_dict("records")
