@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.columns import Flag, Floats, Indices, subtract_columns
-from shrinkcli.core.lean import inlined, lean, lean_kernel
+from shrinkcli.core.arrays import Floats, Indices
+from shrinkcli.core.jit import inlined, lean, lean_kernel
 from shrinkcli.core.smallest import mark_smallest
+from shrinkcli.core.vectors import subtract_rows
 from shrinkcli.core.working_set import WorkingSet, forget, new_working_set, set_problem, solve
 
 SEED_ROWS = 3
@@ -21,19 +22,21 @@ class Trimming(NamedTuple):
     work: WorkingSet
     y: Floats
     kept: int  # h
-    tilt: Floats  # added to |r|: a little breaks ties, and infinity bars a row
-    marks: Floats  # this and the rest are scratch
+    tie_break: Floats  # added to |r|: a little breaks ties, and infinity bars a row
+    inlier_mask: Floats  # 1 or 0; this and the rest are scratch
     residual: Floats
-    keys: Floats
+    distances: Floats
+    seed_targets: Floats
     coef: Floats
-    chosen: Indices
+    support: Indices
+    support_coef: Floats
 
 
-def new_trimming(columns: Floats, weights: Floats, y: Floats, kept: int, tilt: Floats) -> Trimming:
+def new_trimming(columns: Floats, weights: Floats, y: Floats, kept: int, tie_break: Floats) -> Trimming:
     p, n = columns.shape
     work = new_working_set(columns, weights, complete=p < min(24, kept))
-    scratch = np.empty(n), np.empty(n), np.empty(max(n, p, SEED_ROWS)), np.empty(p), np.empty(p, np.intp)
-    return Trimming(work, y, kept, tilt, *scratch)
+    by_row, by_column = np.empty((3, n)), (np.empty(p), np.empty(p, np.intp), np.empty(p))
+    return Trimming(work, y, kept, tie_break, by_row[0], by_row[1], by_row[2], np.empty(SEED_ROWS), *by_column)
 
 
 def new_seeding(weights: Floats) -> WorkingSet:
@@ -56,13 +59,13 @@ def search(task: Trimming, seeding: WorkingSet, alpha: float, seeds: Indices, po
     for start in range(len(seeds)):
         if not _fit_seed(task, seeding, seeds[start], alpha):
             return False
-        objective = _concentrate(task, alpha, Flag(False), task.coef)
+        objective = _concentrate(task, alpha, False, task.coef)
         if np.isnan(objective):
             return False
         _keep_if_good(task.coef, objective, pool, objectives, fresh)
     for slot in range(len(pool)):
         if objectives[slot] < np.inf:
-            objectives[slot] = _concentrate(task, alpha, Flag(True), pool[slot])
+            objectives[slot] = _concentrate(task, alpha, True, pool[slot])
             if np.isnan(objectives[slot]):
                 return False
     return True
@@ -70,30 +73,30 @@ def search(task: Trimming, seeding: WorkingSet, alpha: float, seeds: Indices, po
 
 @inlined
 def _fit_seed(task: Trimming, seeding: WorkingSet, rows: Indices, alpha: float) -> bool:
-    columns, targets = task.work.gram.columns, task.keys[: len(rows)]
+    columns, targets = task.work.gram.columns, task.seed_targets
     for c in range(len(rows)):
         targets[c] = task.y[rows[c]]
         for j in range(len(columns)):
             seeding.gram.columns[j, c] = columns[j, rows[c]]
     forget(seeding)
-    return solve(seeding, targets, len(rows) * alpha, Flag(False), task.coef)
+    return solve(seeding, targets, len(rows) * alpha, False, task.coef)
 
 
 @lean
-def _concentrate(task: Trimming, alpha: float, finish: Flag, coef: Floats) -> float:
+def _concentrate(task: Trimming, alpha: float, finish: bool, coef: Floats) -> float:
     """Take two rough steps, or to `finish` exact ones while they help. Return the objective, or NaN."""
-    work, marks, targets = task.work, task.marks, task.residual
+    work, inlier_mask, targets = task.work, task.inlier_mask, task.residual
     objective = np.inf
-    for step in range(1000 + len(marks)):
+    for step in range(1000 + len(inlier_mask)):
         previous, objective = objective, _trim(task, alpha, coef)
         changed = 0
-        for i in range(len(marks)):
-            changed += marks[i] != work.gram.row_weights[i]
-            targets[i] = marks[i] * task.y[i]
+        for i in range(len(inlier_mask)):
+            changed += inlier_mask[i] != work.gram.row_weights[i]
+            targets[i] = inlier_mask[i] * task.y[i]
         stalled = step > 1 and objective >= previous * (1 - _TIE)
         if stalled or (step > 0 and changed == 0) or (step == _FIRST_STEPS and not finish):
             return objective
-        set_problem(work, marks, targets)
+        set_problem(work, inlier_mask, targets)
         if not solve(work, targets, task.kept * alpha, finish, coef):
             break
     return np.nan
@@ -102,22 +105,22 @@ def _concentrate(task: Trimming, alpha: float, finish: Flag, coef: Floats) -> fl
 @inlined
 def _trim(task: Trimming, alpha: float, coef: Floats) -> float:
     """Mark the rows with the smallest residuals. Return the objective."""
-    residual, keys, marks = task.residual, task.keys, task.marks
+    residual, distances, inlier_mask = task.residual, task.distances, task.inlier_mask
     n, count, norm = len(residual), 0, 0.0
     for j in range(len(coef)):
         if coef[j] != 0:
-            task.chosen[count], keys[count] = j, coef[j]
+            task.support[count], task.support_coef[count] = j, coef[j]
             norm += task.work.weights[j] * abs(coef[j])
             count += 1
     for i in range(n):
         residual[i] = task.y[i]
-    subtract_columns(task.work.gram.columns, task.chosen, keys, count, residual)
+    subtract_rows(task.work.gram.columns, task.support, task.support_coef, count, residual)
     for i in range(n):
-        keys[i] = abs(residual[i]) + task.tilt[i]
-    mark_smallest(keys, n, task.kept, marks)
+        distances[i] = abs(residual[i]) + task.tie_break[i]
+    mark_smallest(distances, n, task.kept, inlier_mask)
     squares = 0.0
     for i in range(n):
-        squares += (marks[i] * residual[i]) ** 2
+        squares += (inlier_mask[i] * residual[i]) ** 2
     return squares / (2 * task.kept) + alpha * norm
 
 

@@ -1,16 +1,20 @@
-"""Least squares on a support, in which any row may be set aside as an outlier at a fixed price.
+"""Least squares on a support, in which any row may be set aside as an outlier at a price.
 
-The fit minimises ln(Σ wᵢrᵢ²/n) + price·(the outliers' share of the weight), where the sum is over the other rows. Times
-n, that is the deviance of the mean-shift model, which gives each outlier a parameter of its own. How far out an outlier
-lies does not matter. With an infinite price it is plain least squares.
+The fit minimises ln(Σ wᵢrᵢ²/n) over the inliers, plus Σ wᵢ·priceᵢ/n over the outliers. Times n, that is the deviance of
+the mean-shift model, which gives each outlier a parameter of its own. How far out an outlier lies does not matter. With
+infinite prices it is plain least squares.
+
+For a fit with k parameters, the prices are multiplied by n/(n − k). Otherwise a large model could pass through most
+rows of a small table and call the rest outliers.
 """
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices, add_products, inner, subtract_columns
+from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.gram import Gram, extend, reweight
 from shrinkcli.core.jit import kernel, lean, subroutine
 from shrinkcli.core.smallest import mark_smallest
+from shrinkcli.core.vectors import add_products, inner, subtract_rows
 
 _DEPENDENT = 1e-11  # the share of a column's sum of squares that the columns before it leave unexplained
 _CANCELLED = 1e-7  # a sum of squares that falls this far has lost too many digits
@@ -26,11 +30,13 @@ def refit_supports(
     starts: Floats,
     supports: np.ndarray,
     fewest: int,
-    price: float,
+    prices: Floats,
     floor: float,
     inlier_weights: Floats,
-) -> tuple[Floats, Floats]:
-    """Return the coefficients and the objective for each row of `supports`, whose columns are all members of `gram`.
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """For each row of `supports`, return the coefficients, the objective, and the inliers' Σ wᵢrᵢ² and Σ wᵢ.
+
+    The supports' columns are all members of `gram`, whose matrix is computed here unless it `is_filled`.
 
     Each search runs from its row of `starts`, and also from `inlier_weights`, unless those are all 0. They are the row
     weights of the last support's fit, with 0 for an outlier, and are updated. At least `fewest` rows stay in, and the
@@ -38,17 +44,20 @@ def refit_supports(
     """
     n, size, columns = len(y), len(gram.members), gram.columns
     coefs, objectives = np.zeros(starts.shape), np.empty(len(starts))
+    inlier_squares, inlier_counts = np.empty(len(starts)), np.empty(len(starts))
     factor, order, placed = np.empty((size, size)), np.empty(size, np.intp), np.empty(size, np.bool_)
     chosen, values, rhs = np.empty(size, np.intp), np.empty(size), np.empty(size)
-    trial, losses, targets = np.empty(n), np.empty(n), np.empty(n)
+    trial, losses, targets, charged = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
     if not is_filled:
         extend(gram, 0 * size, size)
     count = factored = 0 * size
-    total, is_robust = -1.0, price < np.inf
+    total, is_robust = -1.0, prices[0] < np.inf
     for s in range(len(starts)):
         count, factored = _arrange(gram.members, supports[s], order, count, factored, placed, chosen)
         least = min(n, max(fewest, (n + count + 1) // 2))
         objectives[s] = np.inf
+        for i in range(n if is_robust else 0):
+            charged[i] = prices[i] * n / max(n - count, 1)
         for attempt in range(2 if is_robust else 1):
             if attempt == 0:
                 if is_robust and inner(inlier_weights, inlier_weights, n) == 0:
@@ -59,7 +68,7 @@ def refit_supports(
                 for a in range(count):
                     values[a] = starts[s, chosen[a]]
                 _squared_residuals(columns, y, chosen, values, count, losses)
-                _set_aside(losses, row_weights, least, price, floor, trial)
+                _set_aside(losses, row_weights, least, charged, floor, trial)
                 if objectives[s] < np.inf and _are_equal(trial, inlier_weights):
                     break
             objective = np.inf
@@ -80,58 +89,61 @@ def refit_supports(
                     _refine(columns, y, trial, chosen, count, factor, values, losses)
                 if is_robust or squares < _CANCELLED * total:
                     _squared_residuals(columns, y, chosen, values, count, losses)
+                    if is_robust:
+                        objective = _set_aside(losses, row_weights, least, charged, floor, trial)
                     squares = inner(trial, losses, n)
-                if is_robust:
-                    objective = _set_aside(losses, row_weights, least, price, floor, trial)
-                else:
+                if not is_robust:
                     objective = np.log(max(squares / n, floor))
                 if objective < objectives[s] - 1e-9:
-                    objectives[s] = objective
+                    objectives[s], inlier_squares[s] = objective, squares
                     for a in range(count):
                         coefs[s, chosen[a]] = values[a]
+                    inliers = 0.0
                     for i in range(n):
                         inlier_weights[i] = trial[i]
+                        inliers += trial[i]
+                    inlier_counts[s] = inliers
                 if _are_equal(trial, gram.row_weights) or not n * (previous - objective) > _NEGLIGIBLE:
                     break
-    return coefs, objectives
+    return coefs, objectives, inlier_squares, inlier_counts
 
 
 @kernel
 def set_aside(losses: Floats, row_weights: Floats, fewest: int, price: float, floor: float) -> tuple[float, Floats]:
     """The objective above for any losses in place of r², and the row weights with 0 for an outlier."""
     kept = np.empty(len(losses))
-    return _set_aside(losses, row_weights, fewest, price, floor, kept), kept
+    return _set_aside(losses, row_weights, fewest, np.full(len(losses), price), floor, kept), kept
 
 
 @lean
-def _set_aside(losses: Floats, row_weights: Floats, fewest: int, price: float, floor: float, kept: Floats) -> float:
+def _set_aside(losses: Floats, row_weights: Floats, fewest: int, prices: Floats, floor: float, kept: Floats) -> float:
     """Put the inliers' weights in `kept`, and return the objective.
 
-    At a minimum, the outliers are the rows whose loss exceeds `price` times the mean. That is iterated from a cut near
-    the median, which outliers cannot mask, and from no cut.
+    At a minimum, the outliers are the rows whose loss exceeds their price times the mean. That is iterated from a
+    mean near the median, which outliers cannot mask, and from an infinite one.
     """
     n, edge = len(losses), 0.0
     mark_smallest(losses, n, fewest, kept)
     for i in range(n):
         edge = max(edge, kept[i] * losses[i] * (1 + 1e-9))
-    best, best_cut = np.inf, np.inf
-    for cut in (price * max(edge, floor), np.inf):
-        last = -1.0
+    best, best_mean = np.inf, np.inf
+    for first in (max(edge, floor), np.inf):
+        last, mean = -1.0, first
         for _ in range(n + 1):
             inside = outside = 0.0
             for i in range(n):
-                is_inlier = losses[i] <= cut
+                is_inlier = losses[i] <= max(edge, prices[i] * mean)
                 inside += row_weights[i] * losses[i] * is_inlier
-                outside += row_weights[i] * (not is_inlier)
-            mean = max(inside / n, floor)
-            objective = np.log(mean) + price * outside / n
+                outside += row_weights[i] * prices[i] * (not is_inlier)
+            new_mean = max(inside / n, floor)
+            objective = np.log(new_mean) + outside / n
             if objective < best:
-                best, best_cut = objective, cut
+                best, best_mean = objective, mean
             if outside == last:
                 break
-            last, cut = outside, max(edge, price * mean * (1 + 1e-9))
+            last, mean = outside, new_mean * (1 + 1e-9)
     for i in range(n):
-        kept[i] = row_weights[i] * (losses[i] <= best_cut)
+        kept[i] = row_weights[i] * (losses[i] <= max(edge, prices[i] * best_mean))
     return best
 
 
@@ -206,7 +218,7 @@ def _refine(
     """One step of iterative refinement, which restores the digits of a nearly exact fit."""
     for i in range(len(y)):
         work[i] = y[i]
-    subtract_columns(columns, chosen, values, count, work)
+    subtract_rows(columns, chosen, values, count, work)
     for i in range(len(y)):
         work[i] *= weights[i]
     step = np.zeros(count)
@@ -220,7 +232,7 @@ def _refine(
 def _squared_residuals(columns: Floats, y: Floats, chosen: Indices, values: Floats, count: int, out: Floats) -> None:
     for i in range(len(y)):
         out[i] = y[i]
-    subtract_columns(columns, chosen, values, count, out)
+    subtract_rows(columns, chosen, values, count, out)
     for i in range(len(y)):
         out[i] *= out[i]
 

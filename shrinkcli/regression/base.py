@@ -13,19 +13,16 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from shrinkcli.checking import check_settings
-from shrinkcli.core.columns import Floats, Indices
-from shrinkcli.regression.criteria import Tuned, by_criterion, supports_of
+from shrinkcli.core.arrays import Floats, Indices
+from shrinkcli.regression.criteria import Tuned, by_criterion
 from shrinkcli.regression.cross_validation import FOLDS, FoldPath, by_cross_validation, make_splits
-from shrinkcli.regression.design import Design, check_range, make_design
+from shrinkcli.regression.design import Design, Standardize, check_range, make_design
 from shrinkcli.regression.inputs import as_counts, checked_weights, dense_arrays, non_negative, refuse_masked
 from shrinkcli.regression.path import by_size, fit_path
 from shrinkcli.regression.penalties import Penalty
 from shrinkcli.regression.problem import Problem, Solution
 from shrinkcli.regression.rank import independent
-from shrinkcli.regression.scoring import Refit, Scoring
-
-PILOT: Any = "ebic"
-PILOT_REFIT = False
+from shrinkcli.regression.scoring import Refit, Scoring, supports_of
 
 
 class Path(NamedTuple):
@@ -53,8 +50,9 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
     """In place of tuning, take the smallest alpha that selects at most this many variables."""
     cv: Annotated[int, Ge(2)] | Any = FOLDS
     """When alpha is cv: the number of random folds, a list of (train, test) rows, or a scikit-learn splitter."""
-    standardize: bool | Literal["robust"] = True
-    """Penalise coefficients per standard deviation (true), per MAD (robust) or in the data's units (false)."""
+    standardize: Standardize = True
+    """Penalise coefficients per standard deviation (true), per trimmed standard deviation, per MAD (robust) or in the
+    data's units (false)."""
     fit_intercept: bool = True
     """Fit an unpenalised intercept."""
     random_state: Annotated[int, Ge(0)] | None = 0
@@ -171,12 +169,12 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         return self._problem(design)
 
     def _pilot(self, design: Design) -> Solution:
-        """The fit that sets adaptive weights: unpenalised if there are enough rows, else tuned."""
+        """The fit that sets adaptive weights: unpenalised, and on wide data only of the columns that tuning selects."""
         problem = self._problem(design)
         if not design.is_wide:
             return problem.solve(0.0)
-        tuned = by_criterion(problem, self._scoring(), PILOT)
-        return tuned.solution._replace(coef=tuned.refit.coef) if PILOT_REFIT and tuned.refit else tuned.solution
+        tuned = by_criterion(problem, self._scoring(), "ebic")
+        return tuned.solution._replace(coef=tuned.refit.coef) if self.adaptive and tuned.refit else tuned.solution
 
     def _fold_path(self, design: Design, problem: Problem) -> FoldPath:
         def fold_path(rows: Indices, alphas: Floats) -> tuple[Design, list[Solution]]:

@@ -1,29 +1,35 @@
 """Choosing alpha by an information criterion: BIC (Schwarz, 1978) or extended BIC (Chen and Chen, 2008).
 
 The criterion judges supports, the sets of selected columns, each by its unpenalised refit. Judging the shrunken fits
-would buy useless variables, only to shrink the useful ones less.
+would buy useless variables, only to shrink the useful ones less. That trade is worth making only on a dense table, one
+in which most columns matter, and there Akaike's criterion of the shrunken fits decides.
 """
 
 import math
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices
+from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.path import Grid, first_best
 from shrinkcli.regression.problem import Problem, Solution
-from shrinkcli.regression.scoring import Refit, Scoring
+from shrinkcli.regression.scoring import Refit, Scoring, f_test, supports_of
 
 _MOST_DECADES = 40
+_NARROW = 1.1  # the ratio of alphas to which a support's lower end is found
+_NARROWEST = 1.02  # and its upper end, if several variables entered there at once
+_MOST_BISECTIONS = 5
 _TIE = 1e-8
-GAMMA = 1.0
-SMALL = 1.0
+_SEVERAL = 5  # variables; the shrinkage of fewer costs little
+_WORTHWHILE = 0.04  # a gain in AIC for each row, which is about 2 % of the prediction error
 
 
 class Criterion(NamedTuple):
-    """The criterion, or held-out error, at each alpha that tuning tried, and the number of variables there."""
+    """What chose alpha, its value at each alpha that it judged, and the number of variables there."""
 
+    name: Literal["ebic", "bic", "aic", "cv"]
     alphas: Floats
     values: Floats
     sizes: Indices
@@ -37,100 +43,182 @@ class Tuned(NamedTuple):
 
 def by_criterion(problem: Problem, scoring: Scoring, name: Literal["ebic", "bic"]) -> Tuned:
     """Lower alpha until no larger support can win. Of the best support's solutions, take the least shrunken."""
-    walk, grid = _Walk(problem, scoring, name == "ebic"), Grid(problem)
-    walk.add([grid.first])
-    for step in range(1, grid.length * _MOST_DECADES // grid.decades, problem.batch):
-        solutions = problem.path(grid.alphas(step, step + problem.batch), walk.most)
-        walk.add(solutions)
-        if solutions[-1].size > walk.most or (problem.may_stop_at(solutions[-1].alpha) and walk.is_finished()):
-            break
-    return walk.result()
+    walk, design = _Walk(problem, scoring, name), problem.design
+    walk.descend(walk.has_best_support)
+    walk.narrow()
+    sparse = walk.best_refitted()
+    if not walk.may_be_dense():
+        return sparse
+    walk.descend(walk.has_settled)
+    dense, gain = walk.best_shrunken(sparse.solution)
+    return dense if gain > _WORTHWHILE and 2 * dense.solution.size > design.p else sparse
 
 
-def supports_of(design: Design, solutions: list[Solution]) -> np.ndarray:
-    return (np.array([solution.coef for solution in solutions]) != 0) | (design.weights == 0)
+def small_sample_factor(rows: float, parameters: int) -> float:
+    """Each variable gains more than χ² suggests when few degrees of freedom are left, as in Hurvich and Tsai's AICc."""
+    return rows / max(rows - parameters - 2, 0.5)
 
 
-def largest_support(design: Design) -> int:
-    """The most variables that compete. Without a limit, a fit that interpolates would win on wide data."""
-    n, forced = design.n, design.penalty.forced
-    most = forced + int((n - forced) / math.log(max(n, 3))) if design.is_wide else design.p
-    return max(min(most, n - 2), forced)
+class _Support(NamedTuple):
+    size: int
+    terms: int  # of the penalty
+    refit: Refit
+    value: float
 
 
 class _Walk:
-    """The solutions seen so far along a path, and the criterion of each distinct support."""
+    """The solutions seen so far along a path, by falling alpha, and the criterion of each distinct support."""
 
-    def __init__(self, problem: Problem, scoring: Scoring, is_extended: bool) -> None:
-        self._design, self._refitter, self._is_extended = problem.design, scoring.refitter(problem), is_extended
-        self.most, self._rows = largest_support(problem.design), problem.design.effective_rows
-        self._solutions: list[Solution] = []
-        self._support_of: list[int] = []  # for each solution, an index into the next three lists
-        self._refits: list[Refit] = []
-        self._values: list[float] = []
-        self._counts: list[tuple[int, int]] = []  # variables, and the penalty's terms
+    def __init__(self, problem: Problem, scoring: Scoring, name: Literal["ebic", "bic"]) -> None:
+        self._problem, self._design, self._scoring, self._name = problem, problem.design, scoring, name
+        self._refitter, self._grid, self._step = scoring.refitter(problem), Grid(problem), 1
+        self._rows, (self._most_terms, self._most) = problem.design.effective_rows, _largest_support(problem.design)
+        self._supports: list[_Support] = []
         self._index_of: dict[bytes, int] = {}
-        self._batch_start = 0
+        self._visits: list[tuple[Solution, int]] = []  # each with the index of its support
+        self._best = 0
         # No support fits better than all columns do. That refit is a local search, so a new best model renews it.
-        self._full_deviance, self._full_started_from = math.inf, -1
+        self._full: Refit | None = None
+        self._full_started_from = -1
 
-    def add(self, solutions: list[Solution]) -> None:
-        supports = supports_of(self._design, solutions)
-        sizes, new = (supports.sum(axis=1) - 1).tolist(), []
-        self._batch_start = max(len(self._solutions) - 1, 0)
-        for k, solution in enumerate(solutions):
-            if sizes[k] <= self.most:
-                if (key := supports[k].tobytes()) not in self._index_of:
-                    self._index_of[key] = len(self._index_of)
-                    new.append(k)
-                self._solutions.append(solution)
-                self._support_of.append(self._index_of[key])
-        if new:
-            refits = self._refitter([solutions[k] for k in new], supports[new])
-            for k, refit, terms in zip(new, refits, self._design.penalty.selected(supports[new]).tolist(), strict=True):
-                self._refits.append(refit)
-                self._counts.append((sizes[k], terms))
-                self._values.append(self._rows * refit.deviance + self._price(sizes[k], terms))
+    def descend(self, is_far_enough: Callable[[], bool]) -> None:
+        problem, grid = self._problem, self._grid
+        while self._step < grid.length * _MOST_DECADES // grid.decades:
+            if self._visits and problem.may_stop_at(self._visits[-1][0].alpha) and is_far_enough():
+                return
+            solutions = problem.path(grid.alphas(self._step, self._step + problem.batch), self._most)
+            self._step += problem.batch
+            if not self._add(solutions if self._visits else [grid.first, *solutions]):
+                return
 
-    def is_finished(self) -> bool:
-        best, last = self._best(), self._support_of[-1]
-        if best == last and not self._has_settled():
+    def has_best_support(self) -> bool:
+        design, last = self._design, self._visits[-1][1]
+        if self._best == last and not self.has_settled():
             return False
-        size, terms = self._counts[last]
-        if size == self._design.p:
+        size, terms = self._supports[last][:2]
+        if size == design.p:
             return True
-        to_win = (self._values[best] - self._price(size + 1, terms + 1)) / self._rows
-        if self._design.is_wide:  # any deviance can be reached, down to that of an exact fit
-            return to_win <= 2 * math.log(self._design.resolution)
-        if self._full_deviance >= to_win and self._full_started_from != best:
-            start = self._solutions[-1]._replace(coef=self._refits[best].coef)
-            full = self._refitter([start], np.ones((1, self._design.p + 1), bool))[0]
-            self._full_deviance, self._full_started_from = min(full.deviance, self._full_deviance), best
-        return self._full_deviance >= to_win
+        # ln C(p, k) falls again past p/2, so the cheapest larger support is the next or the largest.
+        every = design.penalty.candidates
+        price = min(self._price(size + 1, min(terms + 1, every)), self._price(design.p, every))
+        to_win = (self._supports[self._best].value - price) / self._rows
+        if design.is_wide:  # any deviance can be reached, down to that of an exact fit
+            return to_win <= 2 * math.log(design.resolution)
+        return (self._full is None or self._full.deviance >= to_win) and self._full_refit().deviance >= to_win
 
-    def result(self) -> Tuned:
-        best, support_of = self._best(), np.array(self._support_of)
-        alphas = np.array([solution.alpha for solution in self._solutions])
-        criterion = Criterion(alphas, np.array(self._values)[support_of], np.array(self._counts)[support_of, 0])
-        # Alpha has no effect on a model without penalised terms; it keeps the alpha at which the path starts.
-        chosen = np.flatnonzero(support_of == best)[-1 if self._counts[best][1] else 0]
-        return Tuned(self._solutions[chosen], criterion, self._refits[best])
-
-    def _best(self) -> int:
-        return first_best(np.array(self._values), _TIE * self._rows)
-
-    def _price(self, size: int, terms: int) -> float:
-        rows, candidates = max(self._rows, 2.0), self._design.penalty.candidates
-        price = size * math.log(rows) * (rows / max(rows - size - 2, 0.5)) ** SMALL
-        if self._is_extended:
-            terms = min(terms, candidates // 2)  # past its peak, ln C would pay a model to grow
-            price += 2 * GAMMA * math.log(math.comb(candidates, terms))
-        return price
-
-    def _has_settled(self) -> bool:
-        """Whether the last batch moved no coefficient by more than a small part of its standard error."""
-        design, last = self._design, self._solutions[-1]
+    def has_settled(self) -> bool:
+        """Whether the fit lies within a small part of a standard error of where it was at twice the alpha."""
+        design, last = self._design, self._visits[-1][0]
+        earlier = next((solution for solution, _ in reversed(self._visits) if solution.alpha >= 2 * last.alpha), None)
+        if earlier is None:
+            return False
         residuals = np.abs(design.residuals(last.coef))
         noise = float(np.partition(residuals, 3 * design.n // 4)[3 * design.n // 4]) / math.sqrt(design.n)
-        movement = np.abs(last.coef - self._solutions[self._batch_start].coef).max()
-        return bool(movement <= 0.01 * noise + design.resolution)
+        return bool(np.abs(last.coef - earlier.coef).max() <= 0.2 * noise + design.resolution)
+
+    def narrow(self) -> None:
+        """Bisect the grid's gaps on both sides of the best support, which can hide a better or less shrunken fit."""
+        for _ in range(_MOST_BISECTIONS):
+            run = [k for k, (_, index) in enumerate(self._visits) if index == self._best]
+            for upper in (run[-1], run[0] - 1):
+                if run[0] and upper < len(self._visits) - 1:
+                    (above, _), (below, _) = self._visits[upper : upper + 2]
+                    width = _NARROW if upper == run[-1] else _NARROWEST if below.size > above.size + 1 else math.inf
+                    if width < above.alpha / below.alpha < 2:
+                        self._add([self._problem.solve(math.sqrt(above.alpha * below.alpha))])
+                        self._visits.sort(key=lambda visit: -visit[0].alpha)
+                        break
+            else:
+                return
+
+    def may_be_dense(self) -> bool:
+        """Whether the best support holds most columns, or those that it leaves out matter jointly."""
+        design, best = self._design, self._supports[self._best]
+        if design.is_wide or design.p < _SEVERAL:
+            return False
+        if best.terms >= _SEVERAL and 2 * best.terms > design.penalty.candidates:
+            return True
+        # A false alarm costs many false variables, so beside a few effects, or none, it must be very rare.
+        level = 1e-2 if best.terms >= _SEVERAL else 1e-4
+        if f_test(design, best.refit, self._full_refit()) >= level:
+            return False
+        return (
+            self._scoring.lack_of_fit(self._problem, best.refit) < level
+        )  # on equal rows, unlike the quick test above
+
+    def best_refitted(self) -> Tuned:
+        best = self._supports[self._best]
+        run = [solution for solution, index in self._visits if index == self._best]
+        criterion = self._criterion(
+            self._name, self._visits, [self._supports[index].value for _, index in self._visits]
+        )
+        # Alpha has no effect on a model without penalised terms, which keeps the alpha at which the path starts.
+        return Tuned(run[-1 if best.terms else 0], criterion, best.refit)
+
+    def best_shrunken(self, rival: Solution) -> tuple[Tuned, float]:
+        """The best fit by AIC from the rival's alpha down, and its gain over the rival for each row."""
+        last_visits = {index: (solution, index) for solution, index in self._visits if solution.alpha <= rival.alpha}
+        visits = sorted((last_visits | {-1: (rival, self._best)}).values(), key=lambda visit: -visit[0].alpha)
+        deviances = [self._scoring.deviance(self._design, solution) for solution, _ in visits]
+        values = self._rows * np.array(deviances) + [2 * self._supports[index].size for _, index in visits]
+        best = first_best(values, _TIE * self._rows)
+        solution, index = visits[best]
+        tuned = Tuned(solution, self._criterion("aic", visits, values.tolist()), self._supports[index].refit)
+        return tuned, float(values[0] - values[best]) / self._rows
+
+    def _add(self, solutions: list[Solution]) -> bool:
+        """Judge the solutions whose supports are small enough to compete. Return whether the last one is."""
+        masks, starts = supports_of(self._design, solutions), {}
+        sizes, terms = masks.sum(axis=1) - 1, self._design.penalty.selected(masks)
+        competes = (sizes <= self._most) & (terms <= self._most_terms)
+        for k in np.flatnonzero(competes).tolist():
+            index = self._index_of.setdefault(masks[k].tobytes(), len(self._index_of))
+            self._visits.append((solutions[k], index))
+            if index >= len(self._supports) or self._problem.is_random:  # whose next solution may be a better start
+                starts[index] = k
+        if starts:
+            chosen = list(starts.values())
+            refits = self._refitter([solutions[k] for k in chosen], masks[chosen])
+            for index, refit, size, count in zip(
+                starts, refits, sizes[chosen].tolist(), terms[chosen].tolist(), strict=True
+            ):
+                support = _Support(size, count, refit, self._value(refit, size, count))
+                if index == len(self._supports):
+                    self._supports.append(support)
+                elif support.value < self._supports[index].value - _TIE * self._rows:
+                    self._supports[index] = support
+            self._best = first_best(np.array([support.value for support in self._supports]), _TIE * self._rows)
+        return bool(competes[-1])
+
+    def _value(self, refit: Refit, size: int, terms: int) -> float:
+        # A group can hold dependent columns, as a category does with a column for every level. They cost nothing.
+        parameters = size if self._design.penalty.is_separable else int(np.count_nonzero(refit.coef[1:]))
+        return self._rows * refit.deviance + self._price(parameters, terms)
+
+    def _price(self, parameters: int, terms: int) -> float:
+        price = parameters * math.log(max(self._rows, 2.0)) * small_sample_factor(self._rows, parameters)
+        return price + (2 * math.log(math.comb(self._design.penalty.candidates, terms)) if self._name == "ebic" else 0)
+
+    def _full_refit(self) -> Refit:
+        last = self._supports[self._visits[-1][1]]
+        if last.size == self._design.p:
+            return last.refit
+        if self._full is None or self._full_started_from != self._best:
+            start = self._visits[-1][0]._replace(coef=self._supports[self._best].refit.coef)
+            self._full = self._refitter([start], np.ones((1, self._design.p + 1), bool))[0]
+            self._full_started_from = self._best
+        return self._full
+
+    def _criterion(
+        self, name: Literal["ebic", "bic", "aic"], visits: list[tuple[Solution, int]], values: list[float]
+    ) -> Criterion:
+        alphas, sizes = [solution.alpha for solution, _ in visits], [self._supports[index].size for _, index in visits]
+        return Criterion(name, np.array(alphas), np.array(values), np.array(sizes))
+
+
+def _largest_support(design: Design) -> tuple[int, int]:
+    """The most penalised terms, and columns, that compete. Otherwise a fit that interpolates would win on wide data."""
+    n, penalty = design.n, design.penalty
+    terms = int(n / math.log(max(n, 3))) if design.is_wide else design.p
+    columns = penalty.forced + min(terms * penalty.widest, n // 2) if design.is_wide else design.p
+    return terms, max(min(columns, n - 2), penalty.forced)

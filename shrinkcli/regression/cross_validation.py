@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices
+from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.regression.criteria import Criterion, Tuned
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.path import Grid, first_best
@@ -72,10 +72,10 @@ def by_cross_validation(problem: Problem, scoring: Scoring, splits: list[Split],
             fitted = coefs @ design.columns.take(rows, axis=1)
             pool.append((scoring.row_losses(design, design.y[rows], fitted, solutions), design.row_weights[rows]))
     score_pool()
-    best = first_best(errors, 1e-10 * np.ptp(errors) + 1e-14 * errors.min())
+    best = first_best(errors, 1e-10 * (errors[0] - errors.min()) + 1e-14 * errors.min())
     # On all rows, the costly end of the path beyond the choice is not needed.
     solution = problem.path(alphas[1 : best + 1], problem.design.p)[-1] if best else grid.first
-    return Tuned(solution, Criterion(alphas, errors / total, (sizes / len(splits)).round().astype(np.intp)))
+    return Tuned(solution, Criterion("cv", alphas, errors / total, (sizes / len(splits)).round().astype(np.intp)))
 
 
 def _blocks(rows: Indices) -> Iterator[Indices]:

@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Gt
 
-from shrinkcli.core.columns import Floats
+from shrinkcli.core.arrays import Floats
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.jit import kernel
 from shrinkcli.regression.base import ConvexRegressor

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import orth
 from sklearn.utils.validation import check_X_y
 
-from shrinkcli.core.columns import Floats
+from shrinkcli.core.arrays import Floats
 from shrinkcli.regression.design import MAD_TO_SIGMA, Design, make_design
 
 

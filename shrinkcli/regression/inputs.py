@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_array, check_X_y
 
-from shrinkcli.core.columns import Floats, Indices
+from shrinkcli.core.arrays import Floats, Indices
 
 _MOST_CELLS = 10**9  # 8 GB once dense
 _MOST_REPEATS = 10

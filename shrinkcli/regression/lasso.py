@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices
+from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.working_set import new_working_set, solve_path
 from shrinkcli.regression.base import ConvexRegressor
@@ -17,7 +17,6 @@ from shrinkcli.regression.scoring import Scoring, SquaredScoring
 class LassoProblem(Problem):
     """Half the mean of r², weighted by `row_weights`. They may be changed between solves; 0 leaves a row out."""
 
-    batch = 25
     entry_is_exact = True
 
     def __init__(self, design: Design, sparse: bool = False) -> None:
@@ -26,6 +25,7 @@ class LassoProblem(Problem):
         self.row_weights = design.row_weights
         is_complete = not (design.can_interpolate or sparse)
         self._work = new_working_set(design.columns, design.weights, is_complete)
+        self.batch = 99 if design.p < 200 else 33  # a small problem's whole path costs less than asking when to stop
         self.gram = self._work.gram if is_complete else None
 
     def solve(self, alpha: float) -> Solution:
@@ -40,7 +40,7 @@ class LassoProblem(Problem):
         solved = solve_path(self._work, self.row_weights, targets, count * alphas, most + 1, coefs, explained, norms)
         if solved < 0:
             raise ConvergenceError("the lasso solver did not reach an optimum; are some columns nearly identical?")
-        alphas, coefs, total = alphas[:solved], coefs[:solved], targets @ targets
+        alphas, coefs, total = alphas[:solved], coefs[:solved], targets @ design.y
         squares = total - explained[:solved]
         terms = total + count * np.vecdot(coefs, coefs)
         for k in np.flatnonzero(squares < 1e-7 * terms):  # the subtraction has lost too many digits

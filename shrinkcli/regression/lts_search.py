@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats, Indices
+from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.concentration import SEED_ROWS, new_seeding, new_trimming, search
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.regression.design import Design
@@ -15,8 +15,8 @@ class Search:
     def __init__(self, design: Design, keep: float, screen: bool) -> None:
         self.design, self.kept = design, kept_count(design.n, keep)
         self.eligible = eligible_rows(design, keep, screen)
-        tilt = np.where(self.eligible, np.arange(design.n) * (1e-9 * design.y_scale / design.n), np.inf)
-        self._task = new_trimming(design.columns, design.weights, design.y, self.kept, tilt)
+        tie_break = np.where(self.eligible, np.arange(design.n) * (1e-9 * design.y_scale / design.n), np.inf)
+        self._task = new_trimming(design.columns, design.weights, design.y, self.kept, tie_break)
         self._seeding = new_seeding(design.weights)
 
     def run(self, alpha: float, starts: Floats, seeds: Indices, finalists: int) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from shrinkcli.core.columns import Floats
+from shrinkcli.core.arrays import Floats
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.jit import kernel
 from shrinkcli.regression.base import ShrinkageRegressor
@@ -47,7 +47,7 @@ class MTEProblem(Problem):
         start = self._start
         point = start._replace(objective=start.objective + penalty * self.design.penalty(start.coef))
         weights, stiffness, stalls = point.weights, 1.0, 0
-        for _ in range(5000):
+        for _ in range(100_000):  # a few dozen, except at an alpha where a local minimum is about to vanish
             majorises = weights is point.weights and stiffness == 1
             coef = self._model.minimise(point, weights, penalty, stiffness)
             new = None if coef is None else self._point(coef, penalty)
@@ -148,7 +148,8 @@ class MTELasso(ShrinkageRegressor):
     def _weighted_problem(self, design: Design) -> Problem:
         if self.adaptive and not design.is_wide:
             design = independent(design)
-        lad = LADLasso()._pilot(design)
+        # A plain fit is shrunken, so on wide data its σ comes from a shrunken pilot, whose residuals hold such a bias.
+        lad = LADLasso(adaptive=self.adaptive)._pilot(design)
         start = lad._replace(scale=float(self.scale or _pilot_scale(design, lad)))
         if self.adaptive:
             start = start._replace(coef=lad.coef[(lad.coef != 0) | (design.weights == 0)])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats
+from shrinkcli.core.arrays import Floats
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.regression.problem import Problem, Solution
 

@@ -7,7 +7,8 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shrinkcli.core.columns import Floats, Indices, weighted_l1
+from shrinkcli.core.arrays import Floats, Indices
+from shrinkcli.core.columns import weighted_l1
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Penalty:
     def forced(self) -> int:
         """The number of columns that are not penalised, apart from the intercept."""
         return int(np.count_nonzero(self.factors[1:] == 0))
+
+    @property
+    def widest(self) -> int:
+        """The most columns in one term."""
+        return int(self._term_norms(np.ones(len(self.factors))).max() ** 2 + 0.5)
 
     def __call__(self, coef: Floats) -> float:
         return weighted_l1(self.weights, coef)

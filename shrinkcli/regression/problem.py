@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.columns import Floats
+from shrinkcli.core.arrays import Floats
 from shrinkcli.core.gram import Gram
 from shrinkcli.regression.design import Design
 
@@ -30,8 +30,9 @@ class Problem(ABC):
     """One loss on one design. It keeps its solver's state, so a solve near the last one is cheap."""
 
     path_length: ClassVar[int] = 100
-    batch: ClassVar[int] = 8  # how many alphas tuning solves before it asks whether to go on
+    batch: int = 8  # how many alphas tuning solves before it asks whether to go on
     entry_is_exact: ClassVar[bool] = False
+    is_random: ClassVar[bool] = False  # whether solutions come from a random search, and so can jump about
     gram: Gram | None = None  # of all columns, if the solver holds it anyway
 
     def __init__(self, design: Design) -> None:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import NormalDist
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import fdtrc
 
-from shrinkcli.core.columns import Floats
+from shrinkcli.core.arrays import Floats
 from shrinkcli.core.gram import Gram, new_gram
 from shrinkcli.core.mean_shift import refit_supports, set_aside
 from shrinkcli.regression.design import Design
@@ -24,6 +25,8 @@ class Refit(NamedTuple):
     coef: Floats
     deviance: float  # for one row: twice the logarithm of a scale
     offsets: Floats | None = None
+    inlier_squares: float = math.nan  # of a least-squares refit: Σ r² over the rows that it does not set aside
+    inliers: float = math.nan  # and their number
 
 
 # From some solutions, and a mask of the columns that each refit uses.
@@ -37,7 +40,23 @@ class Scoring:
     keep: float = 0.5  # the share of rows that a refit may not set aside
 
     def refitter(self, problem: Problem) -> Refitter:
-        return _LeastSquares(problem.design, OUTLIER_PRICE, self.keep)
+        return _LeastSquares(problem.design, self.outlier_prices(problem.design), self.keep)
+
+    def outlier_prices(self, design: Design) -> Floats:
+        return np.full(design.n, OUTLIER_PRICE)
+
+    def deviance(self, design: Design, solution: Solution) -> float:
+        """Like a refit's deviance, but of the shrunken fit's own residuals."""
+        squares, fewest = design.residuals(solution.coef) ** 2, _fewest_inliers(design, self.keep, solution.size + 1)
+        price = OUTLIER_PRICE * design.n / max(design.n - solution.size - 1, 1)
+        return set_aside(squares, design.row_weights, fewest, price, design.resolution**2)[0]
+
+    def lack_of_fit(self, problem: Problem, refit: Refit) -> float:
+        """The p-value of the F test that the columns outside a refit have no effect, on the refit's inliers."""
+        design, residuals = problem.design, problem.design.residuals(refit.coef)
+        squares, fewest = (residuals - np.median(residuals)) ** 2, _fewest_inliers(design, self.keep)
+        kept = set_aside(squares, design.row_weights, fewest, OUTLIER_PRICE, design.resolution**2)[1]
+        return _lack_of_fit(design if kept.all() else design.on_rows(np.flatnonzero(kept)), refit, None)
 
     def row_losses(self, held_out: Design, y: Floats, fitted: Floats, solutions: list[Solution]) -> Floats:
         """The loss of some held-out rows. `fitted` has a row for each solution, and may be overwritten."""
@@ -52,7 +71,14 @@ class SquaredScoring(Scoring):
     """Least squares on all rows, and the mean held-out r²."""
 
     def refitter(self, problem: Problem) -> Refitter:
-        return _LeastSquares(problem.design, math.inf, 1.0, problem.gram)
+        return _LeastSquares(problem.design, np.full(problem.design.n, math.inf), 1.0, problem.gram)
+
+    def lack_of_fit(self, problem: Problem, refit: Refit) -> float:
+        return _lack_of_fit(problem.design, refit, problem.gram)
+
+    def deviance(self, design: Design, solution: Solution) -> float:
+        loss = solution.objective - solution.alpha * design.penalty(solution.coef)
+        return math.log(max(2 * loss, design.resolution**2))
 
     def row_losses(self, held_out: Design, y: Floats, fitted: Floats, solutions: list[Solution]) -> Floats:
         return np.square(np.subtract(y, fitted, out=fitted), out=fitted)
@@ -72,40 +98,51 @@ class TrimmedScoring(Scoring):
 
 
 class _LeastSquares:
-    """Refits one support after another. Each also starts from the last one's outliers."""
+    """Refits one support after another. Each also starts from the last one's inliers, less any cheaper to set aside."""
 
-    def __init__(self, design: Design, price: float, keep: float, complete: Gram | None = None) -> None:
-        self._design, self._price, self._complete = design, price, complete
+    def __init__(self, design: Design, prices: Floats, keep: float, complete: Gram | None = None) -> None:
+        self._design, self._prices, self._complete = design, prices, complete
         self._fewest, self._inlier_weights = _fewest_inliers(design, keep), np.zeros(design.n)
+        self._suspects = np.flatnonzero(prices < prices.max())
 
     def __call__(self, solutions: list[Solution], supports: np.ndarray) -> list[Refit]:
         design, members = self._design, np.flatnonzero(supports.any(axis=0))
+        self._inlier_weights[self._suspects] = 0.0
         is_complete = len(members) > design.p
         if is_complete and self._complete is None:
             self._complete = _complete_gram(design)
-        gram = self._complete if is_complete or self._price == math.inf else None
+        gram = self._complete if is_complete or self._prices[0] == math.inf else None
         is_filled = gram is not None
         if gram is None:
             gram = new_gram(design.columns, len(members))
             gram.members[:] = members
             gram.row_weights[:] = self._inlier_weights if self._inlier_weights.any() else design.row_weights
         starts = np.array([solution.coef for solution in solutions])
-        coefs, deviances = refit_supports(
-            gram, is_filled, design.y, design.row_weights, starts, supports, self._fewest, self._price,
+        coefs, deviances, squares, inliers = refit_supports(
+            gram, is_filled, design.y, design.row_weights, starts, supports, self._fewest, self._prices,
             design.resolution**2, self._inlier_weights,
         )  # fmt: skip
-        return list(map(Refit, coefs, deviances.tolist()))
+        return list(map(Refit, coefs, deviances.tolist(), repeat(None), squares.tolist(), inliers.tolist()))
 
 
-def refit_scale(design: Design, coef: Floats, keep: float) -> float:
-    """The standard deviation of normal errors, from the inliers of a refit that may set rows aside."""
-    squares, floor = design.residuals(coef) ** 2, design.resolution**2
-    parameters = int(np.count_nonzero(coef[1:])) + design.scaling.intercept
-    kept = set_aside(squares, design.row_weights, _fewest_inliers(design, keep, parameters), OUTLIER_PRICE, floor)[1]
-    cut, normal = math.sqrt(OUTLIER_PRICE), NormalDist()
-    consistency = 1 - 2 * cut * normal.pdf(cut) / (2 * normal.cdf(cut) - 1)
-    variance = float(kept @ squares) / max(kept.sum() - parameters, 1) / consistency
-    return math.sqrt(variance) if variance > floor else 0.0
+def supports_of(design: Design, solutions: list[Solution]) -> np.ndarray:
+    return (np.array([solution.coef for solution in solutions]) != 0) | (design.weights == 0)
+
+
+def f_test(design: Design, small: Refit, full: Refit) -> float:
+    """The p-value for the columns that only the full refit has."""
+    used, rank = np.count_nonzero(small.coef[1:]), np.count_nonzero(full.coef[1:])
+    omitted, spare = rank - used, design.effective_rows - rank - 1
+    if omitted < 1 or spare < 1:
+        return 1.0
+    return float(fdtrc(omitted, spare, max(math.expm1(small.deviance - full.deviance), 0.0) * spare / omitted))
+
+
+def _lack_of_fit(design: Design, refit: Refit, gram: Gram | None) -> float:
+    starts = 2 * [Solution(0.0, refit.coef, 0.0)]
+    supports = supports_of(design, starts)
+    supports[1] = True
+    return f_test(design, *_LeastSquares(design, np.full(design.n, math.inf), 1.0, gram)(starts, supports))
 
 
 def _complete_gram(design: Design) -> Gram:

@@ -3,21 +3,22 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from shrinkcli.core.columns import Floats
+from shrinkcli.core.arrays import Floats
 from shrinkcli.regression.base import ShrinkageRegressor
 from shrinkcli.regression.criteria import Tuned
-from shrinkcli.regression.design import Design
+from shrinkcli.regression.design import Design, Standardize
+from shrinkcli.regression.influence import leverage_rows
 from shrinkcli.regression.lasso import LassoProblem
-from shrinkcli.regression.lts_search import Search, eligible_rows
+from shrinkcli.regression.lts_search import Search, eligible_rows, kept_count
 from shrinkcli.regression.penalties import Penalty
 from shrinkcli.regression.problem import Problem, Solution
-from shrinkcli.regression.scales import consistent_scale
-from shrinkcli.regression.scoring import Scoring, TrimmedScoring, refit_scale
+from shrinkcli.regression.scales import consistent_scale, truncated_scale
+from shrinkcli.regression.scoring import OUTLIER_PRICE, Scoring, TrimmedScoring
 
 CUTOFF = 2.24  # in scales; 2.5 % of normal errors lie beyond it
 _SAMPLE_ROWS = 1500
@@ -28,6 +29,7 @@ class LTSProblem(Problem):
 
     path_length = 30
     batch = 2
+    is_random = True
 
     def __init__(self, design: Design, settings: "SparseLTS", start: Floats | None) -> None:
         super().__init__(design)
@@ -88,6 +90,14 @@ class LTSProblem(Problem):
         return max(entry, design.y_scale / 4 / lightest)  # other rows may pull harder
 
 
+class _LTSScoring(TrimmedScoring):
+    def outlier_prices(self, design: Design) -> Floats:
+        """A leverage point can hide by pulling the fit to itself, so it is set aside sooner than other rows."""
+        price = min(OUTLIER_PRICE, 2.3 * math.log(design.n + 1))  # fewer than 50 rows offer fewer chances to fit noise
+        is_leverage = leverage_rows(design, design.n - kept_count(design.n, self.keep))
+        return np.where(is_leverage, min(CUTOFF**2, price), price)
+
+
 def _beyond_cutoff(residual: Floats, scale: float, design: Design) -> np.ndarray:
     return np.abs(residual) > CUTOFF * scale + 10 * design.resolution
 
@@ -100,8 +110,9 @@ class SparseLTS(ShrinkageRegressor):
     the rows whose residual is beyond 2.24 times `scale_`.
     """
 
-    standardize: bool | Literal["robust"] = "robust"
-    """Penalise coefficients per MAD (robust), per standard deviation (true) or in the data's units (false)."""
+    standardize: Standardize = "trimmed"
+    """Penalise coefficients per trimmed standard deviation, per MAD (robust), per standard deviation (true) or in the
+    data's units (false)."""
     keep: Annotated[float, Ge(0.5), Le(1)] = 0.75
     """The share of rows that the loss counts: h = min(n, ⌊keep·(n + 1)⌋)."""
     reweight: bool = True
@@ -125,7 +136,7 @@ class SparseLTS(ShrinkageRegressor):
         return LTSProblem(design, self, start.raw_coef if start else None)
 
     def _scoring(self) -> Scoring:
-        return TrimmedScoring(self.keep, counted=self.keep)
+        return _LTSScoring(self.keep, counted=self.keep)
 
     def _needs_refit(self) -> bool:
         return self.relax or self.reweight
@@ -136,5 +147,6 @@ class SparseLTS(ShrinkageRegressor):
         # The residuals of a shrunken fit hold its bias too, so rows are judged by the unpenalised refit.
         if tuned.refit and self._needs_refit():
             coef = tuned.refit.coef
-            self.scale_ = refit_scale(design, coef, self.keep)
+            freedom = max(tuned.refit.inliers - np.count_nonzero(coef[1:]) - design.scaling.intercept, 1)
+            self.scale_ = truncated_scale(tuned.refit.inlier_squares / freedom, math.sqrt(OUTLIER_PRICE), design)
         self.outliers_ = _beyond_cutoff(design.residuals(coef), self.scale_, design)

@@ -16,11 +16,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from shrinkcli.regression import ESTIMATORS
+from shrinkcli.regression import ESTIMATORS, ShrinkageRegressor
 from tests.regression.tables import awkward, seeded, selected, simulated
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-BUILT_IN = dict(ESTIMATORS)
+BUILT_IN = {name: kind for name, kind in ESTIMATORS.items() if issubclass(kind, ShrinkageRegressor)}
 X, y, TRUTH = simulated(120, 16, shifted=0)
 RAW = {"standardize": False, "fit_intercept": False}
 
@@ -57,9 +57,9 @@ def test_remembers_column_names_through_pickling(kind):
             method(frame.iloc[:, ::-1], *arguments)
 
 
-@pytest.mark.parametrize("alpha", ["bic", "cv"])
+@pytest.mark.parametrize("alpha", ["ebic", "cv"])
 def test_tuning_finds_the_signal_and_repeats(model, alpha):
-    model.set_params(alpha=alpha).fit(X, y)
+    model.set_params(alpha=alpha, relax=True).fit(X, y)
     assert np.abs(model.coef_ - TRUTH).max() < 0.6
     assert_array_equal(clone(model).fit(X, y).coef_, model.coef_)
 

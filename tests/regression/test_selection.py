@@ -4,6 +4,8 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
+from sklearn.base import clone
 from sklearn.linear_model import LassoCV
 from sklearn.model_selection import PredefinedSplit
 from sklearn.preprocessing import scale
@@ -33,17 +35,6 @@ def test_max_features_ends_at_the_boundary(kind):
     assert len(selected(kind(alpha).fit(*boston()))) <= 6 < len(selected(kind(alpha * 0.9998).fit(*boston())))
 
 
-@pytest.mark.parametrize(
-    ("kind", "deviance"),
-    [(Lasso, lambda r: np.log(np.mean(r**2, axis=1))), (LADLasso, lambda r: 2 * np.log(np.abs(r).mean(axis=1)))],
-)
-def test_bic_picks_the_best_fit_of_the_path(kind, deviance):
-    X, y, _ = simulated(300, 24)
-    alphas, coefs, intercepts = kind().path(X, y)
-    bic = 300 * deviance(y - coefs @ X.T - intercepts[:, None]) + np.log(300) * np.count_nonzero(coefs, axis=1)
-    assert kind().fit(X, y).alpha_ == alphas[bic.round(6).argmin()]
-
-
 @pytest.mark.parametrize("shape", [(205, 24), (40, 50)])
 def test_cross_validation_agrees_with_scikit_learn(shape):
     X, y, _ = simulated(*shape, shifted=0)
@@ -63,10 +54,20 @@ def test_cross_validation_resists_outliers_and_a_rare_level(kind):
 
 @pytest.mark.parametrize("model", default_methods()[1:], ids=str)
 @pytest.mark.parametrize("shape", [(200, 24), (200, 400)])
-def test_one_absurd_response_does_not_blind_bic(model, shape):
+def test_the_size_of_an_outlier_does_not_matter(model, shape):
     X, y, truth = simulated(*shape, shifted=0)
-    y[7] = 999_999_999
-    assert np.abs(model.fit(X, y).coef_ - truth).max() < 0.7
+    fits = [
+        clone(model).set_params(relax=True).fit(X, np.where(np.arange(200) == 7, size, y)) for size in (1e3, 9.9e37)
+    ]
+    assert np.abs(fits[1].coef_ - truth).max() < 0.3
+    assert_allclose(fits[1].coef_, fits[0].coef_, atol=1e-9)
+
+
+def test_cross_validation_of_wide_data_survives_an_absurd_response():
+    X, y, _ = simulated(60, 200, shifted=0)
+    y = 3 * X[:, 0] + y / 10
+    y[7] = 9.9e37
+    assert LADLasso("cv", cv=3).fit(X, y).coef_[0] > 2
 
 
 def test_cross_validation_on_very_few_rows():
@@ -91,9 +92,8 @@ def test_sparse_lts_survives_a_fifth_of_bad_rows(shape, damage):
     bad = shape[0] // 5
     X[:bad] += {"y": 0, "all columns": 10, "true columns": 10 * (truth != 0)}[damage]
     y[:bad] -= 20
-    model = SparseLTS().fit(X, y)
-    assert model.coef_[truth != 0].all()
-    assert np.abs(model.coef_ - truth).max() < 0.8
+    model = SparseLTS(relax=True).fit(X, y)
+    assert np.abs(model.coef_ - truth).max() < 0.4
     assert model.outliers_[:bad].all()
     assert model.outliers_[bad:].mean() < 0.05
 
@@ -108,7 +108,7 @@ def test_the_screen_is_what_saves_wide_data():
 def test_sparse_lts_ignores_codes_for_missing_values():
     X, y, truth = simulated(200, 16, shifted=0)
     X[:10], y[10:20] = 999_999_999_999, -999_999_999_999
-    model = SparseLTS().fit(X, y)
+    model = SparseLTS(relax=True).fit(X, y)
     assert np.abs(model.coef_ - truth).max() < 0.4
     assert model.outliers_[:20].all()
 
@@ -119,11 +119,11 @@ def test_the_scale_is_consistent_at_normal_errors(model):
     assert model.fit(X, 3 * y).scale_ == pytest.approx(3, rel=0.05)
 
 
-@pytest.mark.parametrize("shape", [(30, 8), (50, 20), (100, 40)])
+@pytest.mark.parametrize("shape", [(50, 8), (60, 20), (100, 40)])
 def test_small_clean_tables_have_few_outliers(shape):
     fits = [SparseLTS().fit(*simulated(*shape, seed, shifted=0)[:2]) for seed in range(20, 26)]
-    assert np.mean([fit.scale_ for fit in fits]) == pytest.approx(1, abs=0.4)
-    assert np.mean([fit.outliers_ for fit in fits]) < 0.12
+    assert np.mean([fit.scale_ for fit in fits]) == pytest.approx(1, abs=0.15)
+    assert np.mean([fit.outliers_ for fit in fits]) < 0.06
 
 
 @pytest.mark.parametrize("shape", [(100, 10), (100, 40), (500, 30), (100, 400)])
@@ -131,7 +131,7 @@ def test_small_clean_tables_have_few_outliers(shape):
 def test_noise_selects_almost_nothing(model, shape):
     random = np.random.default_rng(0)
     sizes = [len(selected(model.fit(random.normal(size=shape), random.normal(size=shape[0])))) for _ in range(5)]
-    assert np.mean(sizes) <= 2
+    assert np.mean(sizes) <= 0.4
 
 
 @pytest.mark.parametrize("shape", [(20_000, 24), (100, 4000)])

@@ -1,0 +1,133 @@
+"""The information criteria: against their definitions, and their promises by simulation."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.base import clone
+
+from shrinkcli.regression import HuberLasso, LADLasso, Lasso, MTELasso, SparseLTS
+from tests.regression.tables import default_methods, selected, simulated
+
+# Brownlee (1965), as in R's datasets: air flow, water temperature, acid concentration and stack loss.
+STACK_LOSS = np.array(
+    [
+        [80, 80, 75, 62, 62, 62, 62, 62, 58, 58, 58, 58, 58, 58, 50, 50, 50, 50, 50, 56, 70],
+        [27, 27, 25, 24, 22, 23, 24, 24, 23, 18, 18, 17, 18, 19, 18, 18, 19, 19, 20, 20, 20],
+        [89, 88, 90, 87, 87, 87, 93, 93, 87, 80, 89, 88, 82, 93, 89, 86, 72, 79, 80, 82, 91],
+        [42, 37, 37, 28, 18, 18, 19, 20, 15, 14, 14, 13, 11, 12, 8, 7, 8, 8, 9, 15, 15],
+    ]
+).T
+
+
+def least_squares(X, y):
+    """The coefficients, with the intercept first, and the sum of squared residuals."""
+    table = np.column_stack([np.ones(len(y)), X])
+    coef = np.linalg.lstsq(table, y)[0]
+    return coef, np.sum((y - table @ coef) ** 2)
+
+
+def with_effects(seed, n, p, effects, shift=0.0):
+    X, random = simulated(n, p, seed)[0], np.random.default_rng([seed, 1])
+    y = X[:, : 4 * len(effects) : 4] @ effects + random.normal(size=n)
+    y[: n // 10] += shift
+    return X, y, set(range(0, 4 * len(effects), 4))
+
+
+@pytest.mark.parametrize("name", ["ebic", "bic"])
+@pytest.mark.parametrize("shape", [(300, 24), (80, 160)])
+def test_the_lassos_criterion_is_its_formula_on_least_squares_refits(name, shape):
+    (n, p), (X, y, _) = shape, simulated(*shape, shifted=0)
+    model = Lasso(name).fit(X, y)
+    kept, expected = model.criterion_, []
+    for coef in Lasso().path(X, y, alphas=kept.alphas).coefs:
+        k = np.count_nonzero(coef)
+        price = k * math.log(n) * n / (n - k - 2) + (name == "ebic") * 2 * math.log(math.comb(p, k))
+        expected.append(n * math.log(least_squares(X[:, coef != 0], y)[1] / n) + price)
+    assert kept.name == name
+    assert_allclose(kept.values, expected, atol=1e-6)
+    assert model.alpha_ == kept.alphas[np.isclose(expected, min(expected))].min()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_robust_criterion_is_the_least_over_all_sets_of_outliers(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(16, 1))
+    y = 5 * X[:, 0] + random.normal(size=16) + np.append([20, -40], np.zeros(14))
+    deviance = min(
+        16 * math.log(least_squares(np.delete(X, out, 0), np.delete(y, out))[1] / 16) + 9 * 16 / 14 * len(out)
+        for count in range(4)
+        for out in map(list, combinations(range(16), count))
+    )
+    assert LADLasso().fit(X, y).criterion_.values.min() == pytest.approx(deviance + math.log(16) * 16 / 13)
+
+
+@pytest.mark.parametrize("kind", [LADLasso, HuberLasso, MTELasso])
+@pytest.mark.parametrize("shape", [(200, 24), (90, 120)])
+def test_stopping_early_loses_no_better_support(kind, shape, monkeypatch):
+    X, y, _ = simulated(*shape)
+    quick = kind().fit(X, y)
+    monkeypatch.setattr("shrinkcli.regression.problem.Problem.batch", 99)
+    assert kind().fit(X, y).alpha_ == quick.alpha_
+
+
+@pytest.mark.parametrize("alpha", ["ebic", "cv", 0.3])
+def test_the_relaxed_lasso_is_least_squares_on_the_selected_columns(alpha):
+    X, y, _ = simulated(100, 24, shifted=0)
+    model, chosen = Lasso(alpha, relax=True).fit(X, y), Lasso(alpha).fit(X, y).coef_ != 0
+    assert not model.coef_[~chosen].any()
+    assert_allclose([model.intercept_, *model.coef_[chosen]], least_squares(X[:, chosen], y)[0])
+    assert_allclose(Lasso(relax=True).path(X, y, [model.alpha_]).coefs[0], model.coef_)
+
+
+@pytest.mark.parametrize("model", default_methods(), ids=str)
+@pytest.mark.parametrize(("shape", "tables"), [((50, 20), 16), ((100, 1000), 4)])
+def test_strong_effects_are_selected_with_few_false_variables(model, shape, tables):
+    false = missed = 0
+    for seed in range(100, 100 + tables):
+        X, y, true = with_effects(seed, *shape, [3, 1.5, 2], shift=0 if type(model) is Lasso else 20)
+        chosen = selected(model.fit(X, y))
+        false, missed = false + len(chosen - true), missed + len(true - chosen)
+    assert false <= 0.5 * tables
+    assert missed <= 0.2 * tables
+
+
+@pytest.mark.parametrize("model", default_methods()[1:], ids=str)
+def test_weak_effects_are_found_beside_absurd_outliers(model):
+    tables = [with_effects(seed, 200, 20, [0.4] * 5, shift=1e37) for seed in range(100, 112)]
+    assert np.mean([len(selected(model.fit(X, y)) & true) for X, y, true in tables]) >= 4.4
+
+
+@pytest.mark.parametrize("model", [Lasso(), HuberLasso(adaptive=True)], ids=str)
+def test_where_most_columns_matter_the_fit_predicts_like_least_squares(model):
+    effects, ours, plain = np.linspace(2, 0.1, 20), [], []
+    for seed in range(8):
+        X = simulated(1100, 20, seed)[0]
+        y = X @ effects + np.random.default_rng([seed, 1]).normal(size=1100)
+        for errors, each in ((ours, clone(model)), (plain, Lasso(0))):
+            errors.append(np.std(y[100:] - each.fit(X[:100], y[:100]).predict(X[100:])))
+    assert np.mean(ours) < 1.05 * np.mean(plain)
+
+
+def test_a_response_that_is_mostly_one_rating_is_no_exact_fit():
+    X, y, _ = with_effects(0, 300, 12, [1.0], shift=0)
+    ratings = (3 + y / 2.2).round().clip(1, 5)
+    assert np.mean(ratings == 3) > 0.5
+    for model in (HuberLasso(adaptive=True), SparseLTS()):
+        assert selected(model.fit(X, ratings)) == {0}
+
+
+def test_sparse_lts_finds_the_known_outliers_of_stack_loss():
+    outliers = SparseLTS().fit(STACK_LOSS[:, :3], STACK_LOSS[:, 3]).outliers_
+    assert list(np.flatnonzero(outliers) + 1) == [1, 3, 4, 21]
+
+
+def test_sparse_lts_scales_a_column_with_two_clusters_by_its_standard_deviation():
+    random = np.random.default_rng(0)
+    X = np.column_stack([10 * (np.arange(100) < 35), np.zeros(100)]) + random.uniform(-1, 1, (100, 2))
+    y = X @ [0.3, 2] + random.normal(size=100)
+    assert_allclose(SparseLTS(0.1).fit(X, y).coef_, SparseLTS(0.1, standardize=True).fit(X, y).coef_)
+    X[:5, 1] += 1000
+    assert SparseLTS(0.1).fit(X, y).coef_[1] > 1.4 > 0.1 > SparseLTS(0.1, standardize=True).fit(X, y).coef_[1]
