@@ -58,6 +58,10 @@ def restore_classes(classes: dict[tuple[str, str], type]) -> None:
         registry.update({name: cls for (noun, name), cls in classes.items() if noun == registry.noun})
 
 
+def summary_line(cls: Any) -> str:
+    return (inspect.getdoc(cls) or "").partition("\n")[0]
+
+
 def make_keyword_dataclass(cls: type) -> None:
     """Turn a subclass's annotated fields into its settings, whether or not it has a `@dataclass` of its own."""
     if inspect.get_annotations(cls):

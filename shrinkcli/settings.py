@@ -28,7 +28,7 @@ from shrinkcli.checking import requirement
 from shrinkcli.errors import SettingError, blaming, suggest
 from shrinkcli.inputs import InputFinder
 from shrinkcli.maths import plain_label
-from shrinkcli.registry import Registry
+from shrinkcli.registry import Registry, summary_line
 
 Item = TypeVar("Item")
 Model = TypeVar("Model", bound=BaseModel)
@@ -259,7 +259,3 @@ def _model_of(name: str, cls: Any, labelled: bool) -> type[Settings]:
         model: Any = create_model(name, __base__=Settings, __doc__=summary_line(cls), **fields)
     model.__settings_of__ = cls  # where the schema finds the fields' docstrings
     return typing.cast(type[Settings], model)
-
-
-def summary_line(cls: Any) -> str:
-    return (inspect.getdoc(cls) or "").partition("\n")[0]

@@ -1,7 +1,6 @@
 """A result: the numbers of one experiment, and the figures and tables that are made from them."""
 
 import contextlib
-import io
 import os
 import shutil
 import warnings
@@ -156,13 +155,13 @@ class Result:
 
     def _draw(self) -> Any:
         with warnings.catch_warnings():
-            from shrinkcli.report.figures import laid_out_plots
+            from shrinkcli.report.figures import image, laid_out_plots
             from shrinkcli.report.style import house_style
 
             with house_style():
                 for name, _, figure in laid_out_plots(self):
                     # Jupyter shows a figure that pyplot does not know only through this method.
-                    figure._repr_png_ = partial(_png, figure)  # type: ignore[attr-defined]
+                    figure._repr_png_ = partial(image, figure, "png")  # type: ignore[attr-defined]
                     yield name, figure
 
     def _is_carried(self, path: Path, target: Path) -> bool:
@@ -198,9 +197,3 @@ def load(folder: str | os.PathLike[str]) -> Result:
     """Read a result folder. One whose files have been edited or cut since the run is refused."""
     with warnings.catch_warnings():
         return Result.read(Path(folder), *read_whole(Path(folder)))
-
-
-def _png(figure: "Figure") -> bytes:
-    image = io.BytesIO()
-    figure.savefig(image, format="png")
-    return image.getvalue()

@@ -1,10 +1,15 @@
 import os
+import re
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 from shrinkcli import __version__
+from shrinkcli.filters import FILTERS
+from shrinkcli.registry import summary_line
+from shrinkcli.regression import ESTIMATORS
+from shrinkcli.sources.scenarios import SCENARIOS
 
 
 def test_a_wheel_runs_a_bundled_experiment_in_an_empty_folder(shrink, root, tmp_path_factory):
@@ -22,6 +27,13 @@ def test_a_wheel_runs_a_bundled_experiment_in_an_empty_folder(shrink, root, tmp_
 def test_help_loads_nothing_heavy(shrink):
     imports = shrink.finish("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert "typer" in imports and not any(name in imports for name in ["numpy", "pydantic", "matplotlib"])
+
+
+def test_list_loads_nothing_heavy_and_agrees_with_the_registries(shrink):
+    printed = shrink.finish("list", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert not any(f"| {name}\n" in re.sub(r"\| +", "| ", printed) for name in ["numpy", "matplotlib"])
+    for name, cls in [*FILTERS.items(), *ESTIMATORS.items(), *SCENARIOS.items()]:
+        assert f"  {name:<24} {summary_line(cls)}\n" in printed
 
 
 def test_version_list_and_init(shrink):
