@@ -10,13 +10,13 @@ runs: 100
 samples: 1000
 scenario: {type: g168, model: 1, pole: 0.9}  # as in g168_echo.yaml
 methods:
-  sss: {type: subset, zeros: 8, delta: 0.01, label: Subset selection}
+  sss: {type: subset, zeros: {match: lasso}, delta: 0.01, label: Subset selection}
   lasso: {type: lasso, fraction: 0.8, delta: 0.01, label: The exact LASSO}
   relaxed: {type: relaxed_lasso, fraction: 0.8, delta: 0.01, label: The relaxed LASSO}
   lasso_loosest: {type: lasso, fraction: 0.99, delta: 0.01, label: The LASSO at 0.99}
 sweep:
-  methods.lasso.fraction, methods.relaxed.fraction, methods.sss.zeros:
-    [[0.98, 0.98, 4], [0.95, 0.95, 8], [0.9, 0.9, 12], [0.85, 0.85, 15], [0.75, 0.75, 22], [0.6, 0.6, 34], [0.45, 0.45, 43]]
+  methods.lasso.fraction, methods.relaxed.fraction:
+    [[0.98, 0.98], [0.95, 0.95], [0.9, 0.9], [0.85, 0.85], [0.75, 0.75], [0.6, 0.6], [0.45, 0.45]]
 sweep_options:
   curves: false
   names: {methods.lasso.fraction: the LASSO's fraction}

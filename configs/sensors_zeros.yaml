@@ -10,13 +10,13 @@ runs: 100
 samples: 1000
 scenario: {type: faulty_sensors}  # as in faulty_sensors.yaml
 methods:
-  sss: {type: subset, zeros: 8, delta: 0.01, label: Subset selection}
+  sss: {type: subset, zeros: {match: lasso}, delta: 0.01, label: Subset selection}
   lasso: {type: lasso, fraction: 0.8, delta: 0.01, label: The exact LASSO}
   relaxed: {type: relaxed_lasso, fraction: 0.8, delta: 0.01, label: The relaxed LASSO}
   lasso_loosest: {type: lasso, fraction: 0.99, delta: 0.01, label: The LASSO at 0.99}
 sweep:
-  methods.lasso.fraction, methods.relaxed.fraction, methods.sss.zeros:
-    [[0.98, 0.98, 1], [0.9, 0.9, 4], [0.8, 0.8, 7], [0.7, 0.7, 10], [0.6, 0.6, 13], [0.5, 0.5, 16], [0.4, 0.4, 20]]
+  methods.lasso.fraction, methods.relaxed.fraction:
+    [[0.98, 0.98], [0.9, 0.9], [0.8, 0.8], [0.7, 0.7], [0.6, 0.6], [0.5, 0.5], [0.4, 0.4]]
 sweep_options:
   curves: false
   names: {methods.lasso.fraction: the LASSO's fraction}

@@ -26,7 +26,7 @@ class Condition(NamedTuple):
 
 
 def meets(rule: Sequence[Condition], levels: np.ndarray) -> np.ndarray:
-    return np.all([np.isin(levels[:, one.axis], one.levels) for one in rule], axis=0)  # type: ignore[no-any-return]
+    return np.all([np.isin(levels[:, one.axis], one.levels) for one in rule], axis=0)
 
 
 def deciding_rule(axes: Sequence[Axis], levels: np.ndarray, holds: np.ndarray, whole_grid: bool) -> list[Condition]:
@@ -104,7 +104,7 @@ def _correlation(inside: np.ndarray, holding: np.ndarray, holds: np.ndarray) -> 
     """Pearson's correlation of meeting a rule with holding, from the counts; rounded, so that ties are exact."""
     count, total = len(holds), holds.sum()
     spread = np.sqrt(inside * (count - inside) * total * (count - total))
-    return np.round((count * holding - inside * total) / np.maximum(spread, 1), 12)  # type: ignore[no-any-return]
+    return np.round((count * holding - inside * total) / np.maximum(spread, 1), 12)
 
 
 def _fisher(met: np.ndarray, holds: np.ndarray) -> float:

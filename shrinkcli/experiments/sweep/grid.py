@@ -5,6 +5,7 @@ import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -40,7 +41,7 @@ class Axis:
     def key(self) -> str:
         return self.keys[0]
 
-    @property
+    @cached_property
     def numbers(self) -> list[float] | None:
         """The first key's values, if they are distinct numbers that have no names."""
         values = [step[self.key] for step in self.steps]
@@ -48,12 +49,13 @@ class Axis:
         return values if plain and len(set(values)) == len(values) else None
 
     def value_name(self, level: int) -> str:
-        """The first key's value, or every key's where that one does not tell the steps apart."""
-        if self.value_names:
-            return self.value_names[level]
-        step = self.steps[level]
-        repeated = sum(other[self.key] == step[self.key] for other in self.steps) > 1
-        return ", ".join(value_text(step[key]) for key in (self.keys if repeated else self.keys[:1]))
+        return (self.value_names or self._value_texts)[level]
+
+    @cached_property
+    def _value_texts(self) -> list[str]:
+        """The first key's values, or every key's if those do not tell the steps apart."""
+        distinct = len({value_text(step[self.key]) for step in self.steps}) == len(self.steps)
+        return [", ".join(value_text(step[key]) for key in self.keys[: 1 if distinct else None]) for step in self.steps]
 
 
 def value_text(value: Any) -> str:

@@ -69,7 +69,8 @@ def printed_matches(
 ) -> dict[str, Any]:
     """`judged` is claims × points, and `rows` has each point's rows of sweep.csv. Points count from 1."""
     holds = np.array([[one["verdict"] == REPRODUCED for one in own] for own in judged])
-    numbers, decoys = [], []
+    numbers: list[dict[str, Any]] = []
+    decoys = []
     for index, claim in enumerate(claims):
         extra: dict[str, Any] = {}
         if isinstance(claim, Near) and claim.printed:

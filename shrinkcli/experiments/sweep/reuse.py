@@ -20,7 +20,7 @@ class SharedRuns:
     """Points may be measured in several threads, as long as they are started in the order given here."""
 
     def __init__(self, config: dict[str, Any], points: dict[int, dict[str, Any]]) -> None:
-        bare = config | {"sweep": {}, "sweep_options": {}, "claims": []}
+        bare: dict[str, Any] = config | {"sweep": {}, "sweep_options": {}, "claims": []}
         self._keys: dict[int, dict[str, str]] = {}
         self._to_run: dict[int, list[str]] = {}
         self._first_user: dict[str, int] = {}

@@ -136,7 +136,7 @@ def _rows(experiment: Experiment, evidence: Evidence) -> Iterator[dict[str, Any]
 
 
 def _columns(measured: dict[str, Any], prefix: str) -> dict[str, Any]:
-    columns = {}
+    columns: dict[str, Any] = {}
     for name, value in measured.items():
         if name.endswith("_ci"):
             columns |= {f"{prefix}{name[:-3]}_low": value[0], f"{prefix}{name[:-3]}_high": value[1]}

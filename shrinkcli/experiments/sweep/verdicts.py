@@ -58,7 +58,7 @@ def _deciding(grid: Grid, points: list[Point], verdicts: np.ndarray) -> tuple[li
     used = fair & (verdicts != UNDECIDED)
     at, noun = grid.preposition, grid.noun
     if len(set(holds[used])) < 2:
-        odd = holds != holds[used][0] if used.any() else holds
+        odd = verdicts == (NOT_REPRODUCED if holds[used].any() else REPRODUCED)
         names = [f"“{point.name}”" for point, differs in zip(points, odd, strict=True) if differs and point.name]
         return [], f"It {'fails' if holds[used].any() else 'holds'} only {at} {listed(names)}."
     rule = deciding_rule(grid.axes, levels[used], holds[used], not grid.is_sampled)

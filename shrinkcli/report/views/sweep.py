@@ -33,6 +33,11 @@ def notes(result: Result) -> Iterator[str]:
         for method, own in table[table["diverged"] > 0].groupby("method", sort=False, observed=True):
             runs = counted(int(own["diverged"].sum()), "run")
             yield f"{result.label(str(method))} diverged in {runs}, {grid.preposition} {len(own)} of the {grid.noun}s."
+    if "sweep" in result.tables and "converging" in (table := result.tables["sweep"]):
+        moving = table[table["converging"] > 0]
+        if len(moving):
+            where = f"{grid.preposition.capitalize()} {moving['point'].nunique():,} of the {grid.noun}s"
+            yield f"{where}, a filter is still converging in the last fifth of the samples, so that is no steady state."
 
 
 def tables(result: Result) -> Iterator[TextTable]:

@@ -57,7 +57,9 @@ def _metrics_figure(
     result: Result, table: pd.DataFrame, names: Sequence[str], axis: Axis, levels: dict[int, int], where: str
 ) -> Figure:
     figure, all_axes = panels(len(names), 2, 2.0, sharex=True)
-    keys, numbers = _differing_keys(axis), axis.numbers
+    keys = _differing_keys(axis)
+    stacked = len(keys) > 1 and not axis.value_names and len(levels) <= _MOST_CURVES  # a tick has each key's value
+    numbers = None if stacked else axis.numbers
     place = {point: numbers[level] if numbers else level for point, level in levels.items()}
     for axes, metric in zip(all_axes, names, strict=True):
         for index, (name, own) in enumerate(series(result, table).items()):
@@ -67,7 +69,7 @@ def _metrics_figure(
         axes.set_title(metric_label(plain) + (f", {label(window, 20)}" if window else ""), loc="left", pad=2)
         if numbers and min(numbers) > 0 and max(numbers) >= 30 * min(numbers):
             log_x(axes)
-        if len(keys) > 1 and not axis.value_names and len(levels) <= _MOST_CURVES:
+        if stacked:
             ticks = [
                 "\n".join(label(value_text(axis.steps[level][key]), 14) for key in keys) for level in levels.values()
             ]
@@ -116,12 +118,12 @@ def _curves_figure(result: Result, axis: Axis, levels: dict[int, int]) -> Figure
     figure, all_axes = panels(len(by_method), 2, 2.2, sharex=True, sharey=True)
     for axes, (method, table) in zip(all_axes, by_method, strict=True):
         lines = {
-            own_value(axis, levels[int(point)], str(method), list(result.config["methods"])): curve  # type: ignore[arg-type]
+            own_value(axis, levels[int(point)], str(method), list(result.config["methods"])): curve
             for point, curve in table.groupby("point")
         }
         # A setting of another method can still move this one, as when it matches that one's zeros.
         if "" in lines and table.groupby("sample")["mse_db"].nunique().max() > 1:
-            lines = {axis.value_name(levels[int(point)]): curve for point, curve in table.groupby("point")}  # type: ignore[arg-type]
+            lines = {axis.value_name(levels[int(point)]): curve for point, curve in table.groupby("point")}
         for index, curve in enumerate(lines.values()):
             x, y = thinned(curve, "mse_db", -(-len(curve) // _CURVE_POINTS))
             marked = slice(len(x) * (index + 1) // (5 * len(lines) + 5), None, max(1, len(x) // 5))

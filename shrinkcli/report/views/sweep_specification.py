@@ -61,9 +61,9 @@ def plots(result: Result, grid: Grid) -> Iterator[Plot]:
 def _axes_that_reach(result: Result, grid: Grid, claim: dict[str, Any]) -> list[int]:
     """Leave out the axes that change only methods of which the claim does not speak."""
     methods = result.config.get("methods", {})
-    named = {*claim.get("method", []), *claim.get("than", []), claim.get("to")}
+    named = {*claim.get("method", []), *claim.get("than", []), claim.get("to") or ""}
     others = set(methods) - {one for name in named if name in methods for one in needed_by(name, methods)}
-    prefixes = tuple(f"methods.{name}." for name in others if not any(str(one).startswith(f"{name}.") for one in named))
+    prefixes = tuple(f"methods.{name}." for name in others if not any(one.startswith(f"{name}.") for one in named))
     reaching = [i for i, axis in enumerate(grid.axes) if not all(f"{key}.".startswith(prefixes) for key in axis.keys)]
     return reaching or list(range(len(grid.axes)))
 
