@@ -1,10 +1,14 @@
-"""Print one Markdown table of ratios to the peers: python -m benchmarks [SUITE...] [--full]."""
+"""Measure ratios to the peers, and write them to docs/performance.csv. Rows that were not measured again stay."""
 
 import argparse
+import csv
 import importlib
 import os
+from pathlib import Path
 
-SUITES = ["filters", "regression", "commands"]
+SUITES = ["waiting", "filters", "regression", "commands", "identify", "selection", "scoreboard"]
+TABLE = Path(__file__).parents[1] / "docs/performance.csv"
+COLUMNS = ["suite", "job", "size", "via", "ours", "against", "its_figure", "unit", "ratio", "target", "met", "note"]
 
 
 def main():
@@ -16,20 +20,34 @@ def main():
     # Set before NumPy loads, and inherited by R.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
-    print("| Job | Size | Via | Ours | Against | Its figure | Ratio | Target | Note |")
-    print("|---|---|---|--:|---|--:|--:|--:|---|")
     for suite in options.suites:
+        records = []
         for row in importlib.import_module(f"benchmarks.{suite}").rows(options.full, options.only):
-            missed = "" if row.ratio >= row.target else " **missed**"
+            ours, theirs, ratio, target = map(figure, [row.ours, row.peer, row.ratio, row.target])
+            met = "yes" if row.ratio >= row.target else "no"
+            cells = [suite, row.job, row.size, row.via, ours, row.peer_name, theirs, row.unit, ratio, target, met]
+            records.append(dict(zip(COLUMNS, [*cells, row.note], strict=True)))
             print(
-                f"| {row.job} | {row.size} | {row.via} | {figure(row.ours)} {row.unit} | {row.peer_name} "
-                f"| {figure(row.peer)} {row.unit} | {figure(row.ratio)} | {figure(row.target)}{missed} | {row.note} |",
+                f"{row.job}, {row.size} ({row.via}): {ours} {row.unit} against {theirs} for {row.peer_name}; "
+                f"ratio {ratio}, target {target}{'' if met == 'yes' else ' MISSED'}. {row.note}",
                 flush=True,
             )
+        store(records)
+
+
+def store(records):
+    """Replace the rows of the jobs that were measured."""
+    measured = {(record["suite"], record["job"]) for record in records}
+    earlier = csv.DictReader(TABLE.read_text(encoding="utf-8").splitlines()) if TABLE.exists() else []
+    rows = [row for row in earlier if (row["suite"], row["job"]) not in measured] + records
+    with TABLE.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(sorted(rows, key=lambda row: row["suite"]))
 
 
 def figure(value):
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
 
 
 main()
