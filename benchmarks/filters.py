@@ -13,7 +13,7 @@ from pyroomacoustics import adaptive
 from sklearn.linear_model import lars_path_gram
 
 from benchmarks.harness import Row, best_seconds, rows_of
-from shrinkcli.filters import FILTERS, Lasso
+from shrinkcli.filters import FILTERS, Filter, Lasso
 from tests.filters import oracles, signals
 
 RATE = 8000
@@ -51,7 +51,7 @@ def ours(name, kind, taps, repeats=1, **settings):
     X, d = np.concatenate([X] * repeats), np.tile(d, repeats)
 
     def job():
-        adaptive_filter = FILTERS[name](taps=taps, **settings)
+        adaptive_filter = FILTERS.get(name, name)(taps=taps, **settings)
         adaptive_filter.reveal(plant)
         adaptive_filter.run(X, d)
 
@@ -95,7 +95,7 @@ def row(job, kind, taps, time, peer, target, note=""):
 
 
 def rls_rows(job, full):
-    for taps, target in {16: 15, 37: 15, 50: 30, 64: 15, 128: 5, 255: 5, 512: 5}.items():
+    for taps, target in {16: 15, 37: 15, 50: 30, 64: 15, 128: 5, 255: 5, 512: 12}.items():
         yield row(job, "white", taps, ours("rls", "white", taps), rls_peer(taps), target)
     time = ours("rls", "AR(0.99)", 64, forgetting=0.99)
     yield row(job, "AR(0.99)", 64, time, rls_peer(64), 15, "forgetting 0.99")
@@ -103,8 +103,8 @@ def rls_rows(job, full):
 
 def lasso_rows(job, full):
     cases = [
-        ("sensors", 50, 0.8, 6),
-        ("white", 50, 0.85, 6),
+        ("sensors", 50, 0.8, 10),
+        ("white", 50, 0.85, 10),
         ("white", 64, 0.85, 3),
         ("AR(0.9)", 64, 0.85, 3),
         ("AR(0.99)", 61, 0.85, 3),
@@ -112,7 +112,7 @@ def lasso_rows(job, full):
         ("AR(0.9)", 256, 0.85, 1),
     ]
     if speech() is not None:
-        cases += [("speech", 64, 0.85, 3), ("speech", 256, 0.85, 1)]
+        cases += [("speech", 64, 0.85, 3), ("speech", 256, 0.85, 2)]
     for kind, taps, fraction, target in cases:
         time = ours("lasso", kind, taps, fraction=fraction)
         yield row(job, kind, taps, time, rls_peer(taps), target, f"fraction {fraction}")
@@ -122,7 +122,7 @@ def lasso_rows(job, full):
 def lars_rows(job, full):
     for kind, taps, fraction in ("sensors", 50, 0.8), ("AR(0.9)", 64, 0.85):
         X, d = matrix(kind, taps)
-        history = Lasso(fraction=fraction).run(X, d, keep_weights=True).weights
+        history = Lasso(fraction=fraction, delta=1e-2).run(X, d, keep_weights=True).weights
         # LARS is told each sample's penalty, and stops there.
         problems = [
             (R, p, np.abs(p - R @ w).max()) for (R, p), w in zip(oracles.normal_equations(X, d), history, strict=True)
@@ -134,14 +134,14 @@ def lars_rows(job, full):
                     lars_path_gram(p, R, n_samples=1, alpha_min=level, method="lasso", return_path=False)
 
         peer = "scikit-learn LARS", per_sample(lars, len(problems))
-        yield row(job, kind, taps, ours("lasso", kind, taps, fraction=fraction), peer, 800)
+        yield row(job, kind, taps, ours("lasso", kind, taps, fraction=fraction, delta=1e-2), peer, 800)
 
 
 def table_one_rows(job, full):
     for kind, taps, fraction in ("sensors", 50, 0.8), ("AR(0.9)", 64, 0.85):
         X, d = matrix(kind, taps)
         peer = "Table I in NumPy", per_sample(functools.partial(oracles.table_one, X, d, fraction), len(d))
-        yield row(job, kind, taps, ours("conceptual_lasso", kind, taps, fraction=fraction), peer, 30)
+        yield row(job, kind, taps, ours("conceptual_lasso", kind, taps, fraction=fraction, delta=1e-2), peer, 30)
 
 
 def other_least_squares_rows(job, full):
@@ -154,14 +154,42 @@ def other_least_squares_rows(job, full):
         "oracle_rls": {},
     }
     for name, settings in cases.items():
-        yield row(job, "AR(0.9)", 64, ours(name, "AR(0.9)", 64, **settings), rls_peer(64), 1, name)
+        yield row(
+            job, "AR(0.9)", 64, ours(name, "AR(0.9)", 64, **settings), rls_peer(64), 4 if name == "ridge" else 2, name
+        )
 
 
 def lms_rows(job, full):
     for taps, target in {64: 30, 101: 8, 512: 8}.items():
-        for name in "nlms", "ipnlms", "za_lms", "rza_lms":
-            settings = {"step": 0.3 / taps} if name.endswith("za_lms") else {}
+        for name in "lms", "nlms", "ipnlms", "za_lms", "rza_lms":
+            settings = {} if name.endswith("nlms") else {"step": 0.3 / taps}
             yield row(job, "white", taps, ours(name, "white", taps, 8, **settings), lms_peer(taps), target, name)
+
+
+def affine_projection_rows(job, full):
+    for taps in 64, 512:
+        X, d = (values[:1000] for values in matrix("AR(0.9)", taps))
+        time = per_sample(lambda X=X, d=d: padasip.filters.FilterAP(X.shape[1], order=4, w="zeros").run(d, X), len(d))
+        yield row(job, "AR(0.9)", taps, ours("apa", "AR(0.9)", taps, order=4), ("padasip AP", time), 8, "order 4")
+
+
+class PlainNLMS(Filter):
+    """NLMS as a user would write it."""
+
+    step: float = 0.5
+    delta: float = 1e-3
+
+    compiled = True
+
+    def update(self, x, d):
+        error = d - x @ self.weights
+        self.weights += self.step * error * x / (self.delta + x @ x)
+
+
+def plug_in_rows(job, full):
+    for taps in 16, 64, 512:
+        time, built_in = (ours(cls, "white", taps, 8, delta=1e-3) for cls in (PlainNLMS, "nlms"))
+        yield row(job, "white", taps, time, ("the built-in NLMS", built_in), 1 / 3, "compiled = True")
 
 
 def real_time_rows(job, full):
@@ -198,6 +226,8 @@ JOBS = {
     "ConceptualLasso": table_one_rows,
     "Other least-squares filters": other_least_squares_rows,
     "LMS family": lms_rows,
+    "Affine projection": affine_projection_rows,
+    "A user's NLMS": plug_in_rows,
     "Exact Lasso filter at 8 kHz": real_time_rows,
 }
 

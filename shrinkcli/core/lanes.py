@@ -158,7 +158,7 @@ def store_squares(_: Any, reals: Any, index: Any, lanes: Any) -> _Lowering:
     """Write each lane's squared magnitude to a real array, also for a complex number."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, reals, *arguments[:2], _INT64(_count(lanes)))
+        address = _address(context, builder, reals, arguments[0], arguments[1], _INT64(_count(lanes)))
         parts = [arguments[2]] if lanes == _LANES else cgutils.unpack_tuple(builder, arguments[2], 2)
         squares = functools.reduce(builder.fadd, [builder.fmul(part, part) for part in parts])
         builder.store(squares, builder.bitcast(address, squares.type.as_pointer()), align=8)
@@ -250,6 +250,17 @@ def nonzero(_: Any, lanes: Any) -> _Lowering:
 
 
 @_intrinsic
+def flushed(_: Any, lanes: Any, least: Any) -> _Lowering:
+    """0 in each lane whose magnitude is below `least`."""
+
+    def on_lanes(builder: Any, real: Any, limit: Any) -> Any:
+        size = _call(builder, f"llvm.fabs.v{WIDTH}f64", _VECTOR, real)
+        return builder.select(builder.fcmp_ordered("<", size, limit), _VECTOR(None), real)
+
+    return _operation(on_lanes, lambda z, limit: z * (abs(z.real) + abs(z.imag) >= 2 * limit), lanes, least)
+
+
+@_intrinsic
 def where(_: Any, bits: Any, chosen: Any, otherwise: Any) -> _Lowering:
     """Real lanes: `chosen` where a comparison held, and `otherwise` elsewhere."""
 
@@ -301,7 +312,7 @@ def _shifted(builder: Any, filler: Any, lanes: Any, distance: int) -> Any:
 @_intrinsic
 def shift_in(_: Any, first: Any, lanes: Any) -> _Lowering:
     """Move each lane up by one, and put a real number in the first."""
-    return _operation(lambda builder, *pair: _shifted(builder, *pair, 1), lambda a, b: a, first, lanes)
+    return _operation(lambda builder, a, b: _shifted(builder, a, b, 1), lambda a, b: a, first, lanes)
 
 
 @_intrinsic

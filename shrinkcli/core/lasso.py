@@ -77,11 +77,10 @@ def new_state(capacity: int) -> LassoState:
     """Make the state for up to `capacity` variables. It takes about 8·capacity² bytes."""
     width = padded(max(capacity, 1))
     reals, indices = aligned_zeros(_VECTORS + width, row_stride(width)), np.zeros((3, width), np.intp)
-    coef, gradient, weights, multiplier, violations, *ordered = reals[:_VECTORS, :width]
+    coef, gradient, weights, multiplier, violations = reals[:5, :width]
+    rest = [*reals[5:_VECTORS, :width], reals[_VECTORS:]]
     weights.fill(1.0)
-    return LassoState(
-        coef, gradient, weights, multiplier, indices[0], indices[1], violations, indices[2], *ordered, reals[_VECTORS:]
-    )
+    return LassoState(coef, gradient, weights, multiplier, indices[0], indices[1], violations, indices[2], *rest)
 
 
 @inlined

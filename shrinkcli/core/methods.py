@@ -21,6 +21,8 @@ from shrinkcli.core.lean import AttributeTemplate, assigned_types
 
 # A wrong index in a user's code must raise, and division by zero gives infinity as it does in NumPy.
 _OPTIONS: dict[str, Any] = {
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
     "forceinline": True,
     "boundscheck": True,
     "error_model": "numpy",
@@ -28,6 +30,7 @@ _OPTIONS: dict[str, Any] = {
 }
 _VALUES = bool | int | float | complex | str | tuple | np.generic | np.ndarray | np.random.Generator | None
 _serial_numbers = itertools.count()
+_overload_method: Any = extending.overload_method
 _intrinsic: Any = extending.intrinsic  # numba supplies the first argument, which a type checker cannot know
 
 
@@ -112,7 +115,7 @@ def _dispatcher(function: FunctionType, made: dict[FunctionType, Any]) -> Any:
         names = {"__builtins__": function.__builtins__, "__name__": __name__}
         cells = tuple(CellType() for _ in code.co_freevars)
         copy = FunctionType(code, names, code.co_name, function.__defaults__, cells)
-        made[function] = numba.njit(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True)(copy)
+        made[function] = numba.njit(**_OPTIONS)(copy)
         for name, value in _outside_values(function).items():
             names[name] = _dispatcher(value, made) if _is_plain_function(value) else value
         for name, cell in zip(code.co_freevars, cells, strict=True):
@@ -138,7 +141,7 @@ def compile_method(method: Method, fields: dict[str, Any], *arguments: Any) -> S
         _register(kind)
         dispatchers = {name: _dispatcher(function, made) for name, function in method.functions.items()}
         for name, dispatcher in dispatchers.items():
-            extending.overload_method(kind, name, jit_options={"forceinline": True})(_call(dispatcher))
+            _overload_method(kind, name, jit_options={"forceinline": True})(_call(dispatcher))
         self, wider = kind(fields), dict(fields)
         dispatchers[method.name].compile((self, *arguments))
         for dispatcher in made.values():
@@ -179,7 +182,7 @@ def _register(kind: Any) -> None:
     class Attributes(AttributeTemplate):
         key = kind
 
-        def generic_resolve(_, self: Self, name: str) -> Any:
+        def generic_resolve(_, self: Self, name: str) -> Any:  # type: ignore[override]
             return self.fields.get(name)
 
     def slot(builder: Any, self: Self, pointer: Any, name: str) -> Any:
@@ -220,7 +223,7 @@ def borrowed(_: Any, value: Any) -> Any:
             array = context.make_array(kind)(context, builder, item)
             array.meminfo = array.meminfo.type(None)
             return array._getvalue()
-        for index, member in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
+        for index, member in enumerate(getattr(kind, "types", ())):
             item = builder.insert_value(
                 item, strip(context, builder, member, builder.extract_value(item, index)), index
             )

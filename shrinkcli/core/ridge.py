@@ -14,13 +14,13 @@ from shrinkcli.core.arrays import Floats, Indices, aligned_zeros, padded, square
 from shrinkcli.core.inverse import append, multiply, rank_one_update
 from shrinkcli.core.jit import inlined, lean
 from shrinkcli.core.lanes import WIDTH, fma, load, over, plus, store, times, total, zero_lanes
-from shrinkcli.core.vectors import add_scaled, clear, copy, dot, squared_norm, subtract_rows
+from shrinkcli.core.vectors import add_scaled, clear, copy, dot, set_scaled, squared_norm, subtract_rows
 
 _TOLERANCE = 1e-13
 _NORM_TOLERANCE = 1e-11
 # Each refinement cuts the error to about |μ − μ₀|/μ₀ of itself.
 _DRIFT = 0.1
-_SETTLED = 1e-4  # after a relative change of μ below this, the derivative of w is not worth computing again
+_SETTLED = 1e-2  # after a relative change of μ below this, the derivative of w is not worth computing again
 _PATIENCE = 20  # steps after which round-off in the inverse is suspected
 _MAX_STEPS = 10 * _PATIENCE
 
@@ -48,10 +48,14 @@ def new_state(size: int) -> RidgeState:
 
 
 @inlined
-def add_sample(state: RidgeState, x: Floats, forgetting: float) -> None:
-    """Follow G ← forgetting·G + xxᵀ."""
-    rank_one_update(state.rows, state.scales, len(x), x, forgetting, state.correction)
-    state.shifts[1] *= forgetting
+def add_sample(state: RidgeState, x: Floats, desired: float, forgetting: float) -> None:
+    """Follow G ← forgetting·G + xxᵀ and b ← forgetting·b + desired·x, and take RLS's step as a first refinement."""
+    size, shifts, gain = len(x), state.shifts, state.correction
+    amount = (desired - dot(x, state.coef, size)) / rank_one_update(state.rows, state.scales, size, x, forgetting, gain)
+    shifts[0], shifts[1] = forgetting * shifts[0], forgetting * shifts[1]
+    add_scaled(state.coef, amount, gain, size)
+    set_scaled(state.residual, forgetting, state.residual, size)
+    add_scaled(state.residual, (shifts[1] - shifts[0]) * amount, gain, size)
 
 
 @inlined
@@ -102,16 +106,17 @@ def solve(state: RidgeState, gram: Floats, rhs: Floats, size: int, bound: float)
         state.diagonal[j] = gram[j, j]
     rise = math.inf
     for step in range(_MAX_STEPS):
-        if step == 0 or step >= _PATIENCE // 2 or _is_optimal(state, size, bound):
+        stale = not abs(shifts[0] - shifts[1]) <= _DRIFT * shifts[1] or step % _PATIENCE == _PATIENCE - 1
+        if stale or step >= _PATIENCE // 2 or _is_optimal(state, size, bound):
             _compute_residual(state, gram, rhs, size)
             if _is_optimal(state, size, bound):
                 return True
-        if not abs(shifts[0] - shifts[1]) <= _DRIFT * shifts[1] or step % _PATIENCE == _PATIENCE - 1:
+        if stale:
             _factorise(state, gram, size)
             rise = math.inf
         multiply(state.rows, state.scales, size, state.residual, correction)
         add_scaled(w, 1.0, correction, size)
-        if not abs(rise) < _SETTLED * shifts[0]:
+        if step >= _PATIENCE // 2 or not abs(rise) < _SETTLED * shifts[0]:
             copy(state.base, w, size)
             multiply(state.rows, state.scales, size, w, derivative)
         norm = squared_norm(w, size)

@@ -53,7 +53,8 @@ class ConceptualLasso(L1BoundedFilter):
 
     def _allocate(self, taps: int) -> None:
         super()._allocate(taps)
-        self._workspace = new_explicit_inverse(taps), new_projected(taps, float), *aligned_zeros(2, padded(taps))
+        signs, change = aligned_zeros(2, padded(taps))
+        self._workspace = new_explicit_inverse(taps), new_projected(taps, float), signs, change
 
     def _process(self, batch: Batch) -> None:
         _run(batch, self._rls, *self._workspace, *self._bound_terms())

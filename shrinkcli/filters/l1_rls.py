@@ -1,7 +1,8 @@
 """l1-RLS (Eksioglu, 2011): w ← w + R⁻¹x·e − γ(1 − λ)·R⁻¹·sign(w), with R already updated.
 
 Where the input leaves R⁻¹ large, the published pull overshoots zero by many times the weights' size. So it is
-cut short where it would take away more than the whole of ‖w‖₁.
+cut short where it would take away more than the whole of ‖w‖₁. An automatic δ can leave R⁻¹ larger still, so with
+it the pull may move w by at most a tenth of ‖w‖₁.
 """
 
 from typing import Literal
@@ -13,7 +14,7 @@ from shrinkcli.core.inverse import multiply
 from shrinkcli.core.jit import lean_kernel
 from shrinkcli.core.rls.recursion import advance
 from shrinkcli.core.rls.state import Recursion
-from shrinkcli.core.vectors import add_scaled, copy, dot, set_signs, squared_norm
+from shrinkcli.core.vectors import add_scaled, copy, dot, l1_norm, set_signs, squared_norm
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.least_squares import LeastSquaresFilter
 from shrinkcli.filters.settings import NonNegative, Share
@@ -50,7 +51,8 @@ def _run(batch: Batch, rls: Recursion, signs: Array, power_sums: Array, penalty:
             power_sums[1] = forgetting * power_sums[1] + taps
             penalty = power_sums[0] / power_sums[1]
         multiply(rls.rows, rls.scales, taps, signs, rls.gain)
-        pull, rate = penalty * (1 - forgetting), dot(signs, rls.gain, taps)
+        pull = penalty * (1 - forgetting)
+        rate = 10 * l1_norm(rls.gain, taps) if rls.follows_power else dot(signs, rls.gain, taps)
         if pull * rate > norm:
             pull = norm / rate
         add_scaled(rls.weights, -pull, rls.gain, taps)

@@ -44,7 +44,7 @@ def _run(batch: Batch, rls: Recursion, rhs: Array, solver: RidgeState, fraction:
         begin_sample(batch, k)
         step = advance(rls, x, batch.desired[k])
         accumulate(rls, rhs, x, batch.desired[k], step.forgetting)
-        add_sample(solver, x, step.forgetting)
+        add_sample(solver, x, batch.desired[k], step.forgetting)
         if step.delta_change == RAISED:
             restart(solver)
         unbounded = squared_norm(rls.weights, taps)

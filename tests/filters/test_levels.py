@@ -30,6 +30,7 @@ INPUTS = {
     "faint opening": lambda rng: noise(rng, (1e-5, 500), (1, 1500)),
     "vanishing opening": lambda rng: noise(rng, (1e-40, 500), (1, 1500)),
     "fade-in": lambda rng: noise(rng, (1, 2500)) * np.minimum(np.logspace(-8, 12, 2500), 1),
+    "pulse": lambda rng: noise(rng, (1, 3000)) * np.exp(-((np.minimum(np.arange(3000) - 1400, 0) / 50) ** 2)),
     "pauses": lambda rng: noise(rng, (1, 500), (1e-5, 3000), (1, 200), (0, 3000), (1, 1500)),
     "tone": lambda rng: np.r_[np.sin(0.3 * np.arange(4000)), noise(rng, (1, 1500))],
     "sensors": lambda rng: rng.standard_normal((1500, TAPS)) * (rng.random((1500, TAPS)) < 0.5),
@@ -57,8 +58,9 @@ def test_the_level_changes_no_weight(name, kind):
         assert misalignment(expected[-1]) < -20
         for level in 1e-6, 1e7:
             weights = build(name, **settings).run(level * x, level * d, keep_weights=True).weights
-            assert_allclose(weights[-1000:], expected[-1000:], atol=1e-8)
-            if kind != "vanishing opening":
+            # The pulse rises from below 1e-50, where input counts as silence, so its level shifts the steps of δ.
+            assert_allclose(weights[-1000:], expected[-1000:], atol=1e-4 if kind == "pulse" else 1e-8)
+            if kind not in ("vanishing opening", "pulse"):
                 assert (np.abs(weights - expected).max(axis=1) <= 1e-6 * np.abs(expected).max(axis=1)).all()
 
 
@@ -120,7 +122,7 @@ def test_forgetting_pauses_without_excitation_and_then_resumes(gap, cls, delta):
     d = respond(rng, x, PLANT, 0.001)
     d[-1000:] *= -1
     trace = cls(taps=TAPS, forgetting=0.98, delta=delta).run(x, d, keep_weights=True)
-    assert np.abs(trace.weights).max() < (20 if cls is L1RLS else 2) * np.abs(PLANT).max()
+    assert np.abs(trace.weights).max() < (20 if (cls, delta) == (L1RLS, 1e-2) else 2) * np.abs(PLANT).max()
     assert misalignment(trace.weights[-1], -PLANT) < -15
 
 

@@ -10,7 +10,7 @@ from shrinkcli.core.lanes import WIDTH, above, fma, load, plus, store, times, to
 from shrinkcli.core.rls.state import CEILING, DELTA, ENERGY, LOUDER, PEAK, SILENT, SQUARE, VARIANCE_BOUND, Recursion
 
 _MOST_GROWTH = 10.0  # for the mean of Pⱼⱼ·δ
-_MOST_INFLATION = 1e6  # for the mean of Pⱼⱼ·Rⱼⱼ
+_MOST_INFLATION = 1e5  # for the mean of Pⱼⱼ·Rⱼⱼ
 _ROUND_OFF = 1e-24  # a square below this share of the largest ‖x‖² so far is silent
 
 

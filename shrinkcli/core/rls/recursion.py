@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 from shrinkcli.core.arrays import Array, Floats
 from shrinkcli.core.inverse import rank_one_update
 from shrinkcli.core.jit import inlined
-from shrinkcli.core.lanes import lane_count, load, store_squares
+from shrinkcli.core.lanes import flushed, lane_count, load, store, store_squares
 from shrinkcli.core.rls.forgetting import choose_forgetting
 from shrinkcli.core.rls.regularisation import UNCHANGED, follow_power
-from shrinkcli.core.rls.state import SQUARE, Recursion
+from shrinkcli.core.rls.state import SILENT, SQUARE, Recursion
 from shrinkcli.core.vectors import add_outer, add_scaled, dot, set_scaled
+
+_LEAST_INPUT = 2 * SILENT**0.5  # what counts as silence must be exactly 0
 
 
 class Step(NamedTuple):
@@ -23,16 +25,25 @@ class Step(NamedTuple):
 
 
 @inlined
-def advance(rls: Recursion, x: Array, desired: Any) -> Step:
-    """Take in one sample."""
+def _safeguard(rls: Recursion, columns: Floats | None, x: Array) -> tuple[float, int]:
+    """Return the λ to use, and what happened to δ. Without `columns`, numba compiles neither safeguard."""
     forgetting, change = 1.0, UNCHANGED
-    if rls.follows_power or rls.forgetting < 1:
+    if columns is not None:
         for i in range(0, rls.taps, lane_count(x)):
-            store_squares(rls.columns, (SQUARE, i), load(x, i))
+            lanes = flushed(load(x, i), _LEAST_INPUT)
+            store(x, i, lanes)
+            store_squares(columns, (SQUARE, i), lanes)
         if rls.follows_power:
             change = follow_power(rls)
         if rls.forgetting < 1:
             forgetting = choose_forgetting(rls)
+    return forgetting, change
+
+
+@inlined
+def advance(rls: Recursion, x: Array, desired: Any) -> Step:
+    """Take in one sample."""
+    forgetting, change = _safeguard(rls, rls.columns, x)
     error = desired - dot(x, rls.weights, rls.taps)
     variance = rank_one_update(rls.rows, rls.scales, rls.taps, x, forgetting, rls.gain)
     add_scaled(rls.weights, error * (1 / variance), rls.gain, rls.taps)

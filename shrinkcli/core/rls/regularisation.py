@@ -80,7 +80,7 @@ def _renew_deltas(rls: Recursion) -> int:
 
 @inlined
 def _add_deltas(rls: Recursion, rising: int) -> bool:
-    """Add each new δ that is needed, as a sample that says wⱼ = 0. Return whether there was one."""
+    """Add each new δ that is needed, as a sample that says √δ·wⱼ = 0. Return whether there was one."""
     columns, size, added, least = rls.columns, rls.taps, False, math.inf
     while columns[CEILING, size - 1] == SILENT:  # a delay line that is still filling makes this quick
         size -= 1
@@ -94,9 +94,9 @@ def _add_deltas(rls: Recursion, rising: int) -> bool:
     for j in range(rising):
         delta = columns[NEW_DELTA, j]
         if delta > 0:
-            rls.scratch[j] = 1
-            variance = update(rls.rows, rls.scales, j, size, rls.scratch, 1 / delta, 1.0, rls.gain)
-            add_scaled(rls.weights, rls.weights[j] * (-1 / variance), rls.gain, size)
+            rls.scratch[j] = root = math.sqrt(delta)
+            variance = update(rls.rows, rls.scales, j, size, rls.scratch, 1.0, 1.0, rls.gain)
+            add_scaled(rls.weights, rls.weights[j] * (-root / variance), rls.gain, size)
             rls.scratch[j], added = 0, True
             if len(rls.gram):
                 rls.gram[j, j] += delta

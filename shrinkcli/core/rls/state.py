@@ -6,7 +6,7 @@ import numpy as np
 
 from shrinkcli.core.arrays import Array, Floats, aligned_zeros, padded, row_stride
 
-SILENT = 1e-200  # a square that counts as zero at any level
+SILENT = 1e-100  # a square that counts as zero at any level; fitting noise to less would overflow
 LOUDER = 10**2.001  # 20 dB, but not quite, so that whole-number input never ties with it
 
 # The rows of `Recursion.columns`, each with a number for every column j of the input.
@@ -27,7 +27,7 @@ class Recursion(NamedTuple):
     scratch: Array
     weights: Array
     gram: Floats  # R, for a filter that keeps it up to date; otherwise it has no rows
-    columns: Floats
+    columns: Any  # None for a fixed δ and no forgetting, which need no safeguard
     taps: int
     forgetting: float
     follows_power: bool
@@ -44,4 +44,7 @@ def new_recursion(taps: int, delta: float | None, forgetting: float, dtype: Any,
     gram.ravel()[:: stride + 1] = initial
     scales[:taps] = 1 / initial
     columns[:, :taps] = np.array([0, 0, initial, 0, SILENT, initial, 1 / initial, 0])[:, None]
-    return Recursion(rows, scales, gain, scratch, weights, gram, columns, taps, forgetting, delta is None)
+    guarded = delta is None or forgetting < 1
+    return Recursion(
+        rows, scales, gain, scratch, weights, gram, columns if guarded else None, taps, forgetting, delta is None
+    )
