@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from logging.handlers import BufferingHandler
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import matplotlib
@@ -74,12 +75,16 @@ def _read_style_file(path: Path) -> dict[str, Any]:
     logger, complaints = logging.getLogger("matplotlib"), BufferingHandler(10**6)
     logger.addHandler(complaints)
     try:
-        settings = matplotlib.rc_params_from_file(path, use_default_template=False)
+        with TemporaryDirectory() as scratch:  # a copy without the byte order mark that Windows editors write
+            copy = Path(scratch, "style")
+            copy.write_text(path.read_text(encoding="utf-8-sig"), encoding="utf-8")
+            settings = matplotlib.rc_params_from_file(copy, use_default_template=False)
     except UnicodeDecodeError:
         raise InputError(f"--style {path}: not a text file in UTF-8") from None
     finally:
         logger.removeHandler(complaints)
     for record in complaints.buffer:
         if record.levelno >= logging.WARNING:
-            raise InputError(f"--style {path}: {record.getMessage().strip().splitlines()[0]}")
+            cause = record.getMessage().strip().splitlines()[0].replace(repr(copy), str(copy))
+            raise InputError(f"--style {path}: {cause.replace(f' in file {copy}', '')}")
     return {str(key): value for key, value in settings.items()}

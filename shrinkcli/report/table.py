@@ -86,7 +86,9 @@ def with_interval(summary: dict[str, Any], metric: str) -> str:
         return next((word for word in ("failed", "diverged") if summary.get(word)), "")
     if metric.endswith("error"):  # in the user's units, so of any size
         return show(value) if high in (None, value) else f"{show(value)} ± {show(float(f'{high - value:.2g}'))}"
-    decimals = 0 if metric.startswith("samples_to_") else 3 if "share" in metric_label(metric) else 2
+    if metric.startswith("samples_to_"):
+        return f"{value:.0f}" + ("" if high in (None, value) else f" ± {math.ceil(high - value)}")
+    decimals = 3 if "share" in metric_label(metric) else 2
     return f"{value:.{decimals}f}" + ("" if high in (None, value) else f" ± {high - value:.{decimals}f}")
 
 

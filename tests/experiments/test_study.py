@@ -110,6 +110,11 @@ def test_a_converging_filter_has_no_steady_state_verdict():
     assert result.tables["steady_state"]["Remark"].tolist()[1] == "still converging"
 
 
+def test_a_change_within_the_last_fifth_is_named():
+    result = run(samples=110)
+    assert "changes at sample 101" in result.notes()[0] and "Steady state" not in repr(result)
+
+
 def test_tuning_picks_by_the_chosen_measure_on_other_draws():
     methods = {"lms": lms(5, 0.02, 0.1, 0.3) | {"label": "Step {step}"}}
     study = {"samples": 1000, "scenario": SPARSE | {"taps": 4}, "methods": methods, "windows": {"early": [30, 60]}}

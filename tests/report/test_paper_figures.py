@@ -92,7 +92,7 @@ def test_styled_figures_lie_beside_the_result_until_it_is_replaced(shrink):
     pdf = Path("out/learning_curves-ieee.pdf").read_bytes()
     assert re.search(rb"/MediaBox \[ 0 0 252 ", pdf) and b"STIX" in pdf
     assert b"DejaVuSans" not in pdf and b"/Subtype /Image" not in pdf and b"/Type3" not in pdf
-    Path("wide.mplstyle").write_text("figure.figsize: 5, 2\ntext.usetex: True\n")
+    Path("wide.mplstyle").write_text("figure.figsize: 5, 2\r\ntext.usetex: True\n", encoding="utf-8-sig")
     changes = ["--set", "figures.misalignment.methods=za", "--set", r"methods.za.label=$\mu$"]
     shrink("plot", "out", "--style", "wide.mplstyle", *changes)
     assert b"/MediaBox [ 0 0 360 " in Path("out/misalignment-wide.pdf").read_bytes()

@@ -29,6 +29,8 @@ def notes(result: Result) -> Iterator[str]:
             rest = "; its numbers cover the other runs" if count < runs else ""
             yield f"{result.label(name)} diverged in {count} of {runs} runs{rest}."
     advice = "" if result.config.get("windows") else " Raise `samples`, or measure over named `windows`."
+    if change := _late_change(result):
+        yield f"The plant changes at sample {change:,}, within the last fifth, so that is no steady state." + advice
     for trend, words in {"falling": "still converging", "rising": "still getting worse"}.items():
         if names := [result.label(name) for name, own in methods.items() if own.get("trend") == trend]:
             yield (
@@ -51,14 +53,16 @@ def notes(result: Result) -> Iterator[str]:
 def tables(result: Result) -> Iterator[TextTable]:
     methods, config = result.summary["methods"], result.config
     intervals = f"with 95 % intervals over {counted(config['runs'], 'run')}"
-    title = "Last fifth of the samples" if any(own.get("trend") for own in methods.values()) else "Steady state"
+    is_steady = not (_late_change(result) or any("trend" in own for own in methods.values()))
+    title = "Steady state" if is_steady else "Last fifth of the samples"
     asked = [metric for metric in ("msd_db", "excess_mse_db") if metric in result.tables.get("curves", ())]
     threshold = config.get("zero_threshold")
     zero = f" A weight counts as a zero up to a magnitude of {threshold:g}." if threshold else ""
     note = f"Means over the last fifth of the samples, {intervals}.{zero}"
     yield _metrics_table(result, title, ["mse_db", "misalignment_db", *asked, "zeros"], note, file="steady_state")
     others = [metric for metric in _OTHER_METRICS if metric not in asked]
-    near = f"A near-zero weight is smaller than {config['near_zero']:g}."
+    any_near = any(own["near_zeros"] for own in methods.values())
+    near = f"A near-zero weight is smaller than {config['near_zero']:g}." if any_near else ""
     in_terminal = bool(set(config["extra_curves"]) - set(asked))
     yield _metrics_table(result, f"{title}, other metrics", others, near, in_terminal=in_terminal)
     if windows := config.get("windows"):
@@ -80,6 +84,10 @@ def plots(result: Result) -> Iterator["Plot"]:
     from shrinkcli.report.views.ensemble_plots import ensemble_plots
 
     return ensemble_plots(result)
+
+
+def _late_change(result: Result) -> int | None:
+    return next((at for at in result.summary.get("changes", []) if at > result.config["samples"] * 4 // 5), None)
 
 
 def _metrics_table(result: Result, title: str, metrics: list[str], note: str, **options: Any) -> TextTable:
@@ -115,7 +123,7 @@ def _levels_table(result: Result, intervals: str) -> TextTable:
         + (f", counted after sample {level['after']:,}" if level["after"] else "")
         for name, level in levels.items()
     ]
-    note = f"The samples that the mean curve needs, {intervals}. {'; '.join(meanings)}."
+    note = f"The samples that the mean curve needs to get below the level and stay there, {intervals}. {'; '.join(meanings)}."
     return TextTable("Samples to reach each level", ["Method", *levels], rows, note, file="levels")
 
 

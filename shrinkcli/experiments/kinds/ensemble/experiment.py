@@ -1,6 +1,6 @@
 """`kind: ensemble`: adaptive filters on many draws of a scenario."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -19,7 +19,7 @@ from shrinkcli.experiments.kinds.ensemble.levels import Level, samples_to_reach
 from shrinkcli.experiments.kinds.ensemble.measuring import QUANTITIES, Measurement
 from shrinkcli.experiments.kinds.ensemble.metrics import HIGHER_IS_BETTER, METRICS, curve_of, measures_of, quantity_of
 from shrinkcli.experiments.kinds.ensemble.signals import blocks_of
-from shrinkcli.experiments.kinds.ensemble.simulation import Methods, Simulation, Totals
+from shrinkcli.experiments.kinds.ensemble.simulation import MOST_GROUPS, Methods, Simulation, Totals
 from shrinkcli.experiments.kinds.ensemble.steady_state import halves_of, room_to_move, trend
 from shrinkcli.experiments.kinds.ensemble.subsets import Match, matches_of
 from shrinkcli.experiments.kinds.ensemble.theory import rls_theory
@@ -87,7 +87,7 @@ class Ensemble(MonteCarlo):
 
     def bytes_needed(self, workers: int) -> float:
         busy = min(workers, self.runs)
-        batches = [self.methods, *(batch for _, batch in batches_of(self.methods, self._taps))]
+        batches = [self.methods, *(batch for _, batch in self._tuning_batches())]
         states = max(state_bytes(batch, self._taps) for batch in batches)
         return self._bytes_for_curves(busy) + self.bytes_for_runs() + busy * states
 
@@ -165,13 +165,17 @@ class Ensemble(MonteCarlo):
         measurement = Measurement(self._windows, kept, self.zero_threshold, self.near_zero, self._faulty)
         return Simulation(self._source, self.samples, self._taps, self.seed, runs, methods, measurement, grouped)
 
+    def _tuning_batches(self) -> Iterator[tuple[str, Methods]]:
+        keeps_curves = self.tuning.metric in self._level_metrics
+        return batches_of(self.methods, self._taps, 8 * self.samples * (MOST_GROUPS + 4) * keeps_curves)
+
     def _search(self, runner: Runner) -> dict[str, Search]:
         """Score every point of each tuned method's grid."""
         metric, window = self.tuning.metric, self.tuning.window
         place = 0 if window is None else self._windows.index(self._named_windows[window])
         levels = {name: level for name, level in self.levels.items() if metric == f"samples_to_{name}"}
         runs = range(MAX_RUNS, MAX_RUNS + self._tuning_runs)  # no run that judges can have these numbers
-        batches, searches = list(batches_of(self.methods, self._taps)), dict[str, Search]()
+        batches, searches = list(self._tuning_batches()), dict[str, Search]()
         for number, (name, batch) in enumerate(batches, 1):
             simulation = self._simulation(batch, runs, [], levels)
             totals = simulation.totals(runner, f"Tuning {number} of {len(batches)}")
@@ -302,5 +306,5 @@ class Ensemble(MonteCarlo):
 
     def _bytes_for_curves(self, workers: int) -> float:
         grouped = len({level.metric for level in self.levels.values()})
-        copies = (len(self._curves) + grouped) * (3 + 3 * workers) + 16 * grouped
+        copies = (len(self._curves) + grouped) * (3 + 3 * workers) + MOST_GROUPS * grouped
         return 8.0 * self.samples * len(self.methods) * copies

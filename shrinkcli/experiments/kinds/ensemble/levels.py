@@ -1,4 +1,4 @@
-"""How many samples a filter needs to bring its mean curve down to a level."""
+"""How many samples a filter needs to bring its mean curve down to a level for good."""
 
 from typing import Literal
 

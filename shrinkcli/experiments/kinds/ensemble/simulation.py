@@ -23,7 +23,7 @@ Methods = dict[str, Choice[Filter]]
 Adapted = tuple[np.ndarray, np.ndarray]  # the a priori errors, and the weights after each sample
 
 _CHUNK_WORK = 4e7
-_MOST_GROUPS = 16
+MOST_GROUPS = 16
 _ORACLE_SAMPLES = 16  # how often an oracle is told a plant that drifts
 _MSE, _SIGNAL_POWER = QUANTITIES.index("mse"), QUANTITIES.index("signal_power")
 
@@ -62,7 +62,7 @@ class Simulation:
     @cached_property
     def groups(self) -> int:
         """A power of two."""
-        return min(_MOST_GROUPS, 1 << (len(self.runs).bit_length() - 1))
+        return min(MOST_GROUPS, 1 << (len(self.runs).bit_length() - 1))
 
     def group_of(self, position: int) -> int:
         return position * self.groups // len(self.runs)

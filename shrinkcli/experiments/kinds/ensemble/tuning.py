@@ -48,11 +48,13 @@ def grid_of(method: Choice[Filter]) -> list[Point]:
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())] if axes else []
 
 
-def batches_of(methods: dict[str, Choice[Filter]], taps: int) -> Iterator[tuple[str, dict[str, Choice[Filter]]]]:
+def batches_of(
+    methods: dict[str, Choice[Filter]], taps: int, bytes_for_curves: int
+) -> Iterator[tuple[str, dict[str, Choice[Filter]]]]:
     """Each tuned method's name, with parts of its grid that fit in memory. The points are named for messages."""
     for name, method in methods.items():
         points = [(f"{name} (point {n})", method.settled(point)) for n, point in enumerate(grid_of(method), 1)]
-        size = max(1, min(_POINTS_AT_ONCE, _BYTES_AT_ONCE // method.build().state_bytes(taps)))
+        size = max(1, min(_POINTS_AT_ONCE, _BYTES_AT_ONCE // (method.build().state_bytes(taps) + bytes_for_curves)))
         yield from ((name, dict(points[first : first + size])) for first in range(0, len(points), size))
 
 
