@@ -21,7 +21,9 @@ def intervals_figure(methods: Mapping[str, Mapping[str, Any]], metrics: Sequence
 
 def draw_intervals(axes: Axes, methods: Mapping[str, Mapping[str, Any]], metric: str) -> None:
     places = np.arange(len(methods))
-    values = np.array([[own[metric], *own[f"{metric}_ci"]] for own in methods.values()], dtype=float)
+    values = np.array(
+        [[own.get(metric), *own.get(f"{metric}_ci", (None, None))] for own in methods.values()], dtype=float
+    )
     axes.hlines(places, values[:, 1], values[:, 2], color=COLOURS[2])
     axes.plot(values[:, 0], places, "o", color=COLOURS[2])
     axes.set_yticks(places, [label(name) for name in methods])

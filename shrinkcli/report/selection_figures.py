@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
 
 from shrinkcli.report.intervals import draw_intervals
 from shrinkcli.report.style import COLOURS, grid_of_names, label, legend, log_x, look, panels, title
 
 _MOST_DOTS = 2000
 _MOST_NAMED = 5
+_WORTH_NAMING = 3  # in robust scales
 _LINEAR_REACH = 30  # in robust scales; past it, an axis turns logarithmic, so that the other rows stay apart
 _GREY = "#888888"
 _DASHED: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 0.8}
@@ -59,7 +60,7 @@ def stability_bars(shares: pd.Series, conclusion: Mapping[str, Any]) -> Figure:
     places, percents = np.arange(len(shares)), 100 * shares.to_numpy()
     firm, possible = (shares.index.isin(conclusion[key]) for key in ("firm", "possible"))
     kinds = [("Firm", firm, COLOURS[2], "o"), ("Possible", possible, COLOURS[1], "s")]
-    for name, own, colour, marker in [*kinds, ("Neither", ~firm & ~possible, _GREY, ".")]:
+    for name, own, colour, marker in [*kinds, ("Neither firm nor possible", ~firm & ~possible, _GREY, ".")]:
         if own.any():
             axes.hlines(places[own], 0, percents[own], color=colour, linewidth=2)
             axes.plot(percents[own], places[own], marker, color=colour, markersize=6, clip_on=False, gid=name)
@@ -72,6 +73,12 @@ def stability_bars(shares: pd.Series, conclusion: Mapping[str, Any]) -> Figure:
 
 
 def differences_figure(comparisons: Mapping[str, Mapping[str, Any]], references: Mapping[str, str]) -> Figure:
+    """A method whose error dwarfs the others' is left off the scale."""
+    usual = np.median([own["error"] for own in comparisons.values() if own["error"] is not None] or [0])
+    comparisons = dict(
+        (name, own) if (own["error"] or 0) <= 20 * usual or not usual else (f"{name} (off the scale)", {})
+        for name, own in comparisons.items()
+    )
     figure, all_axes = panels(len(references), 2, 0.6 + 0.2 * len(comparisons), sharey=True)
     for axes, (key, reference) in zip(all_axes, references.items(), strict=True):
         axes.axvline(0, **_DASHED)
@@ -82,7 +89,8 @@ def differences_figure(comparisons: Mapping[str, Mapping[str, Any]], references:
 
 def paths_figure(paths: Mapping[str, tuple[pd.DataFrame, float | None]], target: str) -> Figure:
     """Each method's path, and the alpha that it was fitted at."""
-    figure, all_axes = panels(len(paths), 2, 1.9, sharey=True)
+    peaks = [own["effect"].abs().max() for own, _ in paths.values()]
+    figure, all_axes = panels(len(paths), 2, 1.9, sharey=bool(max(peaks) <= 10 * min(peaks)))
     for axes, (method, (own, alpha)) in zip(all_axes, paths.items(), strict=True):
         for index, (variable, path) in enumerate(own[own["alpha"] > 0].groupby("variable", sort=False, observed=True)):
             marks = {"markevery": (index * 2 % len(path), max(1, len(path) // 3)), "markersize": 3.5, "linewidth": 0.9}
@@ -124,7 +132,7 @@ def leverage_figure(rows: pd.DataFrame, cutoff: float, place: str) -> Figure:
     axes.set(xlabel="Robust distance", ylabel="Residual (robust scales)")
     if rows["distance"].max() > 3 * _LINEAR_REACH:
         axes.set_xscale("symlog", linthresh=10)
-        axes.xaxis.set_major_formatter("{x:g}")
+        _few_plain_ticks(axes.xaxis)
     axes.set_xlim(left=0)
     _name_the_worst(axes, rows, "distance", place)
     legend(figure, axes)
@@ -140,14 +148,18 @@ def _scatter(rows: pd.DataFrame, x: str, y: str) -> tuple[Figure, Axes]:
         axes.plot(own[x].to_numpy(float), own[y].to_numpy(float), marker, color=colour, gid=name, **dots)
     if rows[y].abs().max() > _LINEAR_REACH:
         axes.set_yscale("symlog", linthresh=10, linscale=max(1.0, np.log10(float(rows[y].abs().max())) / 2))
-        axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter(NullFormatter())
+        _few_plain_ticks(axes.yaxis)
     return figure, axes
+
+
+def _few_plain_ticks(axis: Axis) -> None:
+    axis.get_major_locator().set_params(numticks=5)  # type: ignore[call-arg]
+    axis.set_major_formatter("{x:g}")
 
 
 def _name_the_worst(axes: Axes, rows: pd.DataFrame, x: str, place: str) -> None:
     """Name the farthest outliers, but none whose name would cover another's."""
-    flagged = rows[rows["outlier"] == 1]
+    flagged = rows[(rows["outlier"] == 1) & (rows["residual"].abs() > _WORTH_NAMING)]
     worst = flagged.loc[flagged["residual"].abs().sort_values(ascending=False, kind="stable").index[:_MOST_NAMED]]
     axes.autoscale_view()
     to_panel, taken = axes.transScale + axes.transLimits, []

@@ -129,7 +129,7 @@ def plots(result: Result) -> Iterator["Plot"]:
 
     if "held_out" in summary:
         caption = f"Paired differences in held-out error, with 95 % intervals. {_what_error_is(result)}"
-        references = {"minus_baseline": "the intercept alone's"} | ({"minus_model": "the model's"} if found else {})
+        references = {"minus_baseline": "the intercept's"} | ({"minus_model": "the model's"} if found else {})
         yield Plot("held_out_error", caption, draw.differences_figure(_comparisons(result), references))
     elif "folds" in result.tables:
         caption = "Error on rows that the fit never saw, with 95 % intervals."

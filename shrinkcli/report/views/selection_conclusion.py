@@ -1,6 +1,7 @@
 """The conclusion of a selection, in sentences that are made from its numbers."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from shrinkcli.experiments.wording import counted, listed, percent
@@ -8,6 +9,7 @@ from shrinkcli.report.result import Result
 from shrinkcli.report.table import TextTable, show
 
 _MOST_NAMED = 15
+_MOST_LEVELS_IN_PLACE = 8
 
 
 def conclusion(result: Result) -> Iterator[str | TextTable]:
@@ -15,13 +17,14 @@ def conclusion(result: Result) -> Iterator[str | TextTable]:
         yield _firm(result, found)
         yield _possible(found)
         yield from _about_the_rows(result)
-        yield f"{_model(result, found)} {_why(result, found)} {_held_out(result, found)}".strip()
+        yield _why(result, found)
+        yield f"{_model(found)} {_held_out(result, found)}".strip()
         yield model_table(result)
 
 
 def model_table(result: Result) -> TextTable:
     found = result.summary["conclusion"]
-    model, rows = found["model"], []
+    model, rows, last_rows = found["model"], list[list[Any]](), list[list[Any]]()
     columns = {variable["name"]: variable for variable in model["coding"]["variables"]}
     for name in dict.fromkeys([*found["firm"], *found["possible"], *found["kept"]]):
         status = ", ".join(key for key in ("firm", "possible", "kept") if name in found[key])
@@ -31,19 +34,18 @@ def model_table(result: Result) -> TextTable:
         elif columns[name]["kind"] != "category":
             rows.append([name, status, share, model["coef"][name]])
         else:
-            rows.append([f"{name}={columns[name]['baseline']}", status, share, 0.0])
-            rows += [
-                [f"{name}={level}", "", None, model["coef"][f"{name}={level}"]] for level in columns[name]["levels"]
-            ]
-    # The levels of a large category would push the other variables off the screen.
-    large = tuple(f"{name}=" for name in model["large_categories"])
-    rows = sorted([*rows, ["(intercept)", "", None, model["intercept"]]], key=lambda row: row[0].startswith(large))
+            rows.append([name, status, share, None])
+            levels = [f"{name}={level}" for level in [columns[name]["baseline"], *columns[name]["levels"]]]
+            # Many levels would push the other variables off the screen.
+            own = rows if len(levels) <= _MOST_LEVELS_IN_PLACE else last_rows
+            own += [[level, "", None, model["coef"].get(level, 0.0)] for level in levels]
+    rows += [["(intercept)", "", None, model["intercept"]], *last_rows]
     note = f"A coefficient is the change in {target_name(result)} for one unit of its variable."
     if result.config["log"]:
         note += " One of 0.01 means about 1 % more."
     if any(columns[name]["kind"] == "category" for name in model["variables"]):
         note += " A category's levels are measured from the one that has 0."
-    if large:
+    if model["large_categories"]:
         note += f" The many levels of {listed(model['large_categories'])} are drawn towards their mean."
     header = ["Variable", "Status", "Halves (%)", "Coefficient"]
     return TextTable("The model", header, rows, note if model["variables"] else "", file="model", in_terminal=False)
@@ -60,6 +62,12 @@ def some(items: Sequence[Any], most: int = _MOST_NAMED) -> str:
 
 def rough(value: float) -> str:
     return show(float(f"{value:.3g}"))
+
+
+def _ranges(numbers: list[int]) -> list[str]:
+    """Rising numbers, with each run of three or more written as "2 to 11"."""
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    return [text for run in runs for text in ([f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run))]
 
 
 def _firm(result: Result, found: dict[str, Any]) -> str:
@@ -103,7 +111,7 @@ def _about_the_rows(result: Result) -> Iterator[str]:
         )
     if pattern["kind"] == "skewed":
         yield (
-            f"The target is skewed: the spread grows with {target}, so most of the rows that are flagged as outliers "
+            f"The target is skewed: the spread grows with {target}, so many of the rows that are flagged as outliers "
             f"are only large. Run again with --log, which leaves {pattern['flagged_after_log']:,} rows flagged."
         )
     elif pattern["kind"] == "subgroup":
@@ -121,7 +129,7 @@ def _about_the_rows(result: Result) -> Iterator[str]:
         )
 
 
-def _model(result: Result, found: dict[str, Any]) -> str:
+def _model(found: dict[str, Any]) -> str:
     count = len(found["model"]["variables"])
     if not count:
         return "Use the intercept alone, since no variable holds up."
@@ -136,21 +144,22 @@ def _why(result: Result, found: dict[str, Any]) -> str:
         where = (
             some(list(rows["name"]), 5)
             if "name" in rows
-            else f"{place}{'s' * (len(rows) > 1)} {some(list(rows[place]), 10)}"
+            else f"{place}{'s' * (len(rows) > 1)} {some(_ranges(list(rows[place])), 10)}"
         )
         misled = [
             result.label(name) for name in result.config["methods"] if name in result.summary["leverage"]["misled"]
         ]
         return (
             f"The conclusion follows {method}, which resists leverage points: rows that are far out in the variables "
-            f"and off the fit. This table has {len(rows):,} ({where}), and they mislead {listed(misled)}."
+            f"and off the fit. This table has {len(rows):,} ({where}), and they mislead other methods: "
+            f"{listed(misled)}."
         )
     if found["reason"] == "held_out":
         return (
             f"The conclusion follows {method}, because it predicts held-out rows clearly better than the usual choice."
         )
     if found["reason"] == "lopsided":
-        return f"The conclusion follows {method} for that reason."
+        return f"The conclusion follows {method}, because the target has one usual value."
     unbeaten = "no other built-in method predicts clearly better"
     reasons = [unbeaten] * ("held_out" in result.summary and len(result.config["methods"]) > 1)
     if method_settings(result, found["method"])["type"] not in ("lasso", "group_lasso"):

@@ -21,6 +21,7 @@ from shrinkcli.experiments.kinds.selection.statistics import (
     resolution,
     robust_scale,
 )
+from shrinkcli.experiments.kinds.selection.stepwise import stepwise
 
 FIRM_SHARE = 0.6
 FAR = 3.5  # in scales; 1 normal error in 2,000 lies beyond it
@@ -29,7 +30,6 @@ _CORRELATIONS = [0.0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.88, 0.93, 0.96, 0.98, 0.99, 0.
 _ROWS_FOR_CORRELATION = 3000
 _SINGULAR = 1e-9
 _CAUTION = 2  # under dependence the tests are only approximate, so their level is this many times lower
-_FORWARD_STEPS = 5
 
 
 def significance_level(variables: int) -> float:
@@ -64,7 +64,11 @@ def confirmed(data: Data, resampling: Resampling, rows: np.ndarray, model: Model
     if resampling.dependence != "none":
         levels /= _CAUTION
     elif len(inliers) <= 2 * len(data.columns_of()):
-        candidates |= _found_by_forward_search(data, inliers, candidates)
+        singles = data.columns_of(~candidates & (np.bincount(data.table.variable_of) == 1))
+        known, others = data.cells(inliers, data.columns_of(candidates)), data.cells(inliers, singles)
+        found, set_aside = stepwise(known, others, data.y[inliers], is_robust)
+        candidates[data.table.variable_of[singles[found]]] = True
+        inliers = np.delete(inliers, set_aside)
     passed = np.zeros(count, dtype=bool)
     # Useless variables hide some of the dependence, so it is estimated again once they have gone.
     while candidates.any():
@@ -83,36 +87,6 @@ def confirmed(data: Data, resampling: Resampling, rows: np.ndarray, model: Model
         residuals = (data.y - model.fitted + data.table.X @ without)[rows]
         passed[variable] = levels_differ(ranks(residuals), data.levels[variable][rows]) < levels[variable]
     return passed
-
-
-def _found_by_forward_search(data: Data, rows: np.ndarray, variables: np.ndarray) -> np.ndarray:
-    """The single columns that a few steps of forward selection add, as far as they lower the extended BIC.
-
-    On the few rows of a wide table's half, a penalised path often takes in noise before the last true variable.
-    """
-    singles = data.columns_of(~variables & (np.bincount(data.table.variable_of) == 1))
-    known, left = (
-        data.cells(rows, data.columns_of(variables)),
-        np.column_stack([data.cells(rows, singles), data.y[rows]]),
-    )
-    known, left = known - known.mean(axis=0), left - left.mean(axis=0)
-    totals, count, size = np.sum(left**2, axis=0), len(rows), known.shape[1]
-    basis = np.linalg.qr(known)[0]
-    left -= basis @ (basis.T @ left)
-    picks, criteria = [], []
-    for k in range(size, min(size + _FORWARD_STEPS, count // 3, size + len(singles) // 2) + 1):
-        squares = np.einsum("ij,ij->j", left, left)
-        price = k * math.log(count) * count / max(count - k - 2, 1) + 2 * math.log(math.comb(size + len(singles), k))
-        criteria.append(count * math.log(squares[-1] + 1e-18 * totals[-1] + 1e-300) + price)
-        usable = squares[:-1] > _SINGULAR * totals[:-1]
-        if not usable.any():
-            break
-        picks.append(int(np.argmax((left[:, -1] @ left[:, :-1]) ** 2 / np.where(usable, squares[:-1], np.inf))))
-        direction = left[:, picks[-1]] / (math.sqrt(squares[picks[-1]]) or 1.0)
-        left -= np.outer(direction, direction @ left)
-    found = np.zeros_like(variables)
-    found[data.table.variable_of[singles[picks[: int(np.argmin(criteria or [0]))]]]] = True
-    return found
 
 
 def inlier_rows(data: Data, rows: np.ndarray, model: Model, variables: np.ndarray, is_robust: bool) -> np.ndarray:

@@ -78,7 +78,8 @@ class Refits:
         self.failures += [path for path in found.values() if isinstance(path, Failure)]
         paths = {name: path for name, path in found.items() if not isinstance(path, Failure)}
         spread = table.X.std(axis=0)[columns]
-        weight = sum((np.abs(path.coefs).mean(axis=0) * spread for path in paths.values()), np.zeros(len(spread)))
+        sizes = [np.abs(path.coefs).mean(axis=0) * spread for path in paths.values()]
+        weight = sum((own / (own.max() or 1.0) for own in sizes), np.zeros(len(spread)))  # each method has one vote
         shown = np.sort(np.argsort(-weight, kind="stable")[:_MOST_PATHS])
         return [
             pd.DataFrame(
