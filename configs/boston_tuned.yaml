@@ -2,8 +2,8 @@
 kind: selection
 title: Boston housing, self-tuned and held out
 about: >-
-  Scaling, outlier removal and tuning by BIC happen inside each training fold. Every method is scored on the same
-  untouched rows, outliers included.
+  Scaling, outlier removal and tuning by extended BIC happen inside each training fold. Every method is scored on the
+  same untouched rows. Neighbouring rows are neighbouring tracts, so each fold is a stretch of the table.
 paper:
   title: Muthukrishnan and Mahalakshmi, "L1 penalized regression procedures for feature selection" (2018)
   states:  # the report marks every other setting as our choice
@@ -27,15 +27,16 @@ outliers:
   rule: cook           # the paper's
   cutoff: 4/n          # our choice
 methods:               # the paper's six; their default scaling and tuning are our choice
-  lasso: {type: lasso}
-  lad: {type: lad}
-  adaptive_lad: {type: lad, adaptive: true}
-  huber: {type: huber, adaptive: true}
-  lts: {type: sparse_lts}
-  mte: {type: mte, adaptive: true}
+  lasso: {type: lasso, label: Lasso}
+  lad: {type: lad, label: LAD}
+  adaptive_lad: {type: lad, adaptive: true, label: Adaptive LAD}
+  huber: {type: huber, adaptive: true, label: Huber}
+  lts: {type: sparse_lts, label: Sparse LTS}
+  mte: {type: mte, adaptive: true, label: MTE}
 folds: 5               # our choice
 repeats: 5             # our choice
 subsamples: 50         # our choice
+all_shares: true       # our choice: every method is refitted on the halves
 paths: false           # our choice: boston_housing draws them
 
 # The paper's conclusions; judging them on held-out rows is our choice.

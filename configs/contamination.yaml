@@ -15,13 +15,13 @@ data:
   correlation: 0.5
   noise: 1
   shift: 20
-methods:  # each tunes itself by BIC
-  lasso: {type: lasso}
-  lad: {type: lad}
-  adaptive_lad: {type: lad, adaptive: true}
-  huber: {type: huber, adaptive: true}
-  lts: {type: sparse_lts}
-  mte: {type: mte, adaptive: true}
+methods:  # each tunes itself by extended BIC
+  lasso: {type: lasso, label: Lasso}
+  lad: {type: lad, label: LAD}
+  adaptive_lad: {type: lad, adaptive: true, label: Adaptive LAD}
+  huber: {type: huber, adaptive: true, label: Huber}
+  lts: {type: sparse_lts, label: Sparse LTS}
+  mte: {type: mte, adaptive: true, label: MTE}
 sweep:
   data.leverage: [0, 5]
   data.outlier_share: [0, 0.05, 0.1, 0.2, 0.3, 0.4]

@@ -51,8 +51,13 @@ def category_level(variables: int) -> float:
     return 0.02 / max(variables, 4)
 
 
-def confirmed(data: Data, resampling: Resampling, rows: np.ndarray, model: Model, is_robust: bool) -> np.ndarray:
-    """A mask of the variables that pass. One that is kept stays in the fit, but it too must pass to count."""
+def confirmed(
+    data: Data, resampling: Resampling, rows: np.ndarray, model: Model, is_robust: bool, search: bool
+) -> np.ndarray:
+    """A mask of the variables that pass. One that is kept stays in the fit, but it too must pass to count.
+
+    With `search`, a stepwise search adds to the method's selection if the rows are few for the columns.
+    """
     count, ranked = len(data.is_kept), ranks((data.y - model.fitted)[rows])
     candidates, levels = model.selected | data.is_kept, np.full(count, significance_level(count))
     for variable, level_of in data.levels.items():
@@ -63,7 +68,7 @@ def confirmed(data: Data, resampling: Resampling, rows: np.ndarray, model: Model
     inliers = inlier_rows(data, rows, model, candidates, is_robust)
     if resampling.dependence != "none":
         levels /= _CAUTION
-    elif len(inliers) <= 2 * len(data.columns_of()):
+    elif search and len(inliers) <= 2 * len(data.columns_of()):
         singles = data.columns_of(~candidates & (np.bincount(data.table.variable_of) == 1))
         known, others = data.cells(inliers, data.columns_of(candidates)), data.cells(inliers, singles)
         found, set_aside = stepwise(known, others, data.y[inliers], is_robust)

@@ -61,14 +61,14 @@ class Fitter:
         """The same selection, with coefficients that are not shrunk."""
         return attempt(task.name, task.place, self._fit, task, {"relax": True})
 
-    def select(self, task: FitTask) -> np.ndarray | Failure:
+    def select(self, task: FitTask, search: bool = False) -> np.ndarray | Failure:
         """A mask of the variables that the method selects and a test confirms."""
         model = self.relaxed_fit(task)
         if isinstance(model, Failure):
             return model
         if np.isnan(model.intercept):
             return model.selected
-        arguments = self.data, self.resampling, task.rows, model, resists_outliers(task.method)
+        arguments = self.data, self.resampling, task.rows, model, resists_outliers(task.method), search
         return attempt(task.name, task.place, confirmed, *arguments)
 
     def refit(self, task: FitTask, variables: np.ndarray) -> Model | Failure:

@@ -186,7 +186,7 @@ def _count_selections(fitter: Fitter, chunk: tuple[str, FitTask, OutlierRule | N
         if rule:
             rows, failures = _without_outliers(fitter, rule, (rows, place))
             tally.failures += failures
-        if isinstance(selected := fitter.select(task._replace(rows=rows, place=place)), Failure):
+        if isinstance(selected := fitter.select(task._replace(rows=rows, place=place), search=True), Failure):
             tally.failures.append(selected)
         else:
             tally.sums[slot] += selected

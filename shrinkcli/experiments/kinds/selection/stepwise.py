@@ -6,57 +6,79 @@ can be picked like a column, which sets it aside as an outlier.
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-_MOST_STEPS = 25
+_MOST_STEPS = 24
+_ROUNDS = 4
 _DEPENDENT = 1e-9  # the share of a column's sum of squares that the model leaves unexplained
 
 
 def stepwise(known: np.ndarray, X: np.ndarray, y: np.ndarray, may_set_aside: bool) -> tuple[list[int], list[int]]:
-    """The columns of X to add to the known ones, and the rows to set aside: forward steps, then backward ones."""
-    rows, columns = X.shape
-    steps = min(_MOST_STEPS, rows // 3 - known.shape[1], columns // 2)
-    basis = np.linalg.qr(np.column_stack([np.ones(rows), known - known.mean(axis=0)]))[0]
-    X, y = X - X.mean(axis=0), y - y.mean()
-    totals = np.append(np.einsum("ij,ij->j", X, X), np.full(rows, 1.0 if may_set_aside else np.inf))
-    floor = 1e-18 * float(y @ y) + 1e-300
-    X, y = X - basis @ (basis.T @ X), y - basis @ (basis.T @ y)
-
-    def vector(pick: int) -> np.ndarray:
-        return X[:, pick] if pick < columns else (np.arange(rows) == pick - columns) - basis @ basis[pick - columns]
-
-    def criterion(picks: list[int], squares: float) -> float:
-        size = known.shape[1] + len(picks)
-        price = size * math.log(rows) * rows / max(rows - size - 2, 1)
-        variables = known.shape[1] + sum(pick < columns for pick in picks)
-        price += 2 * math.log(math.comb(known.shape[1] + columns, variables) * math.comb(rows, size - variables))
-        return rows * math.log(max(squares, floor)) + price
-
-    # Each candidate's unexplained sum of squares, and its product with the residuals.
-    squares = np.append(np.einsum("ij,ij->j", X, X), 1 - np.sum(basis**2, axis=1))
-    products, directions, picks = np.append(y @ X, y), np.zeros((rows, 0)), []
-    for _ in range(steps):
-        gains = np.divide(products**2, squares, out=np.zeros(len(squares)), where=squares > _DEPENDENT * totals)
-        if gains.max() <= floor:
+    """The columns of X to add to the known ones, and the rows to set aside."""
+    search, columns = _Search(known, X, y, may_set_aside), X.shape[1]
+    steps = min(_MOST_STEPS, len(y) // 3 - known.shape[1], columns // 2)
+    values, start = {(): search.criterion((), float(search.y @ search.y))}, tuple[int, ...]()
+    for _ in range(_ROUNDS):  # each goes on from the strongest picks of the last
+        tried = dict(search.backward(search.forward(start, steps)))
+        values |= tried
+        start, before = next((picks for picks in tried if 3 * len(picks) <= steps), ()), start
+        if start == before:
             break
-        picks.append(int(gains.argmax()))
-        direction = vector(picks[-1]) - directions @ (directions.T @ vector(picks[-1]))
-        direction /= np.linalg.norm(direction)
-        along = np.append(direction @ X, direction)
-        squares, products = squares - along**2, products - along * (direction @ y)
-        directions = np.column_stack([directions, direction])
-
-    best, least = list[int](), criterion([], float(y @ y))
-    picked = np.column_stack([np.zeros((rows, 0)), *map(vector, picks)])
-    while picks:
-        inverse = np.linalg.pinv(picked / np.linalg.norm(picked, axis=0))
-        coef = inverse @ y
-        if (
-            value := criterion(picks, float(np.sum((y - picked / np.linalg.norm(picked, axis=0) @ coef) ** 2)))
-        ) < least:
-            best, least = picks.copy(), value
-        weakest = int(np.argmin(coef**2 / np.sum(inverse**2, axis=1)))
-        picked = np.delete(picked, weakest, axis=1)
-        del picks[weakest]
+    best = min(values, key=values.__getitem__)
     return [pick for pick in best if pick < columns], [pick - columns for pick in best if pick >= columns]
+
+
+class _Search:
+    """Works on what the known columns leave unexplained. A pick past the last column of X is a row."""
+
+    def __init__(self, known: np.ndarray, X: np.ndarray, y: np.ndarray, may_set_aside: bool) -> None:
+        (self._rows, self._columns), self._known = X.shape, known.shape[1]
+        self._basis = basis = np.linalg.qr(np.column_stack([np.ones(len(y)), known - known.mean(axis=0)]))[0]
+        X, y = X - X.mean(axis=0), y - y.mean()
+        totals = np.append(np.einsum("ij,ij->j", X, X), np.full(len(y), 1.0 if may_set_aside else np.inf))
+        self._least_squares, self._floor = _DEPENDENT * totals, 1e-18 * float(y @ y) + 1e-300
+        self._X, self.y = X - basis @ (basis.T @ X), y - basis @ (basis.T @ y)
+        self._squares = np.append(np.einsum("ij,ij->j", self._X, self._X), 1 - np.sum(basis**2, axis=1))
+
+    def criterion(self, picks: tuple[int, ...], squares: float) -> float:
+        rows, size = self._rows, self._known + len(picks)
+        variables = self._known + sum(pick < self._columns for pick in picks)
+        models = math.comb(self._known + self._columns, variables) * math.comb(rows, size - variables)
+        price = size * math.log(rows) * rows / max(rows - size - 2, 1) + 2 * math.log(models)
+        return rows * math.log(max(squares, self._floor)) + price
+
+    def forward(self, start: tuple[int, ...], steps: int) -> tuple[int, ...]:
+        """After those of `start`, pick what lowers the residual sum of squares most."""
+        squares, products = self._squares, np.append(self.y @ self._X, self.y)
+        directions, picks = np.zeros((self._rows, 0)), list(start)
+        for step in range(steps):
+            if step >= len(start):
+                gains = np.divide(products**2, squares, out=np.zeros(len(squares)), where=squares > self._least_squares)
+                if gains.max() <= self._floor:
+                    break
+                picks.append(int(gains.argmax()))
+            direction = self._vector(picks[step])
+            direction = direction - directions @ (directions.T @ direction)
+            direction /= np.linalg.norm(direction)
+            along = np.append(direction @ self._X, direction)
+            squares, products = squares - along**2, products - along * (direction @ self.y)
+            directions = np.column_stack([directions, direction])
+        return tuple(picks)
+
+    def backward(self, picks: tuple[int, ...]) -> Iterator[tuple[tuple[int, ...], float]]:
+        """Drop the weakest pick again and again, and yield each model with its criterion."""
+        picked = np.column_stack([*map(self._vector, picks), self.y])
+        picked[:, :-1] /= np.linalg.norm(picked[:, :-1], axis=0)
+        while picks:
+            picked = np.linalg.qr(picked, mode="r")
+            yield picks, self.criterion(picks, float(picked[-1, -1] ** 2))
+            inverse = np.linalg.inv(picked[:-1, :-1])
+            weakest = int(np.argmin((inverse @ picked[:-1, -1]) ** 2 / np.sum(inverse**2, axis=1)))
+            picked, picks = np.delete(picked, weakest, axis=1), picks[:weakest] + picks[weakest + 1 :]
+
+    def _vector(self, pick: int) -> np.ndarray:
+        if (row := pick - self._columns) < 0:
+            return self._X[:, pick]
+        return np.asarray((np.arange(self._rows) == row) - self._basis @ self._basis[row])
