@@ -209,7 +209,9 @@ def _selection_table(result: Result) -> TextTable:
     how = "Error is the median squared error on the rows that were fitted."
     if "conclusion" in result.summary:
         how = f"Each method's own choice from one fit, with no test of its stability. {how}"
-        how += " These fits take the rows to be independent, so they select too much." * (_dependence(result) != "none")
+        how += " These fits take the rows to be independent, so they may select too much." * (
+            _dependence(result) != "none"
+        )
     if result.config["published"]:
         header += ["Published", "Its error", "Ours against it"]
     if result.config["published_sizes"]:

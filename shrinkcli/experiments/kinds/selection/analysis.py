@@ -11,13 +11,13 @@ from shrinkcli.experiments.evidence import Evidence, Measure, Subject
 from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.failures import Failure
 from shrinkcli.experiments.kinds.selection.conclusion import (
+    MODEL_SHARE,
     Candidates,
     Followed,
     comparison,
     firm_and_possible,
     model_record,
 )
-from shrinkcli.experiments.kinds.selection.confirmation import FIRM_SHARE
 from shrinkcli.experiments.kinds.selection.correlation import correlation, correlations
 from shrinkcli.experiments.kinds.selection.data import MOST_LEVELS, Data, Model
 from shrinkcli.experiments.kinds.selection.dependence import neighbours_depend
@@ -218,7 +218,7 @@ class Analysis:
         if isinstance(confirmed, Failure):
             self._evidence.failures.append(confirmed)
             return None
-        model = self._fitter.refit(task, confirmed if shares is None else confirmed | (shares >= FIRM_SHARE))
+        model = self._fitter.refit(task, confirmed if shares is None else confirmed | (shares >= MODEL_SHARE))
         if isinstance(model, Failure):
             self._evidence.failures.append(model._replace(place="the refit without a penalty"))
             return None

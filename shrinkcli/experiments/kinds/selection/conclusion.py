@@ -15,6 +15,7 @@ from shrinkcli.experiments.storage.digits import Exact
 from shrinkcli.regression import SparseLTS
 
 POSSIBLE_SHARE = 0.3
+MODEL_SHARE = 0.5  # selected this often, a variable is in the model even if the fit on all rows drops it
 # Huber comes first: it resists outliers in y, and loses almost nothing without them.
 _PREFERENCE = ["huber", "mte", "composite_quantile", "lad", "exponential_squared", "l2_distance", "sparse_lts"]
 _WORTH_SWITCHING = 0.02  # of the held-out error

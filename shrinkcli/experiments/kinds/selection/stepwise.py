@@ -11,7 +11,6 @@ from collections.abc import Iterator
 import numpy as np
 
 _MOST_STEPS = 24
-_ROUNDS = 4
 _DEPENDENT = 1e-9  # the share of a column's sum of squares that the model leaves unexplained
 
 
@@ -19,13 +18,7 @@ def stepwise(known: np.ndarray, X: np.ndarray, y: np.ndarray, may_set_aside: boo
     """The columns of X to add to the known ones, and the rows to set aside."""
     search, columns = _Search(known, X, y, may_set_aside), X.shape[1]
     steps = min(_MOST_STEPS, len(y) // 3 - known.shape[1], columns // 2)
-    values, start = {(): search.criterion((), float(search.y @ search.y))}, tuple[int, ...]()
-    for _ in range(_ROUNDS):  # each goes on from the strongest picks of the last
-        tried = dict(search.backward(search.forward(start, steps)))
-        values |= tried
-        start, before = next((picks for picks in tried if 3 * len(picks) <= steps), ()), start
-        if start == before:
-            break
+    values = {(): search.criterion((), float(search.y @ search.y))} | dict(search.backward(search.forward(steps)))
     best = min(values, key=values.__getitem__)
     return [pick for pick in best if pick < columns], [pick - columns for pick in best if pick >= columns]
 
@@ -49,17 +42,16 @@ class _Search:
         price = size * math.log(rows) * rows / max(rows - size - 2, 1) + 2 * math.log(models)
         return rows * math.log(max(squares, self._floor)) + price
 
-    def forward(self, start: tuple[int, ...], steps: int) -> tuple[int, ...]:
-        """After those of `start`, pick what lowers the residual sum of squares most."""
+    def forward(self, steps: int) -> tuple[int, ...]:
+        """Pick, again and again, what lowers the residual sum of squares most."""
         squares, products = self._squares, np.append(self.y @ self._X, self.y)
-        directions, picks = np.zeros((self._rows, 0)), list(start)
-        for step in range(steps):
-            if step >= len(start):
-                gains = np.divide(products**2, squares, out=np.zeros(len(squares)), where=squares > self._least_squares)
-                if gains.max() <= self._floor:
-                    break
-                picks.append(int(gains.argmax()))
-            direction = self._vector(picks[step])
+        directions, picks = np.zeros((self._rows, 0)), list[int]()
+        for _ in range(steps):
+            gains = np.divide(products**2, squares, out=np.zeros(len(squares)), where=squares > self._least_squares)
+            if gains.max() <= self._floor:
+                break
+            picks.append(int(gains.argmax()))
+            direction = self._vector(picks[-1])
             direction = direction - directions @ (directions.T @ direction)
             direction /= np.linalg.norm(direction)
             along = np.append(direction @ self._X, direction)
