@@ -2,15 +2,9 @@
 
 import numpy as np
 
-from shrinkcli.core.arrays import Floats as Floats
-from shrinkcli.core.arrays import Indices as Indices
+from shrinkcli.core.arrays import Floats
 from shrinkcli.core.jit import kernel
-from shrinkcli.core.vectors import add_products as add_products
-from shrinkcli.core.vectors import inner as inner
 from shrinkcli.core.vectors import subtract_rows
-
-Flag = np.bool_
-subtract_columns = subtract_rows
 
 
 @kernel
