@@ -50,7 +50,8 @@ _FIXED = {"text.usetex": False, "text.parse_math": False, "axes.formatter.use_ma
 
 def read_styles(names: Sequence[str]) -> dict[str, Any]:
     """Matplotlib's settings for each of our styles, matplotlib's styles or style files, laid over each other."""
-    known, settings = _STYLES | matplotlib.style.library, dict[str, Any]()
+    known: dict[str, Any] = _STYLES | matplotlib.style.library
+    settings: dict[str, Any] = {}
     for name in names:
         if name in known and not Path(name).is_file():
             settings |= dict(known[name])

@@ -9,7 +9,9 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 
 
 def test_curves_and_summary_match_batch_least_squares(shrink):
-    summary = shrink.run(runs=3, samples=50, extra_curves=["erle_db", "support_recovery"])
+    summary = shrink.run(
+        "--set", "methods.rls.delta=0.01", runs=3, samples=50, extra_curves=["erle_db", "support_recovery"]
+    )
     errors, distances, powers = np.zeros((3, 3, 50))
     for run in range(3):
         X, d, plant = next(FaultySensors(sensors=8, faulty=[2]).draw(np.random.default_rng(stream(1, run)), 50))

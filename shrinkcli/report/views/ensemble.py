@@ -123,7 +123,8 @@ def _levels_table(result: Result, intervals: str) -> TextTable:
         + (f", counted after sample {level['after']:,}" if level["after"] else "")
         for name, level in levels.items()
     ]
-    note = f"The samples that the mean curve needs to get below the level and stay there, {intervals}. {'; '.join(meanings)}."
+    note = f"The samples that the mean curve needs to get below the level and stay there, {intervals}."
+    note += f" {'; '.join(meanings)}."
     return TextTable("Samples to reach each level", ["Method", *levels], rows, note, file="levels")
 
 
