@@ -3,6 +3,7 @@
 import argparse
 import collections
 import time
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +86,12 @@ def clicks(rng, scene):
     return scene.x, d + 30 * d.std() * rng.standard_normal(len(d)) * (rng.random(len(d)) < 10 ** rng.uniform(-4, -2))
 
 
+def mild_distortion(rng, scene):
+    """A loudspeaker that compresses its highest peak by a tenth."""
+    peak = np.abs(scene.x).max()
+    return scene.x, scene.output(rng, x=np.tanh(0.58 * scene.x / peak) * peak / 0.58)
+
+
 def swapped(rng, scene):
     return scene.output(rng, delay=scene.delay + 5), scene.x
 
@@ -122,7 +129,7 @@ def steady_tones(rng, scene):
     return x, scene.output(rng, x=x)
 
 
-GOOD = [plain, excerpt_on_offsets, output_leads, double_talk, clicks]
+GOOD = [plain, excerpt_on_offsets, output_leads, double_talk, clicks, mild_distortion]
 BAD = {
     swapped: "swapped",
     unrelated: "unexplained",
@@ -134,7 +141,7 @@ BAD = {
 
 
 def trial(kind, seed, number):
-    rng = np.random.default_rng([seed, number, [*GOOD, *BAD].index(kind)])
+    rng = np.random.default_rng([seed, number, zlib.crc32(kind.__name__.encode())])
     scene = scene_of(rng, [*INPUTS, made.sweep] if kind is plain else INPUTS)
     x, d, *taps = kind(rng, scene)
     estimate = estimate_response(Signal(x), Signal(d), *taps)

@@ -14,6 +14,7 @@ from shrinkcli.response.length import Extent, echo_energy, find_extent, placed, 
 from shrinkcli.response.pair import Pair
 from shrinkcli.response.path_change import LEAST_CHANGE, PathChange, find_path_change
 from shrinkcli.response.signals import Signal
+from shrinkcli.response.spikes import without_spikes
 
 STEPS = 5
 
@@ -31,6 +32,7 @@ class Estimate:
     path_change: PathChange | None
     drift: Drift | None
     swapped: bool
+    spikes: int
 
     @property
     def weights(self) -> np.ndarray:
@@ -52,6 +54,7 @@ def estimate_response(
     x: Signal, d: Signal, taps: int | None = None, progress: Callable[[int], object] = lambda done: None
 ) -> Estimate:
     """`progress` hears how many of the `STEPS` are done."""
+    d, spikes = without_spikes(d, x)
     pair = Pair(x, d)
     progress(1)
     extent = find_extent(pair)
@@ -60,7 +63,7 @@ def estimate_response(
     whole = fit_lags(extent, extent.lags, try_lasso=taps is None)
     fit = whole if taps is None else fit_lags(extent, placed(extent, taps), try_lasso=True)
     progress(3)
-    change = find_path_change(whole.weighting, whole.model, extent.searched)
+    change = find_path_change(whole.weighting, whole.least_squares, extent.searched)
     progress(4)
     # A drift is one way for the path to change. Without that sign, a sweep's group delay would pass for one.
     drift = find_drift(pair) if change or whole.held_out_erle < 2 else None
@@ -68,9 +71,8 @@ def estimate_response(
         change = None
     swapped = not drift and is_swapped(pair, whole)
     bands = survey_bands(fit.weighting, fit.model)
-    return Estimate(
-        pair, fit, extent, bands, whole.held_out_erle, _share_cut_off(extent, whole, fit), change, drift, swapped
-    )
+    cut_off = _share_cut_off(extent, whole, fit)
+    return Estimate(pair, fit, extent, bands, whole.held_out_erle, cut_off, change, drift, swapped, spikes)
 
 
 def _share_cut_off(extent: Extent, whole: Fit, fit: Fit) -> float:

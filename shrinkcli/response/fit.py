@@ -6,18 +6,19 @@ import numpy as np
 
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.response.convolution import Lags
-from shrinkcli.response.least_squares import Problem, robust_fit
+from shrinkcli.response.least_squares import robust_fit, solved
 from shrinkcli.response.length import Extent
 from shrinkcli.response.model import Model
 from shrinkcli.response.signals import block_means
-from shrinkcli.response.sparse import better_lasso, lasso_is_quick
+from shrinkcli.response.sparse import better_lasso, can_try_lasso
 from shrinkcli.response.weighting import Weighting, reweighted
 
 
 class Fit(NamedTuple):
     model: Model
+    least_squares: Model
     weighting: Weighting
-    """With this model's residual."""
+    """With the least-squares residual, which has none of the lasso's bias."""
     held_out_erle: float
     """The output's power over the residual's, on rows that a second fit did not see."""
     lasso: str = "not tried"
@@ -28,10 +29,11 @@ def fit_lags(extent: Extent, lags: Lags, try_lasso: bool) -> Fit:
     pair, model, weighting = extent.weighting.pair, extent.trial, extent.weighting
     if not lags.holds(extent.lags):
         model, weighting = robust_fit(pair, lags, model, weighting)
-    model = Problem(weighting, lags, model).solve()
+    model = least_squares = solved(weighting, lags, model)[1]
     training, held_out = weighting.split(lags.taps)
-    on_training, lasso = Problem(training, lags, model).solve(), "not tried"
-    if try_lasso and lasso_is_quick(weighting, lags):
+    # From zero, or what only the held-out rows determine would stay in the weights.
+    on_training, lasso = solved(training, lags, model, from_zero=True)[1], "not tried"
+    if try_lasso and can_try_lasso(weighting, lags):
         try:
             choice = better_lasso(weighting, on_training)
         except ConvergenceError:
@@ -39,7 +41,7 @@ def fit_lags(extent: Extent, lags: Lags, try_lasso: bool) -> Fit:
         else:
             lasso = "chosen" if choice else "not chosen"
         on_training, model = choice or (on_training, model)
-    return Fit(model, reweighted(pair, model), _erle(held_out, on_training), lasso)
+    return Fit(model, least_squares, reweighted(pair, least_squares), _erle(held_out, on_training), lasso)
 
 
 def _erle(weighting: Weighting, model: Model) -> float:

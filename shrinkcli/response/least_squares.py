@@ -7,6 +7,7 @@ update). It is negligible in the bands that the input determines, and draws the 
 pass over the recording. The preconditioner is the input's Toeplitz autocorrelation matrix, so few are needed.
 """
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -22,19 +23,20 @@ from shrinkcli.response.weighting import Weighting, reweighted
 
 # Iteration stops when the distance to the minimiser, squared, is this share of the error that the noise causes.
 FINE, ROUGH = 1e-3, 1e-1
-_LEAST_RIDGE, _FIRST_RIDGE, _MOST_RIDGE = 1e-10, 1e-5, 10.0  # of the input's energy
-_ROUND_OFF = 1e-15  # of the output's power
-_MOST_ITERATIONS, _ROUGH_ITERATIONS, _MOST_ROUNDS = 2000, 12, 10
+_LEAST_RIDGES, _FIRST_RIDGE, _MOST_RIDGE = (1e-10, 1e-7, 1e-4), 1e-5, 10.0  # of the input's energy
+_ROUND_OFF = 1e-12  # of the output's power
+_MOST_ITERATIONS, _ROUGH_ITERATIONS, _MOST_ROUNDS = 300, 12, 10
 
 
 class Problem:
     """The normal equations for some lags and row weights. `guess` sets the ridge, and is where iteration starts."""
 
-    def __init__(self, weighting: Weighting, lags: Lags, guess: Model) -> None:
+    def __init__(self, weighting: Weighting, lags: Lags, guess: Model, least_ridge: float = _LEAST_RIDGES[0]) -> None:
         self.weighting, self.lags, self.guess, self.pair = weighting, lags, guess.on(lags), weighting.pair
         self.rows = self.pair.usable_rows(lags)
         self.input_column = weighting.coverage * self.pair.autocorrelation(lags.taps)
         self.ridge = self._ridge()
+        self.ridge[0] += least_ridge * self.input_column[0]
         self.column = self.input_column + np.pad(self.ridge, (0, lags.taps - len(self.ridge)))
         """The first column of a Toeplitz matrix that is close to XᵀVX + Λ."""
 
@@ -42,10 +44,10 @@ class Problem:
     def inverse(self) -> ToeplitzInverse:
         return ToeplitzInverse(self.column)
 
-    def solve(self, tolerance: float = FINE) -> Model:
+    def solve(self, tolerance: float = FINE, from_zero: bool = False) -> Model:
         """A rough solution is only the start of another, so it need not converge."""
         convolution = Convolution(self.pair.x.read, self.lags, *self.rows, cached=True)
-        solution = np.append(self.guess.weights, self.guess.intercept)
+        solution = np.append(self.guess.weights, self.guess.intercept) * (not from_zero)
         gradient, loss, total_weight = self._pass(convolution, solution, self.pair.d)
         direction, product = np.zeros(len(solution)), 1.0
         for _ in range(_MOST_ITERATIONS if tolerance < ROUGH else _ROUGH_ITERATIONS):
@@ -91,8 +93,18 @@ class Problem:
             ridge = self.weighting.noise_power * taps * max(np.mean(spectrum / (spectrum + ridge)), 1 / taps) / size
         colour = irfft(noise / noise.mean())[: min(taps, len(noise) - 1)]
         column = min(ridge, _MOST_RIDGE * energy) / 2 * colour
-        column[0] = 2 * column[0] + _LEAST_RIDGE * energy
+        column[0] *= 2
         return column
+
+
+def solved(weighting: Weighting, lags: Lags, guess: Model, from_zero: bool = False) -> tuple[Problem, Model]:
+    """A narrow band without noise leaves the equations too near to singular. Then the least ridge is raised."""
+    for least_ridge in _LEAST_RIDGES[:-1]:
+        with suppress(ConvergenceError):
+            problem = Problem(weighting, lags, guess, least_ridge)
+            return problem, problem.solve(from_zero=from_zero)
+    problem = Problem(weighting, lags, guess, _LEAST_RIDGES[-1])
+    return problem, problem.solve(from_zero=from_zero)
 
 
 def robust_fit(pair: Pair, lags: Lags, model: Model, weighting: Weighting) -> tuple[Model, Weighting]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 
 from shrinkcli.response.convolution import Lags, Reader, cross_correlation
-from shrinkcli.response.least_squares import Problem, robust_fit
+from shrinkcli.response.least_squares import Problem, robust_fit, solved
 from shrinkcli.response.model import Model
 from shrinkcli.response.pair import MAX_TAPS, Pair
 from shrinkcli.response.signals import Floats, block_means
@@ -37,13 +37,12 @@ class Extent(NamedTuple):
 
 
 def find_extent(pair: Pair) -> Extent:
-    taps = min(_FIRST_TAPS, pair.most_taps)
+    taps = min(_FIRST_TAPS, pair.most_taps, pair.rows // 8 + 1)
     lags = Lags(pair.delay - taps // 4, pair.delay - taps // 4 + taps)
     model, weighting = Model(lags.first, np.zeros(taps)), Weighting(pair)
     for _ in range(_MOST_WIDENINGS):
         model, weighting = robust_fit(pair, lags, model, weighting)
-        problem = Problem(weighting, lags, model)
-        model = problem.solve(1e-2)
+        problem, model = solved(weighting, lags, model)
         needed = trimmed(problem, model)
         searched = needed.joined(_lags_in_residual(weighting))
         wanted = _with_room(searched, lags)
@@ -63,7 +62,10 @@ def trimmed(problem: Problem, model: Model) -> Lags:
     """Drop taps from both ends for as long as a refit without them is as good, but for chance. The bulk delay stays."""
     column, first, weights = problem.column, model.first, model.weights
     rhs = toeplitz_times(column, weights)
-    noise_power = max(problem.weighting.noise_spectrum().mean(), _NEGLIGIBLE * (weights @ rhs))
+    # With few rows, the fit hides some of the noise, and its taps vary more than the Toeplitz matrix says.
+    spare_rows = max(problem.rows[1] - problem.rows[0] - len(weights), 1)
+    inflation = max(1.0, problem.pair.rows / spare_rows) * (1 + len(weights) / spare_rows)
+    noise_power = max(inflation * problem.weighting.noise_spectrum().mean(), _NEGLIGIBLE * (weights @ rhs))
     worth = np.cumsum(explained_by_order(column, rhs) / noise_power - _TAP_COST)
     peak = int(np.clip(problem.pair.delay - first, 0, len(weights) - 1))
     stop = first + peak + 1 + int(worth[peak:].argmax())

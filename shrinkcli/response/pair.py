@@ -6,7 +6,7 @@ import numpy as np
 
 from shrinkcli.response.convolution import Lags, cross_correlation
 from shrinkcli.response.delay import CONVINCING, bulk_delay, period_of
-from shrinkcli.response.signals import Floats, Signal
+from shrinkcli.response.signals import Floats, Signal, stretches
 from shrinkcli.response.spectra import Whitened
 
 MAX_TAPS = 65_536
@@ -43,6 +43,15 @@ class Pair:
         stop = len(self.x) + (lags.stop if self.x.ends_at_rest else lags.first)
         start, stop = max(start, self.span[0]), min(stop, self.span[1])
         return (start, stop) if stop - start >= 1.5 * lags.taps else self.overlap
+
+    def is_one_pulse(self) -> bool:
+        """Whether about one sample holds the input's energy."""
+        if self.x.range**2 < self.x.level**2 * self.input_power * self.rows / 16:
+            return False
+        return (
+            sum(np.sum(self.aligned_input(*rows) ** 4) for rows in stretches(*self.overlap))
+            > self.autocorrelation(1)[0] ** 2 / 2
+        )
 
     @cached_property
     def input_power(self) -> float:

@@ -9,67 +9,129 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.response.convolution import Lags, Reader, cross_correlation
+from shrinkcli.response.convolution import Lags, cross_correlation
 from shrinkcli.response.least_squares import Problem
 from shrinkcli.response.length import echo_energy
 from shrinkcli.response.model import Model
-from shrinkcli.response.signals import Floats, stretches
+from shrinkcli.response.signals import CHUNK, Floats, block_means, stretches
 from shrinkcli.response.weighting import Weighting
 
 _MOST_CELLS, _FEWEST_CELLS, _LEAST_CELL = 128, 16, 64
 _MOST_NUMBERS = 2**21
+_AT_AN_END, _LEAST_INPUT = 0.04, 0.02  # of the input's energy
 _FEWEST_PAIRS = 40
 _SIGNIFICANT = 5.5  # standard deviations
 LEAST_CHANGE = 10**-2.7  # of the echo's energy
 
 
 class PathChange(NamedTuple):
-    rows: list[int]
-    """Where the stretch begins and ends in which the path differs, unless the recording does so there too."""
     size: float
     """The energy of the difference in echo, as a share of the echo's."""
-    significance: float
+    rows: list[int]
+    """Where the stretch begins and ends in which the path differs, unless the recording does so there too."""
+
+
+class _Interval(NamedTuple):
+    first: int
+    stop: int
+    size: float
 
 
 def find_path_change(weighting: Weighting, model: Model, lags: Lags) -> PathChange | None:
-    """A change that is no chance, though it may be too small to matter. `weighting` holds this model's residual."""
+    """A change that is no chance, though it may be too small to matter. `weighting` holds this model's residual.
+
+    A correction to every tap finds any change, given enough samples. One to the gain and the delay alone needs few.
+    """
     pair, problem = weighting.pair, Problem(weighting, lags, model)
     start, stop = max(problem.rows[0], pair.overlap[0]), min(problem.rows[1], pair.overlap[1])
-    count = min(_MOST_CELLS, (stop - start) // _LEAST_CELL, max(_MOST_NUMBERS // lags.taps, 48))
-    if count < _FEWEST_CELLS:
+    edges = _cell_edges(weighting, model, start, stop, min(_MOST_CELLS, max(_MOST_NUMBERS // lags.taps, 48)))
+    if len(edges) <= _FEWEST_CELLS:
         return None
-    edges = np.linspace(start, stop, count + 1).astype(int)
+    cells = [_cell(weighting, model, lags, *rows) for rows in pairwise(edges)]
+    by_tap, sums = np.array([cell[0] for cell in cells]), np.array([cell[1] for cell in cells])
+    del cells
+    by_shape, weighted_energies, energies = sums[:, 0, :2], sums[:, 1], sums[:, 2]
+    totals = energies.sum(axis=0) + 1e-300
+    shares = (weighted_energies / totals).max(axis=1)
+    activity, found = np.r_[0.0, np.cumsum(energies[:, 2])] / totals[2], []
+    if interval := _best_interval((by_shape / totals[:2]) @ by_shape.T / totals[0], shares, activity):
+        found.append(interval)
+    corrections = weighting.coverage * np.array([problem.inverse.times(gradient) for gradient in by_tap])
+    if interval := _best_interval(by_tap @ corrections.T / totals[0], shares, activity):
+        inside = slice(interval.first, interval.stop)
+        correction = Model(lags.first, corrections[inside].sum(axis=0))
+        focus = _weighted_energy(weighting, correction, edges[interval.first], edges[interval.stop])
+        focus /= shares[inside].sum() * echo_energy(pair, correction.weights)
+        # Where an interval has a band to itself, as in a sweep, its correction is not diluted as the size assumes.
+        found.append(interval._replace(size=interval.size / max(focus, 1.0)))
+    if not found:
+        return None
+    first, last, size = next((one for one in found if one.size > LEAST_CHANGE), found[0])
+    return PathChange(float(size), [edges[at] for at in (first, last) if _AT_AN_END < activity[at] < 1 - _AT_AN_END])
+
+
+def _cell_edges(weighting: Weighting, model: Model, start: int, stop: int, count: int) -> list[int]:
+    """Cells of about equal energy in the input and the echo. A cell of silence would show nothing of the chance."""
+    pair, step = weighting.pair, max((stop - start) // (16 * count), 16)
+    pieces = []
+    for first, last in stretches(start, stop, step * max(CHUNK // step, 1)):
+        echo = pair.d.read(first, last) - model.intercept - weighting.read_residual(first, last)
+        pieces.append([block_means(signal**2, step) for signal in (echo, pair.aligned_input(first, last))])
+    if not pieces:
+        return []
+    energies = np.concatenate(pieces, axis=1)
+    # A root evens out loud and soft passages, which both inform once the rows are weighted.
+    worth = np.sqrt((energies / (energies.mean(axis=1, keepdims=True) + 1e-300)).sum(axis=0))
+    worth = np.maximum(worth - 0.15, 0)
+    edges, gathered, enough = [start], 0.0, worth.sum() / count
+    for end, amount in zip(range(start + step, stop - _LEAST_CELL, step), worth.tolist(), strict=False):
+        gathered += amount
+        if gathered >= 0.97 * enough and end - edges[-1] >= _LEAST_CELL:
+            edges.append(end)
+            gathered = 0.0
+    return [*edges[: len(edges) - (gathered < enough / 2 and len(edges) > 1)], stop]
+
+
+def _cell(weighting: Weighting, model: Model, lags: Lags, start: int, stop: int) -> tuple[Floats, Floats]:
+    """The weighted residual's product with each tap's input, and three sums for the echo, its slope and the input.
+
+    The sums are the same product, the weighted energy and the energy. A cell has its own offset, which may wander.
+    """
+    pair, pieces, sums = weighting.pair, list(stretches(start, stop)), np.zeros((3, 3))
+    total = sum(weighting.read(*piece) @ weighting.read_residual(*piece) for piece in pieces)
+    offset = total / sum(weighting.read(*piece).sum() for piece in pieces)
 
     def weighted_residual(first: int, last: int) -> Floats:
-        return weighting.read(first, last) * weighting.read_residual(first, last)
+        return weighting.read(first, last) * (weighting.read_residual(first, last) - offset)
 
-    gradients, shares, echo = np.empty((count, lags.taps)), np.zeros(count), 1e-300
-    for cell, rows in enumerate(pairwise(edges)):
-        gradients[cell] = cross_correlation(pair.x.read, weighted_residual, lags, *rows)
-        for piece in stretches(*rows):
-            predicted = pair.d.read(*piece) - model.intercept - weighting.read_residual(*piece)
-            shares[cell] += weighting.read(*piece) @ predicted**2
-            echo += predicted @ predicted
-    shares /= echo
-    agreement = weighting.coverage * np.array([gradients @ problem.inverse.times(one) for one in gradients])
+    for piece in pieces:
+        echo = pair.d.read(*piece) - model.intercept - weighting.read_residual(*piece)
+        signals = np.array([echo, np.gradient(echo) if len(echo) > 1 else [0.0], pair.aligned_input(*piece)])
+        squares = signals**2
+        sums += signals @ weighted_residual(*piece), squares @ weighting.read(*piece), squares.sum(axis=1)
+    return cross_correlation(pair.x.read, weighted_residual, lags, start, stop), sums
+
+
+def _weighted_energy(weighting: Weighting, model: Model, start: int, stop: int) -> float:
+    chunks = model.residuals(weighting.pair, start, stop)
+    return float(sum(weighting.read(first, last) @ echo**2 for first, last, echo, _ in chunks))
+
+
+def _best_interval(agreement: Floats, shares: Floats, activity: Floats) -> _Interval | None:
+    """Among the intervals of cells that agree beyond chance, the one whose own response would lower the error most."""
     # Neighbours share coloured noise, so only cells further apart are compared.
-    apart = np.abs(np.subtract.outer(np.arange(count), np.arange(count))) > 1
+    apart = np.abs(np.subtract.outer(np.arange(len(shares)), np.arange(len(shares)))) > 1
     total, pairs = _interval_sums(agreement * apart), _interval_sums(np.outer(shares, shares) * apart)
     with np.errstate(divide="ignore", invalid="ignore"):
-        significance = _normal_score(total, agreement, shares, apart)
-        size = total / pairs / echo_energy(pair, model.weights)
-    changed = (significance > _SIGNIFICANT) & (pairs > 0)
-    if not changed.any():
-        return None
-    if (large := changed & (size > LEAST_CHANGE)).any():
-        changed = large
-    # The interval whose own response would lower the weighted error most.
-    sums = np.r_[0.0, np.cumsum(shares)]
-    gain = np.where(changed, size * (sums[None, :] - sums[:, None]), -np.inf)
-    first, last = np.unravel_index(gain.argmax(), gain.shape)
-    activity = np.r_[0.0, np.cumsum([_energy(pair.aligned_input, *rows) for rows in pairwise(edges)])]
-    rows = [int(edges[at]) for at in (first, last) if 0.04 < activity[at] / activity[-1] < 0.96]
-    return PathChange(rows, float(size[first, last]), float(significance[first, last]))
+        changed, size = (_normal_score(total, agreement, shares, apart) > _SIGNIFICANT) & (pairs > 0), total / pairs
+        changed &= activity[None, :] - activity[:, None] > _LEAST_INPUT
+        if not changed.any():
+            return None
+        if (large := changed & (size > LEAST_CHANGE)).any():
+            changed = large
+        weight = np.cumsum(np.triu(np.tile(np.r_[0.0, shares], (len(shares) + 1, 1)), 1), axis=1)
+        first, stop = np.unravel_index(np.where(changed, size * weight, -np.inf).argmax(), size.shape)
+    return _Interval(int(first), int(stop), float(size[first, stop]))
 
 
 def _normal_score(total: Floats, agreement: Floats, shares: Floats, apart: np.ndarray) -> Floats:
@@ -89,10 +151,6 @@ def _normal_score(total: Floats, agreement: Floats, shares: Floats, apart: np.nd
     spread = np.sqrt(2 / (9 * freedom))
     score = (np.cbrt(1 + total / np.sqrt(squares * freedom)) - 1 + spread**2) / spread
     return np.where(_interval_sums(1.0 * apart) >= _FEWEST_PAIRS, score, 0.0)
-
-
-def _energy(read: Reader, start: int, stop: int) -> float:
-    return float(sum(np.sum(read(*piece) ** 2) for piece in stretches(start, stop)))
 
 
 def _interval_sums(matrix: Floats) -> Floats:

@@ -51,8 +51,9 @@ class LassoChoice(NamedTuple):
     on_all: Model
 
 
-def lasso_is_quick(weighting: Weighting, lags: Lags) -> bool:
-    if lags.taps > _MOST_TAPS:
+def can_try_lasso(weighting: Weighting, lags: Lags) -> bool:
+    """Whether it takes only seconds, and held-out rows can judge it."""
+    if lags.taps > _MOST_TAPS or weighting.pair.is_one_pulse():
         return False
     changes = sum(
         np.count_nonzero(np.diff(part.read(start, stop)))

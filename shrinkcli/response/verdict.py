@@ -35,6 +35,8 @@ class Verdict:
         estimate, pair = self._estimate, self._estimate.pair
         if estimate.fit.lasso == "failed":
             yield "The lasso did not converge on this input, so the response is the least-squares one."
+        if estimate.spikes:
+            yield f"Spikes far beyond any echo were removed from the output: {estimate.spikes:,} of its samples."
         if self.doubts:
             return
         if estimate.delay < 0:
@@ -60,6 +62,12 @@ class Verdict:
                 "narrow_band",
                 f"The input is only {tones}. That determines the gain and phase at each tone, but neither the "
                 "delay nor the taps. Play noise, speech or a sweep.",
+            )
+        if estimate.pair.is_one_pulse():
+            yield Doubt(
+                "one_pulse",
+                "The input is a single pulse, so each tap rests on one sample of the output and cannot be tested on "
+                "others. Repeat the pulse several times, or play noise or a sweep.",
             )
         if estimate.drift:
             ratio = estimate.drift.ratio
