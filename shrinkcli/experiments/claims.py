@@ -139,8 +139,8 @@ class MetricClaim(MethodClaim):
                 return Finding(None, f"{evidence.label(name)} {lack}.")
         if other is None:
             measure = measures[0]
-            size = amount(self.metric, measure.value, measure.interval)
-            text = f"{label} has {size} zeros" if self.metric == "zeros" else f"For {_inside(label)}, {noun} is {size}"
+            size, the = amount(self.metric, measure.value, measure.interval), f"the {noun.removeprefix('the ')}"
+            text = f"{label} has {size} zeros" if self.metric == "zeros" else f"For {_inside(label)}, {the} is {size}"
         else:
             measure, than = measures[0] - measures[1], _inside(evidence.label(other))
             sign = -1 if measure.value < 0 else 1

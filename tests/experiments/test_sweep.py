@@ -95,6 +95,14 @@ def test_a_kind_with_fixed_methods_can_be_swept():
     assert table.query("method == 'lasso'")["w2"].tolist() == pytest.approx([2, 4])
 
 
+def test_a_sweep_keeps_windows_and_the_warnings_of_tuning():
+    methods = {"lms": {"type": "lms", "step": {"tune": [1e-4, 1e-3, 1e-2]}}}
+    swept = run(methods=methods, windows={"early": [1, 20]}, sweep={"seed": [1, 2]})
+    table = swept.tables["sweep"]
+    assert (table["tuned.step"] == 1e-2).all() and (table["early.mse_db"] > table["mse_db"] + 3).all()
+    assert "The best step of lms is at the edge of its grid at 2 of the points; widen the grid." in swept.notes()
+
+
 def test_a_sweep_can_leave_its_curves_out():
     assert "curves" not in run(sweep={"seed": [1, 2]}, sweep_options={"curves": False}).tables
 

@@ -117,13 +117,13 @@ def _record(experiment: Experiment, outcomes: dict[str, Outcome], curve_rows: in
         evidence.converging = {name: {} for name in evidence.converging}
     return {
         "claims": [claim.build().judge(evidence) for claim in experiment.claims],
-        "rows": list(_rows(experiment, evidence)),
+        "rows": list(_rows(experiment, evidence, outcomes)),
         "failures": [failure._asdict() for failure in evidence.failures],
         "curves": curves,
     }
 
 
-def _rows(experiment: Experiment, evidence: Evidence) -> Iterator[dict[str, Any]]:
+def _rows(experiment: Experiment, evidence: Evidence, outcomes: dict[str, Outcome]) -> Iterator[dict[str, Any]]:
     scope = experiment.scope()
     for rows in scope.rows:
         for method in scope.methods:
@@ -132,6 +132,10 @@ def _rows(experiment: Experiment, evidence: Evidence) -> Iterator[dict[str, Any]
             for window, measured in [("", summary), *summary.pop("windows", {}).items()]:
                 row |= _columns(measured, f"{window}." if window else "")
             row |= {f"tuned.{key}": cell(value) for key, value in evidence.tuned.get(method, {}).items()}
+            if method in evidence.tuned:
+                own = outcomes[method].summary["methods"][method]
+                row |= {f"tuned.{key}.edge": side for key, side in own.get("tuned_at_edge", {}).items()}
+                row["tuned.failed"] = int(own.get("tuning_failed", False))
             yield row | ({"selected": evidence.selected[method, rows]} if (method, rows) in evidence.selected else {})
 
 

@@ -29,15 +29,26 @@ def notes(result: Result) -> Iterator[str]:
         named = f", and {count - drawn} more named in the config" * (count > drawn)
         yield f"Of the {counted(grid.size, grid.noun)} in the grid, {drawn:,} were drawn at random{named}."
     yield f"{grid.noun.capitalize()}s with the same seed use the same random numbers. sweep.csv has every metric."
-    if "sweep" in result.tables and "diverged" in (table := result.tables["sweep"]):
-        for method, own in table[table["diverged"] > 0].groupby("method", sort=False, observed=True):
-            runs = counted(int(own["diverged"].sum()), "run")
-            yield f"{result.label(str(method))} diverged in {runs}, {grid.preposition} {len(own)} of the {grid.noun}s."
-    if "sweep" in result.tables and "converging" in (table := result.tables["sweep"]):
-        moving = table[table["converging"] > 0]
-        if len(moving):
-            where = f"{grid.preposition.capitalize()} {moving['point'].nunique():,} of the {grid.noun}s"
-            yield f"{where}, a filter is still converging in the last fifth of the samples, so that is no steady state."
+    for method, own in result.by_method("sweep").items():
+        yield from _warnings(result.label(method), own, f"{grid.preposition} {{:,}} of the {grid.noun}s")
+
+
+def _warnings(label: str, rows: pd.DataFrame, where: str) -> Iterator[str]:
+    """What the report of a single run would say of one method. `where` has a place for the count of points."""
+
+    def count(column: str) -> int:
+        return int((rows[column] > 0).sum()) if column in rows else 0
+
+    if points := count("diverged"):
+        yield f"{label} diverged in {counted(int(rows['diverged'].sum()), 'run')}, {where.format(points)}."
+    if points := count("converging"):
+        yield f"{label} is still converging in the last fifth {where.format(points)}, so that is no steady state."
+    if points := count("tuned.failed"):
+        yield f"Tuning found no good point for {label} {where.format(points)}. Try other values."
+    for column in rows.filter(regex=r"^tuned\..*\.edge$"):
+        if points := int(rows[column].notna().sum()):
+            key = str(column).removeprefix("tuned.").removesuffix(".edge")
+            yield f"The best {key} of {label} is at the edge of its grid {where.format(points)}; widen the grid."
 
 
 def tables(result: Result) -> Iterator[TextTable]:

@@ -31,7 +31,10 @@ def plots(result: Result, grid: Grid) -> Iterator[Plot]:
         if OFF_GRID not in point.levels:
             facets.setdefault(grid.describe(point, others), {})[number] = point.levels[along]
     on_methods = all(key.startswith("methods.") for key in axis.keys)
-    shown = [name for name in metrics(result) if table[name].fillna(0).any()][:_MOST_PANELS]
+    claimed = {".".join(filter(None, [one.get("window"), one.get("metric")])) for one in result.config["claims"]}
+    # Each window has every metric again, so only those that a claim speaks of are drawn.
+    shown = [name for name in metrics(result) if ("." not in name or name in claimed) and table[name].fillna(0).any()]
+    shown = sorted(shown, key=lambda name: name not in claimed)[:_MOST_PANELS]
     for count, (facet, levels) in enumerate(list(facets.items())[:_MOST_FIGURES], 1):
         own = table[table["point"].isin(levels)]
         suffix, where = (f"_{count}", f", at {facet} ({count} of {len(facets)})") if others else ("", "")
@@ -63,7 +66,8 @@ def _metrics_figure(
     place = {point: numbers[level] if numbers else level for point, level in levels.items()}
     for axes, metric in zip(all_axes, names, strict=True):
         for index, (name, own) in enumerate(series(result, table).items()):
-            own = own.assign(place=own["point"].map(place)).sort_values("place", kind="stable")
+            drawn = own.filter([metric, f"{metric}_low", f"{metric}_high"])
+            own = drawn.assign(place=own["point"].map(place)).sort_values("place", kind="stable")
             _draw_series(axes, index, name, own, "place", metric)
         window, _, plain = metric.rpartition(".")
         axes.set_title(metric_label(plain) + (f", {label(window, 20)}" if window else ""), loc="left", pad=2)
