@@ -19,8 +19,7 @@ from shrinkcli.sources.scenarios.sparse_plant import sparse_response
 class Stretch(Settings):
     """One plant of a `piecewise` scenario. Give one of `weights`, `path` and `nonzero`."""
 
-    first: int = Field(alias="from", ge=1)
-    """The first sample, from 1, at which this plant holds."""
+    first: int = Field(alias="from", ge=1, description="The first sample, counted from 1, at which this plant holds.")
     weights: Annotated[list[float], Len(1)] | None = None
     """The impulse response, first tap first. A short one is padded with zeros."""
     path: InputFile | None = None
