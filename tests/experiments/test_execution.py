@@ -56,3 +56,16 @@ def test_a_table_goes_once_to_each_process(monkeypatch, users_code):
         assert sum(sent) < 2.2 * table.nbytes
         table += 1
         assert np.array_equal(next(runner.map("", partial(np.sum, table), [0])), table.sum(0))
+
+
+def test_a_process_that_has_lost_the_table_gets_it_again():
+    table = np.ones((1000, 50))
+
+    def total_then_forget(task):
+        from shrinkcli.experiments.execution import parcels
+
+        parcels._kept.clear()
+        return table.sum()
+
+    with workers.open_workers(workers.Resources(jobs=2), False, lambda: None) as opened:
+        assert list(Runner(opened, Checkpoints(), Watcher()).map("", total_then_forget, range(6))) == [50_000] * 6

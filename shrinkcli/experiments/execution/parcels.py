@@ -24,6 +24,10 @@ _LARGE_BYTES = 1 << 15
 _kept: dict[str, bytes] = {}
 
 
+class PartsLost(Exception):
+    """This worker lacks a large part that was sent earlier."""
+
+
 @dataclass(frozen=True)
 class Parcel:
     head: tuple[str, Sequence[Plugin], list[bytes | str]]
@@ -63,6 +67,8 @@ def work_on(message: bytes, parts: Mapping[str, bytes]) -> Any:
     sender, plugins, pieces, task = pickle.loads(message)
     if sender != environment():
         raise InputError("a worker has another version of shrinkcli or its libraries; install the same ones everywhere")
+    if any(isinstance(piece, str) and piece not in parts for piece in pieces):
+        raise PartsLost
     # Copies, because arrays over read-only bytes would need kernels of their own.
     pickled, *buffers = (bytearray(parts[piece]) if isinstance(piece, str) else piece for piece in pieces)
     with using_plugins(plugins):  # their classes must exist before the work is unpickled
@@ -75,7 +81,7 @@ def work_on(message: bytes, parts: Mapping[str, bytes]) -> Any:
 def work_and_keep(message: bytes, new: dict[str, bytes], stale: Sequence[str]) -> Any:
     """For a local worker, which has to keep the large parts itself."""
     for key in stale:
-        del _kept[key]
+        _kept.pop(key, None)
     _kept.update(new)
     return work_on(message, _kept)
 

@@ -9,14 +9,14 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from shrinkcli.experiments.execution.parcels import MOST_KEPT_PARTS, Parcel, work_and_keep
+from shrinkcli.experiments.execution.parcels import MOST_KEPT_PARTS, Parcel, PartsLost, work_and_keep
 from shrinkcli.experiments.execution.plugins import Plugin
 from shrinkcli.machine import granted_cores
 
@@ -101,19 +101,25 @@ def _forked_processes(count: int, plugins: Sequence[Plugin]) -> Iterator[Workers
 
 def _processes(pools: Sequence[Executor], plugins: Sequence[Plugin], stop: Callable[[], object]) -> Iterator[Workers]:
     """Each process is a pool of one, so that it is known which large parts it already has."""
-    idle: queue.SimpleQueue[tuple[Executor, dict[str, None]]] = queue.SimpleQueue()
+    idle: queue.SimpleQueue[tuple[Executor, list[str]]] = queue.SimpleQueue()
     for pool in pools:
-        idle.put((pool, {}))
+        idle.put((pool, []))
+
+    submitted: dict[Executor, Future[Any]] = {}
+    submitting = threading.Lock()
 
     def send(parcel: Parcel, message: bytes) -> Any:
         pool, held = idle.get()
         try:
-            new = {key: part for key, part in parcel.parts.items() if key not in held}
-            held.update(dict.fromkeys(new))
-            stale = [key for key in list(held)[:-MOST_KEPT_PARTS] if key not in parcel.parts]
-            for key in stale:
-                del held[key]
-            return pool.submit(work_and_keep, message, new, stale).result()
+            while True:
+                new = {key: part for key, part in parcel.parts.items() if key not in held}
+                stale = [key for key in held[:-MOST_KEPT_PARTS] if key not in parcel.parts]
+                held[:] = [key for key in held if key not in stale] + list(new)
+                with submitting:
+                    submitted[pool] = pool.submit(work_and_keep, message, new, stale)
+                with suppress(PartsLost):
+                    return submitted[pool].result()
+                held.clear()  # loky replaces a process whose memory has grown
         finally:
             idle.put((pool, held))
 
@@ -126,7 +132,11 @@ def _processes(pools: Sequence[Executor], plugins: Sequence[Plugin], stop: Calla
         yield Workers(prepare, lambda: len(pools))
     finally:
         senders.shutdown(wait=False, cancel_futures=True)
-        stop()
+        with submitting:
+            # loky trips over a task that is still in its queue when the pool is stopped.
+            while not all(future.running() or future.done() for future in submitted.values()):
+                time.sleep(0.001)
+            stop()
 
 
 def _follow(parent: int) -> None:
