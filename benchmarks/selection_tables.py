@@ -82,6 +82,7 @@ DEVELOPED_ON = {
     "10 % outliers in y, 100 × 20": outliers,
     "10 % scattered leverage points, 100 × 20": partial(outliers, scatter=5),
     "10 % clustered leverage points, 100 × 20": partial(outliers, moved=8, scatter=0.3, first=True),
+    "a far cluster in noise, 75 × 3": partial(outliers, shift=17, moved=20, rows=75, columns=3, effects=[]),
     "wide, 100 × 1000": partial(plain, columns=1000),
     "wide, 60 × 500": partial(plain, rows=60, columns=500),
     "wide with 10 % outliers in y, 100 × 1000": partial(outliers, columns=1000),

@@ -5,8 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from shrinkcli.experiments.kinds.selection import fitting
-from shrinkcli.regression import Lasso
+import shrinkcli
+from shrinkcli.core.errors import ConvergenceError
+from shrinkcli.experiments.kinds.selection.fitting import Fitter
+from shrinkcli.regression import HuberLasso, LADLasso, Lasso
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -34,6 +36,7 @@ def test_the_published_table(shrink, root):
     assert (cells.loc[["lasso", "adaptive_lad"], "Ours against it"] == "same").all()
     assert (cells["Size"] <= cells["Published"].str.count(",") + 1).all()
     assert 5.62 <= cells.loc[("lasso", "all"), "Error"] <= 5.92
+    assert "conclusion" not in summary and not Path("out/stability.csv").exists()
 
 
 def test_select_with_defaults(shrink, table):
@@ -50,6 +53,12 @@ def test_select_with_defaults(shrink, table):
     shares = pd.read_csv("results/data/stability.csv").set_index(["method", "variable"])["share"]
     assert shares["huber", "'=b"] == 1 and shares["huber", "größe"] < 0.5
     assert printed.count("\nSelection\n") == 1
+    assert sorted(summary["conclusion"]["firm"]) == ["=b", "a", "town"] and summary["conclusion"]["method"] == "huber"
+    assert summary["conclusion"]["model"]["coef"]["a"] == pytest.approx(3, abs=0.1)
+    assert printed.splitlines()[2].startswith("Firm: ") and max(map(len, printed.splitlines())) <= 80
+    assert "Adaptive LAD" in printed and "twin" not in printed  # its group touches no selected variable
+    page = Path("results/data/report.html").read_text(encoding="utf-8")
+    assert page.index("Firm: ") < page.index("Notes")
     assert Path("data.csv").read_bytes() == before
     shrink("run", "results/data/config.yaml", "--out", "results/again", "--jobs", 1)
     assert shrink.files("results/again") == shrink.files("results/data")
@@ -66,14 +75,18 @@ def test_a_european_export_gives_the_same_fits(shrink, table):
 
 def test_folds_train_and_clean_without_their_test_rows(shrink, table, monkeypatch):
     seen = []
-    score = fitting.Fitter.score
-    monkeypatch.setattr(fitting.Fitter, "score", lambda self, task: seen.append((self, *task)) or score(self, task))
-    options = ["--set", "rows=[all, clean]", "--set", "outliers.rule=cook", "--set", "subsamples=0", "--jobs", 1]
+    fit = Fitter.fit
+    monkeypatch.setattr(Fitter, "fit", lambda self, task: seen.append((self.data.table, task)) or fit(self, task))
+    options = ["--set", "rows=[all, clean]", "--set", "outliers.rule=cook", "--set", "conclusion=false", "--jobs", 1]
     shrink("select", "data.csv", "--target", "price", "--methods", "lasso", "--out", "out", *options)
     folds = pd.read_csv("out/folds.csv")
-    assert np.array_equal(sum(test for *_, test in seen), np.full(120, 2))
-    for (fitter, fit, test), (_, fold) in zip(seen, folds.iterrows(), strict=True):
-        X, y = fitter.table.X, fitter.table.y
+    seen = [(own, task) for own, task in seen if task.place.startswith("fold")]
+    tests = [~task.rows for _, task in seen[:5]]
+    assert np.array_equal(sum(tests), np.ones(120))
+    baseline = [np.abs(table["price"][test] - table["price"][~test].median()).mean() for test in tests]
+    assert shrink.summary()["baseline"]["held_out_mean_absolute_error"] == pytest.approx(np.mean(baseline))
+    for (own, task), test, (_, fold) in zip(seen, 2 * tests, folds.iterrows(), strict=True):
+        X, y = own.X, own.y
         train = ~test
         if fold["rows"] == "clean":
             design = np.c_[np.ones(train.sum()), X[train]]
@@ -81,7 +94,7 @@ def test_folds_train_and_clean_without_their_test_rows(shrink, table, monkeypatc
             residuals, leverage, rank = y[train] - hat @ y[train], np.diag(hat), design.shape[1]
             variance = residuals @ residuals / (len(residuals) - rank)
             train[~test] = residuals**2 * leverage / (rank * variance * (1 - leverage) ** 2) <= 4 / len(residuals)
-        assert np.array_equal(fit.rows, train)
+        assert np.array_equal(task.rows, train)
         errors = y[test] - Lasso().fit(X[train], y[train]).predict(X[test])
         assert fold["held_out_median_squared_error"] == pytest.approx(np.median(errors**2))
 
@@ -109,5 +122,140 @@ def test_another_target_gets_its_own_folder_and_a_lopsided_one_a_note(shrink, ta
     table.assign(rare=table["a"] > 1).to_csv("data.csv", index=False)
     for target in "price", "rare", "PRICE":
         printed = shrink("select", "data.csv", "--target", target, "--methods", "lasso").stdout
-        assert ("only the lasso suits" in printed) == (target == "rare")
+        assert ("only the lasso suits" in " ".join(printed.split())) == (target == "rare")
     assert [shrink.summary(folder)["target"] for folder in sorted(Path("results").iterdir())] == ["price", "rare"]
+
+
+QUICK = {"subsamples": 4, "paths": False}
+
+
+def select(frame, methods="huber", settings=None, **options):
+    return shrinkcli.select(frame, "price", methods=methods, set=QUICK | (settings or {}), jobs=1, **options)
+
+
+def test_a_frame_gives_the_files_result_and_writes_nothing(shrink, table):
+    from_frame, from_file = select(table.set_axis([f"house {k}" for k in range(120)])), select("data.csv")
+    assert from_frame.summary["fits"] == from_file.summary["fits"]
+    assert [path.name for path in Path().iterdir()] == ["data.csv"]
+    (listed,) = [own for own in from_frame.text_tables() if own.title == "Outliers"]
+    for _, name, observed, fitted, _ in listed.rows:
+        assert observed == table["price"][int(name.removeprefix("house "))]
+        assert fitted == pytest.approx(observed - 60, abs=0.6)
+    assert {"residuals", "leverage", "stability", "held_out_error"} <= set(from_frame.figures())
+
+
+def test_methods_are_compared_fold_by_fold(shrink, table):
+    result = select(table, "lasso,huber")
+    errors = result.tables["folds"].pivot(index="fold", columns="method", values="held_out_inlier_error")
+    lasso, huber = result.summary["held_out"]["methods"]
+    assert lasso["minus_baseline"] - huber["minus_baseline"] == pytest.approx(
+        (errors.lasso - errors.huber).mean(), 1e-4
+    )
+    assert huber["minus_baseline_ci"][1] < 0 < lasso["minus_model"]
+    assert huber["minus_model_ci"][1] - huber["minus_model"] < 0.1 * (lasso["minus_model_ci"][1] - lasso["minus_model"])
+
+
+def test_keep_forces_a_variable_in_but_does_not_make_it_firm(shrink, table):
+    summary = select(table, "lasso,lts,group_lasso,quantile,composite_quantile", {"repeats": 0}, keep="NOISE").summary
+    assert all("noise" in fit["selected"] for fit in summary["fits"])
+    conclusion = summary["conclusion"]
+    assert (
+        conclusion["kept"] == ["noise"] and "noise" in conclusion["model"]["coef"] and "noise" not in conclusion["firm"]
+    )
+    assert "did you mean 'noise'" in shrink.refuses("select", "data.csv", "--target", "price", "--keep", "nose")
+
+
+def test_the_group_lasso_takes_a_categorys_levels_together(shrink, table):
+    (fit,) = select(table.drop([9, 49]), "group_lasso", {"conclusion": False, "subsamples": 0}).summary["fits"]
+    assert sum(name.startswith("town=") for name in fit["coef"]) == 2
+
+
+def test_missing_and_groups_reach_the_reader(shrink, table):
+    table.assign(a=table["a"].mask(table.index % 10 == 0, -999), site=table.index % 12).to_csv("data.csv", index=False)
+    command = ["select", "data.csv", "--target", "price", "--methods", "huber", "--set", "subsamples=2", "--out", "out"]
+    assert "--missing -999" in shrink.refuses(*command)
+    shrink(*command, "--missing", "-999", "--groups", "site", "--jobs", 1)
+    assert shrink.summary()["row_count"] == 108 and shrink.summary()["dependence"] == {"kind": "groups", "units": 12}
+    assert "too few" in shrink.refuses(*command, "--missing", "none", "--groups", "town")
+
+
+def test_predict_codes_new_rows_as_the_old(shrink, table):
+    model = select(table, out="out").summary["conclusion"]["model"]
+    Path("new.csv").write_text("town,=b,a\nnorth,1,2\nwest,0,\neast,0,0\n")
+    shrink("predict", "out", "new.csv", "--out", "p.csv")
+    predicted = pd.read_csv("p.csv")["prediction"]
+    assert predicted.tolist() == pytest.approx([8, np.nan, 0], abs=0.25, nan_ok=True)
+    assert predicted[2] == pytest.approx(model["intercept"] + model["coef"].get("town=east", 0), rel=1e-12)
+    new = pd.read_csv("new.csv").set_axis(list("xyz"))
+    assert shrinkcli.predict("out", new).to_dict() == pytest.approx(
+        dict(zip("xyz", predicted, strict=True)), nan_ok=True
+    )
+    shrink("predict", "out", "new.csv", "--out", "p.csv")
+    assert "other than predictions" in shrink.refuses("predict", "out", "new.csv", "--out", "new.csv")
+    for text, words in ("town,a\nnorth,1\n", "'=b'"), ("town,a,=b\nsouth,1,1\n", "has not seen"):
+        Path("new.csv").write_text(text)
+        assert words in shrink.refuses("predict", "out", "new.csv", "--out", "p.csv")
+    select(table, settings={"conclusion": False}, out="bare")
+    assert "no model" in shrink.refuses("predict", "bare", "data.csv")
+
+
+def test_log_fits_the_logarithm_and_predicts_in_the_targets_unit(shrink, table):
+    clean = table.drop([9, 49])
+    result = select(clean.assign(price=np.exp(clean["price"] / 4)), log=True)
+    assert result.summary["conclusion"]["model"]["coef"]["a"] == pytest.approx(0.75, abs=0.02)
+    assert np.log(shrinkcli.predict(result, clean)).to_numpy() == pytest.approx(clean["price"] / 4, abs=0.16)
+    assert "above 0" in shrink.refuses("select", "data.csv", "--target", "price", "--log")
+
+
+def test_names_that_look_like_numbers_stay_text(shrink, table):
+    table.rename(columns={"a": "001", "=b": "1.10", "noise": "1.1"}).to_csv("data.csv", index=False)
+    config = {"kind": "selection", "data": {"type": "file", "path": "data.csv", "target": "price"}} | QUICK
+    methods = {1: {"type": "huber"}, "1.1": {"type": "lad"}, "1.10": {"type": "lasso"}}
+    shrink("run", shrink.config(base=config, methods=methods, paths=True), "--out", "out", "--jobs", 1)
+    result = shrinkcli.load("out")
+    assert result.summary["conclusion"]["method"] == "1" and {"001", "1.10"} < set(result.summary["conclusion"]["firm"])
+    assert list(result.by_method("paths")) == list(result.tables["selection"]["Method"]) == ["1", "1.1", "1.10"]
+    assert {"001", "1.10"} < set(result.tables["model"]["Variable"]) and "coefficient_paths" in result.figures()
+
+
+def test_the_seed_reaches_the_built_in_estimators(shrink, table):
+    def alpha(seed):
+        settings = {"seed": seed, "methods.lasso.alpha": "cv", "conclusion": False, "subsamples": 0, "repeats": 0}
+        return select(table.drop([9, 49]), "lasso", settings).summary["fits"][0]["alpha"]
+
+    assert alpha(2) == alpha(2) and len({alpha(seed) for seed in range(4)}) > 1
+
+
+def failing(monkeypatch, cls, when):
+    fit, calls = cls.fit, []
+
+    def fit_or_fail(self, X, y):
+        calls.append(len(y))
+        if when(calls):
+            raise ConvergenceError("gave up")
+        return fit(self, X, y)
+
+    monkeypatch.setattr(cls, "fit", fit_or_fail)
+
+
+def test_a_method_that_fails_costs_only_that_cell(shrink, table, monkeypatch):
+    failing(monkeypatch, LADLasso, lambda calls: calls[-1] == 120)
+    failing(monkeypatch, HuberLasso, lambda calls: calls[-1] in (60, 96) and calls.count(calls[-1]) == 2)
+    options = ["--methods", "lad,huber", "--set", "subsamples=4", "--jobs", 1, "--out", "out"]
+    done = shrink("select", "data.csv", "--target", "price", *options, code=1)
+    summary, places = shrink.summary(), [("lad", "the fit on all rows"), ("huber", "fold 2"), ("huber", "half 2")]
+    assert [(failure["method"], failure["place"]) for failure in summary["failures"]] == places
+    assert summary["conclusion"]["shares"]["a"] == 0.75 and summary["fits"][1]["held_out_inlier_error"] < 0.4
+    assert pd.read_csv("out/folds.csv")["fold_size"].isna().sum() == 1 and "failed" in done.stdout
+    assert "selection_map" in shrinkcli.load("out").figures()
+
+
+def test_a_failed_run_of_an_ensemble_is_left_out(shrink, monkeypatch):
+    failing(monkeypatch, LADLasso, lambda calls: calls[-1] == 100 and calls.count(100) == 2)
+    methods = {"lad": {"type": "lad"}, "lasso": {"type": "lasso"}}
+    claims = [{"says": "LAD wins.", "type": "below", "metric": "model_error_db", "method": "lad", "than": "lasso"}]
+    config = shrink.config(base={"kind": "regression_ensemble", "runs": 4}, methods=methods, claims=claims)
+    assert "lad failed in run 2" in shrink("run", config, "--out", "out", "--jobs", 1, code=1).stderr
+    summary = shrink.summary()
+    assert summary["methods"]["lad"]["true_selected"] == 3 and summary["claims"][0]["verdict"] == "undecided"
+    assert pd.read_csv("out/runs.csv")["model_error"].isna().sum() == 1

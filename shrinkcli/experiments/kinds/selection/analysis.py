@@ -23,12 +23,11 @@ from shrinkcli.experiments.kinds.selection.data import MOST_LEVELS, Data, Model
 from shrinkcli.experiments.kinds.selection.dependence import neighbours_depend
 from shrinkcli.experiments.kinds.selection.diagnosis import (
     Diagnosis,
-    bad_leverage,
     diagnose,
     is_misled,
-    robust_distances,
 )
 from shrinkcli.experiments.kinds.selection.fitting import ALL_ROWS, FitTask, Fitter
+from shrinkcli.experiments.kinds.selection.leverage import bad_leverage, robust_distances
 from shrinkcli.experiments.kinds.selection.outliers import DEFAULT_LTS, ResistantFit, resistant_fit
 from shrinkcli.experiments.kinds.selection.refits import FoldScores, Refits
 from shrinkcli.experiments.kinds.selection.resampling import Resampling
@@ -171,7 +170,9 @@ class Analysis:
     def _misled_by_leverage(self) -> list[str]:
         """The methods that bad leverage points mislead. Sparse LTS joins them if the conclusion needs it."""
         assert self._resistant
-        distances = robust_distances(self._data, self._selected_by_any | self._resistant.model.selected)
+        distances = robust_distances(
+            self._data, self._data.all_rows(), self._selected_by_any | self._resistant.model.selected
+        )
         misled, wild = [], self._diagnosis.wild
         if distances:
             leverage = bad_leverage(wild, distances)

@@ -4,19 +4,18 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import bdtrc, chdtri
+from scipy.special import bdtrc
 
 from shrinkcli.experiments.failures import Failure
 from shrinkcli.experiments.kinds.selection.confirmation import FAR
 from shrinkcli.experiments.kinds.selection.data import Data, with_log_target
 from shrinkcli.experiments.kinds.selection.fitting import FitTask, Fitter
 from shrinkcli.experiments.kinds.selection.outliers import ResistantFit, resistant_fit
-from shrinkcli.experiments.kinds.selection.statistics import MAD_TO_SIGMA, ranks, resolution
+from shrinkcli.experiments.kinds.selection.statistics import ranks, resolution
 from shrinkcli.regression import HuberLasso, Lasso
 from shrinkcli.regression.sparse_lts import CUTOFF
 from shrinkcli.settings import Choice
 
-_MOST_DIMENSIONS = 20
 _MOST_DISTINCT = 10  # a column of numbers with so few values may mark subgroups
 
 
@@ -29,12 +28,6 @@ class Diagnosis(NamedTuple):
         return self.pattern and self.pattern["kind"]  # type: ignore[return-value]
 
 
-class Distances(NamedTuple):
-    values: np.ndarray
-    cutoff: float  # 2.5 % of normal rows lie beyond it
-    variables: list[str]
-
-
 def diagnose(fitter: Fitter, resistant: ResistantFit, may_take_log: bool) -> Diagnosis:
     far = np.abs(resistant.residuals) > FAR
     if pattern := _lopsided(fitter):
@@ -42,50 +35,6 @@ def diagnose(fitter: Fitter, resistant: ResistantFit, may_take_log: bool) -> Dia
     if may_take_log and (skewed := _skewed(fitter, resistant, far)):
         return skewed
     return _subgroup(fitter.data, resistant, far) or Diagnosis(far)
-
-
-def robust_distances(data: Data, variables: np.ndarray) -> Distances | None:
-    """How far each row lies from the bulk in the continuous columns among these variables, or else among all.
-
-    It is the Mahalanobis distance by the minimum covariance determinant of three quarters of the rows. Concentration
-    steps (Rousseeuw and Van Driessen, 1999) look for that from one start, the rows nearest to the medians.
-    """
-    count = len(data.y)
-    is_single = np.bincount(data.table.variable_of) == 1
-    for wanted in variables & is_single, is_single:
-        columns = data.columns_of(wanted)[: 10 * _MOST_DIMENSIONS]
-        Z = data.cells(data.all_rows(), columns)
-        Z = Z - np.median(Z, axis=0)
-        spreads = MAD_TO_SIGMA * np.median(np.abs(Z), axis=0)
-        varied = np.flatnonzero((spreads > 0) & (np.ptp(Z, axis=0) > 2 * spreads))
-        if len(varied := varied[: max(1, min(_MOST_DIMENSIONS, count // 5))]):
-            break
-    else:
-        return None
-    Z, size = Z[:, varied] / spreads[varied], len(varied)
-
-    def squares_by(rows: np.ndarray) -> np.ndarray:
-        covariance = np.atleast_2d(np.cov(Z[rows].T)) + 1e-6 * np.eye(size)
-        squares = np.sum(((Z - Z[rows].mean(axis=0)) @ np.linalg.inv(np.linalg.cholesky(covariance)).T) ** 2, axis=1)
-        return np.asarray(squares * chdtri(size, 0.5) / (np.median(squares) or 1.0))
-
-    squares, nearest = np.sum(Z**2, axis=1), np.zeros(count, dtype=bool)
-    for _ in range(10):
-        nearest, before = squares <= np.quantile(squares, 0.75), nearest
-        if np.array_equal(nearest, before):
-            break
-        squares = squares_by(nearest)
-    limit = float(chdtri(size, 0.025))
-    names = [data.table.columns[column] for column in columns[varied]]
-    return Distances(np.sqrt(squares_by(squares <= limit)), limit**0.5, names)
-
-
-def bad_leverage(wild: np.ndarray, distances: Distances) -> np.ndarray:
-    """The wild rows that are far out in the columns too, unless they are so few and near that chance explains them."""
-    rows = wild & (distances.values > distances.cutoff)
-    are_many = bdtrc(rows.sum() - 1, wild.sum(), 0.025) < 1e-3
-    reach = np.sqrt(chdtri(len(distances.variables), 1e-3 / max(wild.sum(), 1)))
-    return rows if rows.any() and (are_many or distances.values[rows].max() > reach) else np.zeros_like(rows)
 
 
 def is_misled(fitter: Fitter, wild: np.ndarray, leverage: np.ndarray, resistant: ResistantFit, task: FitTask) -> bool:

@@ -15,6 +15,7 @@ from shrinkcli.experiments.kinds.selection.confirmation import (
     inlier_rows,
 )
 from shrinkcli.experiments.kinds.selection.data import Data, Model
+from shrinkcli.experiments.kinds.selection.leverage import overruling_rows
 from shrinkcli.experiments.kinds.selection.resampling import Resampling
 from shrinkcli.experiments.kinds.selection.statistics import (
     level_medians,
@@ -23,7 +24,7 @@ from shrinkcli.experiments.kinds.selection.statistics import (
     resolution,
     robust_scale,
 )
-from shrinkcli.regression import GroupLasso, Lasso, QuantileLasso, ShrinkageRegressor
+from shrinkcli.regression import GroupLasso, Lasso, QuantileLasso, ShrinkageRegressor, SparseLTS
 from shrinkcli.settings import Choice
 
 ALL_ROWS = "the fit on all rows"
@@ -59,7 +60,7 @@ class Fitter:
 
     def relaxed_fit(self, task: FitTask) -> Model | Failure:
         """The same selection, with coefficients that are not shrunk."""
-        return attempt(task.name, task.place, self._fit, task, {"relax": True})
+        return attempt(task.name, task.place, self._guarded_fit, task, {"relax": True})
 
     def select(self, task: FitTask, search: bool = False) -> np.ndarray | Failure:
         """A mask of the variables that the method selects and a test confirms."""
@@ -88,7 +89,7 @@ class Fitter:
 
     def _refit(self, task: FitTask, variables: np.ndarray) -> Model:
         data = self.data
-        model = self._fit(task, _UNPENALISED, variables)
+        model = self._guarded_fit(task, _UNPENALISED, variables)
         columns, coef, intercept = data.columns_of(variables), model.coef.copy(), model.intercept
         if task.method.cls is QuantileLasso or not len(columns):
             return model._replace(selected=variables)
@@ -110,6 +111,13 @@ class Fitter:
                     residuals[level_of == level]
                 )
         return Model(coef, intercept, data.table.X @ coef + intercept, variables)
+
+    def _guarded_fit(self, task: FitTask, settings: dict[str, Any], variables: np.ndarray | None = None) -> Model:
+        """Sparse LTS is trusted to resist leverage points, so it is fitted again without any that it has bent to."""
+        model = self._fit(task, settings, variables)
+        if task.method.cls is SparseLTS and (overruling := overruling_rows(self.data, task.rows, model)).any():
+            return self._fit(task._replace(rows=task.rows & ~overruling), settings, variables)
+        return model
 
     def _fit(self, task: FitTask, settings: dict[str, Any], variables: np.ndarray | None = None) -> Model:
         """A large category is tested as a whole on the residuals, and its effects are taken out of y."""

@@ -1,0 +1,195 @@
+"""What the conclusion of a selection says on tables whose truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import shrinkcli
+from shrinkcli.experiments.kinds.selection.confirmation import LeastSquares
+from shrinkcli.experiments.kinds.selection.data import Data
+from shrinkcli.experiments.kinds.selection.resampling import Resampling
+from shrinkcli.sources.tables.table import read_table
+
+
+def normal(rng, rows, columns):
+    return pd.DataFrame(rng.standard_normal((rows, columns))).add_prefix("x")
+
+
+def with_effects(rng, frame):
+    return frame.assign(y=3 * frame["x0"] - 1.5 * frame["x1"] + 2 * frame["x2"] + rng.standard_normal(len(frame)))
+
+
+def levels(rng, count, rows):
+    codes = rng.integers(count, size=rows)
+    return codes, [f"k{code}k" for code in codes]
+
+
+def select(frame, methods="huber", **settings):
+    settings = {"paths": False, "repeats": 0, "subsamples": 10} | settings
+    return shrinkcli.select(frame, "y", methods=methods, set=settings, jobs=1, progress=False)
+
+
+def firm(result):
+    return set(result.summary["conclusion"]["firm"])
+
+
+def words(result):
+    return " ".join(part for part in result.conclusion() if isinstance(part, str))
+
+
+TRUE = {"x0", "x1", "x2"}
+
+
+def test_noise_has_nothing_firm_and_is_selected_less_often_than_the_bound_assumes():
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        result = select(normal(rng, 120, 10).assign(kind=levels(rng, 20, 120)[1], y=rng.standard_t(3, 120)))
+        assert not firm(result)
+        assert result.tables["stability"]["share"].mean() < result.summary["conclusion"]["test_level"]
+    assert shrinkcli.predict(result, normal(rng, 3, 10)).nunique() == 1
+
+
+def test_halves_of_a_wide_table_learn_their_own_weights():
+    rng = np.random.default_rng(0)
+    result = select(with_effects(rng, normal(rng, 60, 500)), subsamples=20)
+    assert firm(result) == TRUE and result.tables["stability"]["share"][3:].max() <= 0.25
+
+
+@pytest.mark.parametrize("count", [40, 300])
+def test_a_category_is_one_variable(count):
+    rng, rows = np.random.default_rng(0), 200 + 3 * count
+    codes, names = levels(rng, count, rows)
+    frame = with_effects(rng, normal(rng, rows, 4)).assign(kind=names)
+    assert firm(select(frame)) == TRUE
+    effects = 2 * rng.standard_normal(count)[codes]
+    result = select(frame.assign(y=frame["y"] + effects))
+    assert firm(result) == TRUE | {"kind"}
+    assert np.std(shrinkcli.predict(result, frame) - frame["y"] - effects) < 1.1
+
+
+def test_the_conclusion_follows_the_method_that_resists_leverage_points():
+    rng = np.random.default_rng(0)
+    frame = normal(rng, 75, 3).assign(y=0.6 * rng.standard_normal(75))
+    frame.iloc[:10] += [10, 20, 30, 10]
+    for methods in "lasso,huber,lts", "huber":
+        result = select(frame, methods, repeats=1)
+        assert not firm(result) and result.summary["conclusion"]["method"] == "lts"
+        assert "rows 1 to 10" in words(result) and "mislead" in words(result)
+        assert result.summary["dependence"]["kind"] == "none"
+
+
+def test_outliers_in_y_are_no_leverage_points_skew_or_subgroup():
+    rng = np.random.default_rng(0)
+    frame = with_effects(rng, normal(rng, 200, 6)).assign(kind=levels(rng, 4, 200)[1])
+    frame["y"] += 40 + 30 * (np.arange(200) < 24)
+    frame.loc[100, "y"] = 9.9e37
+    result = select(frame, "lasso,huber", repeats=1)
+    assert firm(result) == TRUE and result.summary["conclusion"]["reason"] == "default"
+    assert result.summary["outlier_pattern"] is None and result.summary["dependence"]["kind"] == "none"
+
+
+def test_a_method_that_predicts_clearly_better_is_followed():
+    rng = np.random.default_rng(0)
+    frame = with_effects(rng, normal(rng, 150, 5))
+    conclusion = select(frame, "huber,lad", repeats=1, **{"methods.huber.max_features": 1}).summary["conclusion"]
+    assert (conclusion["method"], conclusion["reason"]) == ("lad", "held_out")
+
+
+def test_a_skewed_target_a_subgroup_and_ratings_are_told_apart():
+    rng = np.random.default_rng(0)
+    frame, noise = normal(rng, 300, 3), rng.standard_normal(300)
+    skewed = select(frame.assign(y=np.exp(12 + 0.5 * frame["x0"] + 0.3 * noise)), subsamples=0)
+    assert "the spread grows with y" in words(skewed) and "--log" in words(skewed)
+    site = rng.choice(list("ABC"), 300, p=[0.45, 0.43, 0.12])
+    split = select(frame.assign(site=site, y=np.where(site == "C", -4, 3) * frame["x0"] + noise / 2), subsamples=0)
+    assert "one subgroup" in words(split) and "site = C" in words(split)
+    ratings = np.round(3 + 0.5 * frame["x0"] + 0.45 * noise).clip(1, 5)
+    assert 0.5 < (ratings == 3).mean() < 0.6
+    assert select(frame.assign(y=ratings), subsamples=0).summary["outlier_pattern"] is None
+
+
+def test_a_dropped_copy_is_named():
+    rng = np.random.default_rng(0)
+    start, duration = 1.7e9 + rng.integers(31e6, size=100), rng.integers(1, 10, size=100)
+    result = select(pd.DataFrame({"start": start, "end": start + duration, "y": duration}), subsamples=0)
+    assert any("'start' and 'end'" in note for note in result.notes())
+
+
+def walks(rng):
+    return normal(rng, 150, 7).cumsum(), rng.standard_normal(150).cumsum()
+
+
+def subjects(rng):
+    subject = np.arange(300) // 10
+    frame = normal(rng, 30, 6).iloc[subject].reset_index(drop=True)
+    return frame, rng.standard_normal(30)[subject] + 0.5 * rng.standard_normal(300)
+
+
+@pytest.mark.parametrize("draw", [walks, subjects])
+def test_dependent_noise_has_nothing_firm_and_real_effects_survive(draw):
+    tables = [frame.assign(y=errors) for frame, errors in map(draw, map(np.random.default_rng, range(8)))]
+    assert sum(bool(firm(select(frame))) for frame in tables) <= 1
+    assert sum(bool(firm(select(frame, dependence="none"))) for frame in tables[:3]) >= 2
+    result = select(tables[0].assign(y=tables[0]["y"] + 3 * tables[0]["x1"]))
+    assert firm(result) == {"x1"} and "Neighbouring rows depend" in words(result)
+    assert result.summary["conclusion"]["model"]["coef"]["x1"] == pytest.approx(3, abs=0.5)
+
+
+def test_a_column_of_subjects_gives_the_groups():
+    frame, errors = subjects(np.random.default_rng(0))
+    frame = frame.assign(y=errors)
+    shuffled = frame.assign(subject=np.arange(300) // 10).sample(frac=1, random_state=0)
+    for table in shuffled, frame.assign(farm=[f"f{row // 10}f" for row in range(300)]):
+        result = select(table)
+        assert result.summary["dependence"] == {"kind": "groups", "units": 30} and not firm(result)
+
+
+@pytest.mark.parametrize("keys", [["y"], ["x0"], ["kind"], ["kind", "y"]])
+def test_order_alone_is_no_dependence(keys):
+    rng = np.random.default_rng(0)
+    codes, names = levels(rng, 12, 200)
+    frame = with_effects(rng, normal(rng, 200, 6)).assign(kind=names)
+    result = select(frame.assign(y=frame["y"] + codes / 2).sort_values(keys, ignore_index=True))
+    assert result.summary["dependence"]["kind"] == "none" and firm(result) == TRUE | {"kind"}
+
+
+@pytest.mark.parametrize("resampling", [Resampling.of_blocks(101), Resampling.of_groups(np.arange(101) % 9)])
+def test_halves_are_complementary_and_units_stay_whole(resampling):
+    assert np.array_equal(resampling.half(1, 4), ~resampling.half(1, 5))
+    assert not np.array_equal(resampling.half(1, 4), resampling.half(1, 6))
+    folds = resampling.folds(1, 0, 5)
+    assert np.array_equal(sum(folds), np.ones(101))
+    for rows in resampling.half(1, 4), *folds:
+        assert not set(resampling.unit_of[rows]) & set(resampling.unit_of[~rows])
+
+
+@pytest.mark.parametrize("by_groups", [False, True])
+def test_whitening_undoes_the_correlation_matrix(by_groups):
+    rows, labels = np.array([0, 1, 2, 5, 6, 9, 11]), np.arange(12) // 4
+    resampling = Resampling.of_groups(labels) if by_groups else Resampling.of_blocks(12)
+    shared = np.eye(7) + 0.7 / 0.3 * np.equal.outer(labels[rows], labels[rows])
+    covariance = shared if by_groups else 0.7 ** np.abs(np.subtract.outer(rows, rows))
+    transform, log_determinant = resampling.whitened(np.eye(7), rows, 0.7)
+    assert transform @ covariance @ transform.T == pytest.approx(np.eye(7), abs=1e-12)
+    assert log_determinant == pytest.approx(np.linalg.slogdet(covariance)[1])
+
+
+def test_the_tests_are_f_tests_of_nested_models_also_under_collinearity():
+    rng = np.random.default_rng(0)
+    codes, names = levels(rng, 6, 60)
+    frame = normal(rng, 60, 2).assign(kind=names, zone=np.where(codes < 3, "north", "south"), y=rng.standard_normal(60))
+    table, everything = read_table(frame, "y"), np.ones(4, dtype=bool)
+    fit = LeastSquares(Data.of(table, []), Resampling.of_rows(60), np.arange(60), everything)
+
+    def squares_and_rank(columns):
+        design = np.c_[np.ones(60), table.X[:, columns]]
+        coef, _, rank, _ = np.linalg.lstsq(design, table.y)
+        return np.sum((table.y - design @ coef) ** 2), rank
+
+    full, rank = squares_and_rank(table.variable_of >= 0)
+    expected = []
+    for variable in range(3):
+        nested, lower = squares_and_rank(table.variable_of != variable)
+        expected.append(stats.f.sf((nested - full) / (rank - lower) / (full / (60 - rank)), rank - lower, 60 - rank))
+    assert fit.p_values(everything, np.full(4, 0.05)) == pytest.approx([*expected, 0.05])
