@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from shrinkcli.api.running import computed
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.config.loading import load_experiment
+from shrinkcli.experiments.execution.checkpoints import Checkpoints
 from shrinkcli.experiments.execution.job import RunRecord
 from shrinkcli.experiments.execution.runner import Watcher
 from shrinkcli.experiments.execution.workers import Resources
@@ -16,6 +17,7 @@ from shrinkcli.experiments.storage.files import CONFIG, FIGURE_RECORD
 from shrinkcli.experiments.storage.folder import Workspace
 from shrinkcli.experiments.storage.manifest import is_drawn
 from shrinkcli.experiments.storage.reading import read_headers
+from shrinkcli.experiments.sweep.stored import keep_all_but
 from shrinkcli.report.build import write_report
 from shrinkcli.report.compare import number_differences
 from shrinkcli.report.compare_figures import figure_differences, is_side_by_side, same_release, write_side_by_side
@@ -31,14 +33,19 @@ class Comparison:
     images: list[Path]
 
 
-def check(folder: Path, images: Path, resources: Resources, watcher: Watcher) -> Comparison:
-    """Figures that differ are put side by side in `images`."""
+def check(folder: Path, images: Path, resources: Resources, watcher: Watcher, sample: int | None = None) -> Comparison:
+    """Figures that differ are put side by side in `images`. Of a sweep, only `sample` points are rerun."""
     config, summary, manifest = read_headers(folder)
     experiment = load_experiment(folder / CONFIG)
     with TemporaryDirectory() as scratch:
         workspace = Workspace(folder, Path(scratch))
         draft = workspace.draft
         draft.mkdir()
+        points = len(summary.get("points", []))
+        sampled = bool(sample and sample < points and "grid_size" in summary)  # older sweeps are rerun whole
+        if sample and sampled:
+            kept = Checkpoints.open(workspace.checkpoints, experiment.to_data(), experiment.inputs, resources.plugins)
+            keep_all_but(sample, summary, Result.read(folder, config, summary, manifest).tables, kept)
         fresh = computed(experiment, resources, watcher, workspace, RunRecord())
         fresh.write_numbers(workspace)
         # Another release words and draws the same numbers differently.
@@ -52,6 +59,8 @@ def check(folder: Path, images: Path, resources: Resources, watcher: Watcher) ->
         left_out = "" if current else "figures not compared: an earlier shrink drew them"
         if not all(same_release(folder / path.name, path) for path in draft.glob("*.png")):
             left_out = "pixels not compared: another matplotlib release drew them"
+        if sampled:
+            left_out = "; ".join(filter(None, [f"{sample} of its {points} points were rerun", left_out]))
         pictured = folder
         if numbers and not figures and FIGURE_RECORD in listed:  # so show what the stored numbers would draw
             pictured = workspace.root

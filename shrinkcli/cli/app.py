@@ -60,6 +60,7 @@ def check(
     differences: Annotated[Path, Option(metavar="DIR", help="Where side-by-side images go.")] = Path(
         "check-differences"
     ),
+    sample: Annotated[int | None, Option(metavar="N", min=1, help="Rerun only N points of each sweep.")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     plugin: Plugins = None,
@@ -68,7 +69,7 @@ def check(
     with session(plugin) as plugins:
         from shrinkcli.cli.checking import check_all
 
-        same = check_all(folders or [Path("results")], differences, jobs, scheduler, plugins)
+        same = check_all(folders or [Path("results")], differences, jobs, scheduler, plugins, sample)
     raise typer.Exit(0 if same else 1)
 
 

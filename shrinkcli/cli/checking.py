@@ -15,7 +15,12 @@ _MOST_LINES = 200
 
 
 def check_all(
-    parents: Sequence[Path], images: Path, jobs: int | None, scheduler: str | None, plugins: Sequence[Plugin]
+    parents: Sequence[Path],
+    images: Path,
+    jobs: int | None,
+    scheduler: str | None,
+    plugins: Sequence[Plugin],
+    sample: int | None = None,
 ) -> bool:
     places, seen = {}, Counter[str]()
     for folder in (folder for parent in parents for folder in result_folders(parent)):
@@ -23,13 +28,13 @@ def check_all(
         seen[name := folder.resolve().name] += 1
         places[folder] = images / (name if seen[name] == 1 else f"{name}-{seen[name]}")
         require_free(places[folder], folder)
-    same = [_check(folder, place, Resources(jobs, scheduler, plugins)) for folder, place in places.items()]
+    same = [_check(folder, place, Resources(jobs, scheduler, plugins), sample) for folder, place in places.items()]
     print(f"{sum(same)} of {len(same)} results are the same as their rerun.")
     return all(same)
 
 
-def _check(folder: Path, images: Path, resources: Resources) -> bool:
-    found = check(folder, images, resources, Progress(folder.resolve().name))
+def _check(folder: Path, images: Path, resources: Resources, sample: int | None) -> bool:
+    found = check(folder, images, resources, Progress(folder.resolve().name), sample)
     how = f" ({found.left_out})" if found.left_out and not found.differences else ""
     print(f"{folder}: {'DIFFERS' if found.differences else 'same'}{how}", flush=True)
     for text in found.differences[:_MOST_LINES]:

@@ -73,9 +73,10 @@ def test_a_failed_method_marks_its_point_and_the_rest_is_written(shrink, no_figu
     assert [claim["verdict"], *(one["verdict"] for one in claim["points"])] == ["undecided", "reproduced", "undecided"]
     table = pd.read_csv("out/sweep.csv")
     assert (table["failed"] > 0).tolist() == table["mse_db"].isna().tolist() == [False, False, True, False]
+    shrink("check", "out", "--sample", 1, "--jobs", 1)
 
 
-def test_types_whole_scenarios_and_paths_can_be_swept(shrink):
+def test_types_whole_scenarios_and_paths_can_be_swept(shrink, no_figures):
     Path("study").mkdir()
     Path("study/001.csv").write_text("1\n0.5\n")
     scenarios = [{"type": "plant_file", "path": "001.csv"}, {"type": "faulty_sensors", "sensors": 4, "faulty": []}]
@@ -87,7 +88,7 @@ def test_types_whole_scenarios_and_paths_can_be_swept(shrink):
     errors = table["mse_db"].to_numpy().reshape(4, 3)
     assert errors[1, 0] == errors[1, 1] != errors[0, 0] and errors[1, 1] != errors[1, 2]
     assert not any(str(Path.cwd()).encode() in content for content in shrink.files().values())
-    shrink("check", "out")
+    shrink("check", "out", "--sample", 2)
 
 
 def test_a_kind_with_fixed_methods_can_be_swept():
@@ -141,3 +142,23 @@ def test_named_points_are_run_once_on_or_off_the_grid():
 )
 def test_bad_options_are_refused(shrink, options, words):
     assert words in shrink.refuses("run", shrink.config(sweep={"seed": [1, 2]}, sweep_options=options))
+
+
+def test_a_sampled_check_reruns_some_points_and_still_finds_a_difference(shrink, no_figures):
+    gain = [1.0]
+
+    @FILTERS.register("drifting")
+    class Drifting(NLMS):
+        def run(self, x, d, **options):
+            seen.add(self.step if len(d) else None)
+            return super().run(x, d * gain[0], **options)
+
+    seen, methods = set(), {"lasso": {"type": "drifting"}, "sss": {"type": "subset", "zeros": 3}}
+    shrink.run(
+        "--jobs", 1, methods=methods, claims=[LOWER], sweep={"methods.lasso.step": [k / 10 for k in range(1, 10)]}
+    )
+    seen.clear()
+    assert "3 of its 9 points" in shrink("check", "out", "--sample", 3, "--jobs", 1).stdout
+    assert len(seen - {None}) == 3
+    gain[0] = 2.0
+    shrink("check", "out", "--sample", 3, "--jobs", 1, code=1)

@@ -55,11 +55,7 @@ def run_sweep(experiment: Experiment, runner: Runner) -> Outcome:
         "claims": [
             overall_verdict(grid, points, claim.effect(), own) for claim, own in zip(claims, judged, strict=True)
         ],
-        "failures": [
-            failure | {"place": f"{failure['place']} of {_where(grid, point, number)}", "point": number}
-            for number, (point, record) in enumerate(zip(points, records, strict=True), 1)
-            for failure in record["failures"]
-        ],
+        "failures": [failure for record in records for failure in record["failures"]],
     }
     if any(getattr(claim, "printed", False) for claim in claims):
         first, rows = experiment.variant(points[0].settings), [record["rows"] for record in records]
@@ -88,6 +84,8 @@ def _measure_all(experiment: Experiment, grid: Grid, points: list[Point], runner
         variant = experiment.variant(points[index].settings)
         quiet = replace(runner.quiet(), checkpoints=own, sharing=sharing, folder=None, details=False)
         record = _record(variant, shared.outcomes(index, variant, quiet), curve_rows, grid.options.readings)
+        for failure in record["failures"]:
+            failure |= {"place": f"{failure['place']} of {_where(grid, points[index], index + 1)}", "point": index + 1}
         runner.checkpoints.save_data(checkpoint_name(index), record)
         own.clear()
         return record
@@ -154,7 +152,7 @@ def _sweep_table(points: list[Point], records: list[Record]) -> pd.DataFrame:
     table = pd.DataFrame(
         {"point": number}
         | {key: cell(point.settings[key]) if key in point.settings else None for key in keys}
-        | {name: ", ".join(value) if name == "selected" else value for name, value in row.items()}
+        | {name: cell(value) if name == "selected" else value for name, value in row.items()}
         for number, (point, record) in enumerate(zip(points, records, strict=True), 1)
         for row in record["rows"]
     )
