@@ -152,9 +152,9 @@ class MetricClaim(MethodClaim):
         text += ("" if self.window is None else f", over the window {self.window}") + f"{ending}."
         start, end = measure.interval
         # A filter that is still converging may yet move, so the verdict must hold wherever it ends.
-        if moving := [name for name in names if name in evidence.converging and self.window is None]:
+        if moving := [name for name in names if self.metric in evidence.converging.get(name, {}) and not self.window]:
             for name in moving:
-                down, up = evidence.converging[name].get(self.metric, (0.0, 0.0))
+                down, up = evidence.converging[name][self.metric]
                 start, end = (start + down, end + up) if name == subject[0] else (start - up, end - down)
             labels = listed([_inside(evidence.label(name)) for name in moving])
             text += f" That is no steady state: {labels} {'is' if len(moving) == 1 else 'are'} still converging."

@@ -35,9 +35,9 @@ def number(value: float) -> str:
 def amount(metric: str, value: float, interval: Sequence[float]) -> str:
     """A value with its unit, and its interval in brackets if it has one."""
     start, end = interval
-    spread = f" [{number(start)}, {number(end)}]" if end - start > 1e-9 else ""
     unit = " samples" if metric.startswith("samples_to_") else " dB" if metric.endswith("_db") else ""
-    return number(value) + unit + spread
+    text = (lambda count: f"{count:z.0f}") if unit == " samples" else number
+    return text(value) + unit + (f" [{text(start)}, {text(end)}]" if end - start > 1e-9 else "")
 
 
 def listed(items: Sequence[str], word: str = "and") -> str:

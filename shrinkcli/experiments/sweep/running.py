@@ -112,7 +112,7 @@ def _record(experiment: Experiment, outcomes: dict[str, Outcome], curve_rows: in
             own = table[table["method"] == name].drop(columns="method")
             curves[name] = own.iloc[:: max(1, -(-len(own) * len(outcomes) // curve_rows))].to_dict("list")
     if is_reading:  # a paper reports what its run ends with, wherever a longer one would have gone
-        evidence.converging = {name: {} for name in evidence.converging}
+        evidence.converging = {name: dict.fromkeys(own, (0.0, 0.0)) for name, own in evidence.converging.items()}
     return {
         "claims": [claim.build().judge(evidence) for claim in experiment.claims],
         "rows": list(_rows(experiment, evidence, outcomes)),

@@ -12,7 +12,6 @@ from shrinkcli.experiments.claims import DEPENDS, NOT_REPRODUCED, REPRODUCED, UN
 from shrinkcli.experiments.storage.files import FIGURE_RECORD, read_json
 from shrinkcli.experiments.wording import counted, listed
 from shrinkcli.report.result import Result
-from shrinkcli.report.views import view_of
 
 
 class Image(NamedTuple):
@@ -73,8 +72,10 @@ class Entry:
                 counts[DEPENDS]
             )
             return f"It has {counted(counts.total(), 'claim')}: {listed(told)}."
-        conclusion = getattr(view_of(self.result), "conclusion", None)
-        return next(iter(conclusion(self.result)), "") if conclusion else ""
+        if axes := self.result.config["sweep"]:
+            return f"It sweeps {listed(list(axes))} over {counted(len(self.result.summary['points']), 'point')}."
+        told = [*self.result.conclusion(), *self.result.notes()]
+        return next((part for part in told if isinstance(part, str)), "")
 
 
 def name_of(result: Result) -> str:

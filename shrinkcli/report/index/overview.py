@@ -30,7 +30,7 @@ class Overview:
         rest = [entry for entry in self.entries if entry not in placed]
         self.sweeps = [entry for entry in rest if base_of(entry.result, results) and not entry.own_claims]
         """The sweeps whose claims are all given beside their originals."""
-        self.others = [entry for entry in rest if entry not in self.sweeps]
+        self.others = sorted((entry for entry in rest if entry not in self.sweeps), key=lambda entry: entry.name)
         self.our_claims = [
             (study, row)
             for paper in self.papers
