@@ -169,7 +169,9 @@ def lms_rows(job, full):
 def affine_projection_rows(job, full):
     for taps in 64, 512:
         X, d = (values[:1000] for values in matrix("AR(0.9)", taps))
-        time = per_sample(lambda X=X, d=d: padasip.filters.FilterAP(X.shape[1], order=4, w="zeros").run(d, X), len(d))
+        time = per_sample(
+            lambda X=X, d=d: padasip.filters.FilterAP(X.shape[1], mu=0.5, order=4, w="zeros").run(d, X), len(d)
+        )
         yield row(job, "AR(0.9)", taps, ours("apa", "AR(0.9)", taps, order=4), ("padasip AP", time), 8, "order 4")
 
 

@@ -104,7 +104,7 @@ def project_sparse(inverse: ExplicitInverse, earlier: int, normal: Floats, direc
     clear(direction, size)
     subtract_rows(rows, chosen, factors, count + earlier, direction)
     variance = dot(normal, direction, size)
-    if _SOME_CANCELLATION * variance < spread:
+    if _SOME_CANCELLATION * variance < spread:  # otherwise round-off could make a dependent c look independent
         for i in range(earlier):
             add_scaled(
                 direction, -dot(rows[2 * size + i], direction, size) * inverse.reciprocals[i], rows[size + i], size

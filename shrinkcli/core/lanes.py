@@ -19,8 +19,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from shrinkcli.core.arrays import aligned_empty, aligned_zeros, padded  # noqa: F401
-
 
 def _has_avx512() -> bool:
     """Whether numba compiles for AVX-512. NUMBA_CPU_FEATURES and NUMBA_ENABLE_AVX override the host."""

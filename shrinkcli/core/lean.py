@@ -8,7 +8,7 @@ What the hooks buy:
   a hundred of them, and without them the lasso filter runs a quarter faster.
 - A lean subroutine is compiled for an argument's type, and not again for each literal value.
 - `_nrt=False` drops the atomic reference counts on array arguments. The lasso filter runs twice as fast.
-- `AttributeTemplate` and `assigned_types` let methods.py compile a user's plain method, 20 times as fast as Python.
+- `AttributeTemplate` and `assigned_types` let methods.py compile a user's plain method.
 - `_KernelCache` replaces numba's cache, which watches only the kernel's own file, fails on a damaged entry, and keeps
   an index that concurrent writers can leave pointing at the code for another CPU or signature. It also loads
   a kernel without importing numba's compiler tables, which would double the time that numba takes to start.
