@@ -22,9 +22,9 @@ Each solve starts from the last one's answer and factorisation. Between solves:
 - After G ← γG + xxᵀ and b ← γb + dx, `add_sample` does the same in O(size²).
 
 On the active set A with signs s, the minimiser is G_AA⁻¹(b − λ·v·s), where the multiplier λ is the penalty, or
-higher if the bound binds. The solver walks towards it, drops a
-variable that reaches zero on the way, and admits one whose gradient exceeds λ. Only a gradient
-computed afresh from G and b ends a solve, so round-off in the factorisation cannot build up in the answer.
+higher if the bound binds. The solver walks towards it, drops a variable that reaches zero on the way, and admits one
+whose gradient exceeds λ. Only a gradient computed afresh from G and b ends a solve, so round-off in the
+factorisation cannot build up in the answer.
 """
 
 import math

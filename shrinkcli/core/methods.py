@@ -4,6 +4,7 @@ In compiled code `self` points at a tuple of those attributes' values. A kernel 
 turns it back into a tuple with `detach`. The methods and functions that the method calls are compiled with it.
 """
 
+import builtins
 import dis
 import functools
 import inspect
@@ -112,7 +113,7 @@ def _dispatcher(function: FunctionType, made: dict[FunctionType, Any]) -> Any:
     """Compile a copy of the function, in which the plain functions that it names are compiled too."""
     if function not in made:
         code = function.__code__
-        names = {"__builtins__": function.__builtins__, "__name__": __name__}
+        names = {"__builtins__": vars(builtins), "__name__": __name__}
         cells = tuple(CellType() for _ in code.co_freevars)
         copy = FunctionType(code, names, code.co_name, function.__defaults__, cells)
         made[function] = numba.njit(**_OPTIONS)(copy)
