@@ -10,11 +10,10 @@ from shrinkcli.core.arrays import Floats, Indices, aligned_empty
 from shrinkcli.core.columns import residuals
 from shrinkcli.core.jit import kernel, lean
 from shrinkcli.regression.penalties import Penalty
+from shrinkcli.regression.spreads import mads, row_quantiles, trimmed_deviations
 
-MAD_TO_SIGMA = 1.4826
 _EPSILON = float(np.finfo(float).eps)
 _LARGEST = 1e50
-_TRIMMED_REACH = 2.61  # in upper quartiles of the distance from the median; 3 standard deviations of a normal column
 _COPY = 1e-6  # columns that agree this closely are copies, as after rounding to single precision
 
 Standardize = bool | Literal["robust", "trimmed"]
@@ -168,9 +167,9 @@ def make_design(
     check_range("y", np.abs(y).max())
     useful = spreads > 4 * _EPSILON * np.abs(centres)
     if intercept and (median_centres or isinstance(standardize, str)):
-        centres = _quantiles(body.copy(), row_weights, 0.5)
+        centres = row_quantiles(body.copy(), row_weights, 0.5)
     if isinstance(standardize, str):
-        resistant = (_mads if standardize == "robust" else _trimmed_deviations)(body, centres, row_weights)
+        resistant = (mads if standardize == "robust" else trimmed_deviations)(body, centres, row_weights)
         spreads = np.where(resistant > 4 * _EPSILON * np.abs(centres), resistant, spreads)
     spreads[~useful] = 1.0
     _rescale(body, centres, spreads)
@@ -190,36 +189,6 @@ def check_range(name: str, sizes: Floats | float) -> None:
     """Refuse NaN, and columns of a size whose squares would overflow or vanish."""
     if not np.all((sizes == 0) | ((sizes > 1 / _LARGEST) & (sizes < _LARGEST))):
         raise ValueError(f"{name} contains NaN or infinity, or has a size outside {1 / _LARGEST:g} to {_LARGEST:g}")
-
-
-def _mads(body: Floats, centres: Floats, weights: Floats) -> Floats:
-    return MAD_TO_SIGMA * _quantiles(_distances(body, centres), weights, 0.5)
-
-
-def _trimmed_deviations(body: Floats, centres: Floats, weights: Floats) -> Floats:
-    """The standard deviation of each column's values that are not far out, which a quarter of them may be.
-
-    Unlike the MAD, it is the plain standard deviation for a column with two clusters of values.
-    """
-    reaches = _TRIMMED_REACH * _quantiles(_distances(body, centres), weights, 0.75)
-    return _deviations_within(body, weights, centres, reaches)
-
-
-def _distances(body: Floats, centres: Floats) -> Floats:
-    distances = body - centres[:, None]
-    return np.abs(distances, out=distances)
-
-
-def _quantiles(rows: Floats, weights: Floats, share: float) -> Floats:
-    """A quantile of each row, which it reorders. A weight of 2 is a repeated value."""
-    targets = share * len(weights) * np.array([1 - 1e-12, 1 + 1e-12])
-    if np.all(weights == 1):
-        rows.sort(axis=1)  # vectorised, and so faster than a partition at two places
-        return rows[:, targets.astype(np.intp)].mean(axis=1)
-    orders = (row.argsort() for row in rows)
-    return np.array(
-        [row[at[weights[at].cumsum().searchsorted(targets)]].mean() for row, at in zip(rows, orders, strict=True)]
-    )
 
 
 def _lower_median(values: Floats) -> float:
@@ -247,19 +216,6 @@ def _moments(body: Floats, weights: Floats, centre: bool, means: Floats, deviati
         for i in range(n):
             squares += weights[i] * (column[i] - mean) ** 2
         deviations[j] = np.sqrt(squares / n)
-
-
-@kernel
-def _deviations_within(body: Floats, weights: Floats, centres: Floats, reaches: Floats) -> Floats:
-    deviations = np.empty(len(body))
-    for j in range(len(body)):
-        count = total = squares = 0.0
-        for i in range(len(weights)):
-            distance = body[j, i] - centres[j]
-            weight = weights[i] * (abs(distance) <= reaches[j])
-            count, total, squares = count + weight, total + weight * distance, squares + weight * distance**2
-        deviations[j] = np.sqrt(max(squares / count - (total / count) ** 2, 0.0))
-    return deviations
 
 
 @kernel

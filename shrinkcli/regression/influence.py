@@ -6,7 +6,8 @@ from scipy.linalg import orth
 from sklearn.utils.validation import check_X_y
 
 from shrinkcli.core.arrays import Floats
-from shrinkcli.regression.design import MAD_TO_SIGMA, Design, make_design
+from shrinkcli.regression.design import Design, make_design
+from shrinkcli.regression.spreads import MAD_TO_SIGMA
 
 
 def cooks_distance(X: ArrayLike, y: ArrayLike) -> Floats:

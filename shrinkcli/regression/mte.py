@@ -11,13 +11,14 @@ from shrinkcli.core.arrays import Floats
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.jit import kernel
 from shrinkcli.regression.base import ShrinkageRegressor
-from shrinkcli.regression.design import MAD_TO_SIGMA, Design
+from shrinkcli.regression.design import Design
 from shrinkcli.regression.lad import LADLasso
 from shrinkcli.regression.lasso import LassoProblem
 from shrinkcli.regression.newton import Point, QuadraticModel, no_worse
 from shrinkcli.regression.problem import Problem, Solution
 from shrinkcli.regression.rank import independent
 from shrinkcli.regression.scoring import Scoring, TrimmedScoring
+from shrinkcli.regression.spreads import MAD_TO_SIGMA
 
 PEAK_DENSITY = 1 / math.sqrt(2 * math.pi)
 

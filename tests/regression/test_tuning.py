@@ -124,6 +124,13 @@ def test_sparse_lts_finds_the_known_outliers_of_stack_loss():
     assert list(np.flatnonzero(outliers) + 1) == [1, 3, 4, 21]
 
 
+def test_columns_with_a_small_second_cluster_do_not_crowd_out_the_true_ones():
+    for seed in range(3):
+        X, y, true = with_effects(seed, 80, 60, [3, 1.5, 2])
+        X[:, 10:] = X[:, 10:] / 10 + 2 * (X[:, 10:] > 0.7)
+        assert selected(SparseLTS().fit(X, y)) >= true
+
+
 def test_sparse_lts_scales_a_column_with_two_clusters_by_its_standard_deviation():
     random = np.random.default_rng(0)
     X = np.column_stack([10 * (np.arange(100) < 35), np.zeros(100)]) + random.uniform(-1, 1, (100, 2))
