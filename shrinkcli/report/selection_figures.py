@@ -98,6 +98,7 @@ def paths_figure(paths: Mapping[str, tuple[pd.DataFrame, float | None]], target:
         if axes.lines:
             axes.axvline(alpha or np.nan, color="#bbbbbb", linewidth=3, zorder=1, gid="Fitted alpha")
             log_x(axes)
+            axes.minorticks_off()  # hundreds of them would take longer to draw than the paths
         title(axes, method)
     figure.supxlabel("Penalty (alpha)", fontsize="medium")
     figure.supylabel(f"Change in {label(target)} per standard deviation", fontsize="medium")

@@ -110,8 +110,8 @@ def plots(result: Result) -> Iterator["Plot"]:
     found = summary.get("conclusion")
     if "stability" in result.tables:
         shares = _stability(result)
-        alone = found and len(shares.columns) == 1
-        figure = draw.stability_bars(shares.iloc[:, 0], found) if alone else draw.stability_map(shares)
+        alone = len(shares.columns) == 1
+        figure = draw.stability_bars(shares.iloc[:, 0], found) if found and alone else draw.stability_map(shares)
         yield Plot("stability", f"How often each variable is selected. {_how_shares_are_made(result)}", figure)
 
     ours = {name: fit["selected"] for name, fit in fits.items() if not fit.get("fit_failed")}
@@ -185,6 +185,7 @@ def _comparison_table(result: Result) -> TextTable:
         f"{_what_error_is(result)} Differences are paired over {_folds(result)}. One is clear if it is larger than "
         "the 95 % margin after its ±."
     )
+    how += " The methods are scored with their shrinkage, and the model without." * ("minus_model" in keys)
     return TextTable("Held-out error", ["Method", "Error", *keys.values()], rows, how)
 
 

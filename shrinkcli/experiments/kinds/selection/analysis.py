@@ -74,10 +74,7 @@ class Analysis:
             self._tables["paths"] = pd.concat(paths)
         scores = refits.cross_validate(self._tasks) if settings.repeats else {}
 
-        followed = None
-        if self._concludes:
-            by_name = {name: own for (name, rows), own in scores.items() if rows == "all"}
-            followed = self._candidates().follow(self._diagnosis, misled, by_name)
+        followed = self._follow(refits, misled, scores) if self._concludes else None
         shares = self._stability(refits, followed)
         model_scores = self._conclude(refits, followed, shares.get((followed.name, "all"))) if followed else None
         if scores:
@@ -195,13 +192,20 @@ class Analysis:
         self._concludes = bool(self._candidates().tasks)
         return misled
 
-    def _task_of(self, followed: Followed) -> FitTask:
-        return next(task for task in self._candidates().tasks if task.name == followed.name)
+    def _follow(self, refits: Refits, misled: list[str], scores: dict[Subject, FoldScores]) -> Followed:
+        by_name = {name: own for (name, rows), own in scores.items() if rows == min(self._settings.rows)}
+        # Sparse LTS shrinks far more than the adaptive methods, so its claim rests on the model that it would give.
+        if misled and scores and (lts := self._candidates().lts()):
+            by_name[lts] = refits.cross_validate_refit(self._task_of(lts))
+        return self._candidates().follow(self._diagnosis, misled, by_name)
+
+    def _task_of(self, name: str) -> FitTask:
+        return next(task for task in self._candidates().tasks if task.name == name)
 
     def _stability(self, refits: Refits, followed: Followed | None) -> dict[Subject, np.ndarray]:
         tasks = dict(self._tasks) if self._settings.all_shares or not followed else {}
         if followed:
-            tasks[followed.name, "all"] = self._task_of(followed)
+            tasks[followed.name, "all"] = self._task_of(followed.name)
         if not self._halves:
             return {}
         shares = refits.shares(tasks, self._halves)
@@ -214,7 +218,7 @@ class Analysis:
 
     def _conclude(self, refits: Refits, followed: Followed, shares: np.ndarray | None) -> FoldScores | None:
         """Add the conclusion, and return its model's held-out errors."""
-        task = self._task_of(followed)
+        task = self._task_of(followed.name)
         confirmed = self._fitter.select(task)
         if isinstance(confirmed, Failure):
             self._evidence.failures.append(confirmed)

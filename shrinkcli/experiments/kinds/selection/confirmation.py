@@ -11,7 +11,7 @@ import math
 import numpy as np
 from scipy.special import fdtrc
 
-from shrinkcli.experiments.kinds.selection.data import Data, Model
+from shrinkcli.experiments.kinds.selection.data import Data, Model, indices
 from shrinkcli.experiments.kinds.selection.resampling import Resampling
 from shrinkcli.experiments.kinds.selection.statistics import (
     level_means,
@@ -87,7 +87,7 @@ def confirmed(
             candidates[failing[excess[failing].argmax()]] = False
         if resampling.dependence == "none" or np.array_equal(before, candidates):
             break
-    for variable in np.flatnonzero(large):
+    for variable in indices(large):
         without = np.where(data.table.variable_of == variable, model.coef, 0.0)
         residuals = (data.y - model.fitted + data.table.X @ without)[rows]
         passed[variable] = levels_differ(ranks(residuals), data.levels[variable][rows]) < levels[variable]
@@ -96,16 +96,16 @@ def confirmed(
 
 def inlier_rows(data: Data, rows: np.ndarray, model: Model, variables: np.ndarray, is_robust: bool) -> np.ndarray:
     """The indices of the rows that lie near the fit, or near the others of their level."""
-    indices = np.flatnonzero(rows)
-    residuals = (data.y - model.fitted)[indices]
+    seen = np.flatnonzero(rows)
+    residuals = (data.y - model.fitted)[seen]
     scale = robust_scale(residuals)
     if not is_robust or not (scale or model.selected.any()):  # ties in y are no exact fit
-        return indices
+        return seen
     residuals -= np.median(residuals)
     distance = np.abs(residuals)
     for variable in data.levels.keys() & set(np.flatnonzero(variables & ~data.is_large)):
-        residuals = residuals - level_medians(residuals, data.levels[variable][indices])
-    return indices[np.minimum(distance, np.abs(residuals)) <= FAR * scale + resolution(data.y[indices])]
+        residuals = residuals - level_medians(residuals, data.levels[variable][seen])
+    return seen[np.minimum(distance, np.abs(residuals)) <= FAR * scale + resolution(data.y[seen])]
 
 
 class LeastSquares:
@@ -120,7 +120,7 @@ class LeastSquares:
         self._norms = np.where(norms > 0, norms, 1.0)
         values /= self._norms
         self._owner, self._free_rows = np.append(-1, data.table.variable_of[columns]), len(rows)
-        for variable in np.flatnonzero(variables & data.is_large):
+        for variable in indices(variables & data.is_large):
             values -= level_means(values, data.levels[variable][rows])
             self._free_rows -= len(np.unique(data.levels[variable][rows])) - 1
         values = np.column_stack([np.full(len(rows), len(rows) ** -0.5), values])
@@ -137,7 +137,7 @@ class LeastSquares:
             cluster_of = resampling.clusters(rows)
             grams = np.array([values[cluster_of == k].T @ values[cluster_of == k] for k in np.unique(cluster_of)])
             self._without_cluster = grams.sum(axis=0) - grams
-        self._triangle = np.linalg.qr(values, mode="r")
+        self._triangle = np.asarray(np.linalg.qr(values, mode="r"))
 
     def slopes(self) -> np.ndarray:
         """In the data's units."""

@@ -33,7 +33,7 @@ class Data:
     @classmethod
     def of(cls, table: Table, keep: list[str]) -> Self:
         widths = np.bincount(table.variable_of)
-        levels = {int(variable): level_codes(table, variable) for variable in np.flatnonzero(widths > 1)}
+        levels = {variable: level_codes(table, variable) for variable in indices(widths > 1)}
         is_kept = np.zeros(len(widths), dtype=bool)
         is_kept[[variable_named(table, name) for name in keep]] = True
         return cls(table, levels, widths >= MOST_LEVELS, is_kept)
@@ -56,6 +56,10 @@ class Data:
 
     def all_rows(self) -> np.ndarray:
         return np.ones(len(self.y), dtype=bool)
+
+
+def indices(mask: np.ndarray) -> list[int]:
+    return np.flatnonzero(mask).tolist()
 
 
 def level_codes(table: Table, variable: int) -> np.ndarray:

@@ -25,7 +25,7 @@ class Diagnosis(NamedTuple):
 
     @property
     def kind(self) -> str | None:
-        return self.pattern and self.pattern["kind"]  # type: ignore[return-value]
+        return self.pattern["kind"] if self.pattern else None
 
 
 def diagnose(fitter: Fitter, resistant: ResistantFit, may_take_log: bool) -> Diagnosis:
@@ -97,7 +97,7 @@ def _subgroup(data: Data, resistant: ResistantFit, far: np.ndarray) -> Diagnosis
     if far.sum() < 3:
         return None
     table, flagged = data.table, np.abs(resistant.residuals) > CUTOFF
-    candidates = [("", table.groups)] if table.groups is not None else []
+    candidates: list[tuple[str, np.ndarray]] = [("", table.groups)] if table.groups is not None else []
     for variable, coding in enumerate(table.coding["variables"]):
         values = data.levels.get(variable)
         values = table.X[:, np.searchsorted(table.variable_of, variable)] if values is None else values
@@ -111,7 +111,12 @@ def _subgroup(data: Data, resistant: ResistantFit, far: np.ndarray) -> Diagnosis
         members = labels == (level := levels[counts.argmax()])
         p_value = bdtrc(counts.max() - 1, far.sum(), members.mean()) / members.mean()
         if counts.max() >= 0.7 * far.sum() and flagged[members].mean() >= 1 / 3 and p_value < least_p:
-            pattern = {"kind": "subgroup", "variable": name, "level": level if isinstance(level, str) else f"{level:g}"}
-            pattern |= {"rows": int(members.sum()), "flagged": int(flagged[members].sum())}
+            pattern = {
+                "kind": "subgroup",
+                "variable": name,
+                "level": level if isinstance(level, str) else f"{level:g}",
+                "rows": int(members.sum()),
+                "flagged": int(flagged[members].sum()),
+            }
             best, least_p = Diagnosis(far & ~members, pattern), p_value
     return best

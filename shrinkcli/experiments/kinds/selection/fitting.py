@@ -14,7 +14,7 @@ from shrinkcli.experiments.kinds.selection.confirmation import (
     confirmed,
     inlier_rows,
 )
-from shrinkcli.experiments.kinds.selection.data import Data, Model
+from shrinkcli.experiments.kinds.selection.data import Data, Model, indices
 from shrinkcli.experiments.kinds.selection.leverage import overruling_rows
 from shrinkcli.experiments.kinds.selection.resampling import Resampling
 from shrinkcli.experiments.kinds.selection.statistics import (
@@ -132,7 +132,7 @@ class Fitter:
 
         coef, offsets = np.zeros(len(table.columns)), np.zeros(len(rows))
         forced = data.is_kept if variables is None else variables
-        for variable in np.flatnonzero(data.is_large if variables is None else data.is_large & variables):
+        for variable in indices(data.is_large if variables is None else data.is_large & variables):
             level_of = data.levels[variable]
             residuals = y - offsets[rows] - predictions(regressor, X)
             if forced[variable] or levels_differ(ranks(residuals), level_of[rows]) < category_level(len(forced)):

@@ -61,6 +61,7 @@ class Refits:
     folds: int
     repeats: int
     _tests: dict[tuple[int, int], np.ndarray] = field(init=False)
+    _refit_scores: dict[str, FoldScores] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         self._tests = {
@@ -108,8 +109,13 @@ class Refits:
 
     def cross_validate_refit(self, task: FitTask) -> FoldScores:
         """Of the conclusion's model: selected, tested and refitted in each fold."""
-        plan = task, [~test for test in self._tests.values()]
-        return self._scores("Held-out error of the model", self.fitter.select_and_refit, [plan])[0]
+        if task.name not in self._refit_scores:
+            plan = task, [~test for test in self._tests.values()]
+            stage = "Held-out error of " + (
+                "another model" if self._refit_scores else "the model"
+            )  # names a checkpoint
+            self._refit_scores[task.name] = self._scores(stage, self.fitter.select_and_refit, [plan])[0]
+        return self._refit_scores[task.name]
 
     def baseline(self) -> FoldScores:
         """The intercept alone: the training rows' median, or their mean for the mean squared error."""

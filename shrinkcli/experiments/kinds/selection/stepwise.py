@@ -64,7 +64,7 @@ class _Search:
         picked = np.column_stack([*map(self._vector, picks), self.y])
         picked[:, :-1] /= np.linalg.norm(picked[:, :-1], axis=0)
         while picks:
-            picked = np.linalg.qr(picked, mode="r")
+            picked = np.asarray(np.linalg.qr(picked, mode="r"))
             yield picks, self.criterion(picks, float(picked[-1, -1] ** 2))
             inverse = np.linalg.inv(picked[:-1, :-1])
             weakest = int(np.argmin((inverse @ picked[:-1, -1]) ** 2 / np.sum(inverse**2, axis=1)))
