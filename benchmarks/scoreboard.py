@@ -76,7 +76,7 @@ def rules(count):
     """What each rule of our own buys: a figure with it, and the same figure without."""
     patch, lts, huber = mock.patch.object, METHODS["Sparse LTS"], METHODS["Adaptive Huber"]
     no_factor = patch(criteria, "small_sample_factor", lambda *_: 1.0)
-    never_dense = patch(criteria._Walk, "may_be_dense", lambda _: False)
+    never_dense = patch(criteria._Walk, "may_be_dense", lambda *_: False)
     one_price = patch(sparse_lts._LTSScoring, "outlier_prices", scoring.Scoring.outlier_prices)
     cases = [
         ("Outliers at a price", SPARSE[4], huber, patch(scoring, "OUTLIER_PRICE", 1e9), selects),

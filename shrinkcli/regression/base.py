@@ -22,7 +22,9 @@ from shrinkcli.regression.path import by_size, fit_path
 from shrinkcli.regression.penalties import Penalty
 from shrinkcli.regression.problem import Problem, Solution
 from shrinkcli.regression.rank import independent
-from shrinkcli.regression.scoring import Refit, Scoring, supports_of
+from shrinkcli.regression.scoring import Refit, Scoring, SquaredScoring, supports_of
+
+_ABSURD = 1e12  # in robust scales of y
 
 
 class Path(NamedTuple):
@@ -172,9 +174,18 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         """The fit that sets adaptive weights: unpenalised, and on wide data only of the columns that tuning selects."""
         problem = self._problem(design)
         if not design.is_wide:
-            return problem.solve(0.0)
+            if not self._has_lost_digits(design, unpenalised := problem.solve(0.0)):
+                return unpenalised
+            problem = self._problem(design)
         tuned = by_criterion(problem, self._scoring(), "ebic")
         return tuned.solution._replace(coef=tuned.refit.coef) if self.adaptive and tuned.refit else tuned.solution
+
+    def _has_lost_digits(self, design: Design, solution: Solution) -> bool:
+        """Whether a robust fit passes through a few absurd responses, which makes its other slopes rounding error."""
+        limit = _ABSURD * design.y_scale
+        if np.abs(solution.coef).max() <= limit or isinstance(self._scoring(), SquaredScoring):
+            return False
+        return bool(np.mean(np.abs(design.y) > limit) < 0.25)
 
     def _fold_path(self, design: Design, problem: Problem) -> FoldPath:
         def fold_path(rows: Indices, alphas: Floats) -> tuple[Design, list[Solution]]:
@@ -185,6 +196,11 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         return fold_path
 
     def _completed(self, problem: Problem, tuned: Tuned) -> Tuned:
+        if self._has_lost_digits(problem.design, tuned.solution):
+            raise ValueError(
+                f"the fit passes through a y of size {np.abs(problem.design.y).max():.2g}, which leaves no digits for "
+                "the other rows; is it a code for a missing value?"
+            )
         if tuned.refit is not None or not self._needs_refit():
             return tuned
         solutions = [tuned.solution]

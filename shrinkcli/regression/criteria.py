@@ -47,7 +47,7 @@ def by_criterion(problem: Problem, scoring: Scoring, name: Literal["ebic", "bic"
     walk.descend(walk.has_best_support)
     walk.narrow()
     sparse = walk.best_refitted()
-    if not walk.may_be_dense():
+    if not walk.may_be_dense(sparse.solution):
         return sparse
     walk.descend(walk.has_settled)
     dense, gain = walk.best_shrunken(sparse.solution)
@@ -131,11 +131,13 @@ class _Walk:
             else:
                 return
 
-    def may_be_dense(self) -> bool:
+    def may_be_dense(self, chosen: Solution) -> bool:
         """Whether the best support holds most columns, or those that it leaves out matter jointly."""
         design, best = self._design, self._supports[self._best]
         if design.is_wide or design.p < _SEVERAL:
             return False
+        if self._scoring.deviance(design, chosen) - self._full_refit().deviance <= _WORTHWHILE:
+            return False  # not even the fit of all columns gains enough
         if best.terms >= _SEVERAL and 2 * best.terms > design.penalty.candidates:
             return True
         # A false alarm costs many false variables, so beside a few effects, or none, it must be very rare.

@@ -63,6 +63,16 @@ def test_the_size_of_an_outlier_does_not_matter(model, shape):
     assert_allclose(fits[1].coef_, fits[0].coef_, atol=1e-9)
 
 
+@pytest.mark.parametrize("kind", [LADLasso, HuberLasso, MTELasso, SparseLTS])
+def test_an_absurd_response_with_a_column_to_itself(kind):
+    X, y, truth = simulated(200, 16, shifted=0)
+    X[:, 9], y[3] = np.arange(200) == 3, 1e20
+    assert np.abs(kind(adaptive=True, relax=True).fit(X, y).coef_ - truth).max() < 0.3
+    if kind is LADLasso:
+        with pytest.raises(ValueError, match=r"passes through a y of size 1e\+20"):
+            kind(0).fit(X, y)
+
+
 def test_cross_validation_of_wide_data_survives_an_absurd_response():
     X, y, _ = simulated(60, 200, shifted=0)
     y = 3 * X[:, 0] + y / 10
