@@ -130,7 +130,6 @@ claims:
     pairs: &pairs [[indus, nox], [indus, dis], [indus, tax], [nox, age], [nox, dis], [age, dis], [tax, rad]]
     at_least: 0.7
   - says: The robust methods never keep both variables of such a pair.
-    headline: true
     type: not_both_selected
     method: &robust [lad, adaptive_lad, huber, lts, mte]
     rows: both

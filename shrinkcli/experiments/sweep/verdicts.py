@@ -25,6 +25,7 @@ def overall_verdict(grid: Grid, points: list[Point], effect: Effect, judged: lis
         verdict = UNDECIDED
     else:
         verdict = REPRODUCED if counts[REPRODUCED] else NOT_REPRODUCED
+    left_out = {"says", "measured"} if grid.options.readings else {"says"}  # readings are many, and read as a whole
     return {
         "says": judged[0]["says"],
         "verdict": verdict,
@@ -36,7 +37,7 @@ def overall_verdict(grid: Grid, points: list[Point], effect: Effect, judged: lis
             "name": effect.name,
             "holds": [round(end, 12) + 0.0 if np.isfinite(end) else None for end in effect[1:]],
         },
-        "points": [{key: value for key, value in claim.items() if key != "says"} for claim in judged],
+        "points": [{key: value for key, value in claim.items() if key not in left_out} for claim in judged],
     }
 
 

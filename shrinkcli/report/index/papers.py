@@ -1,6 +1,7 @@
 """A paper as the index shows it: its verdict, its claims over its readings, its printed numbers and its figures."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from shrinkcli.experiments.wording import counted, listed, percent
 from shrinkcli.report.index.entries import Entry, Image
 from shrinkcli.report.views.sweep import only_searched, reading_text, weight_of_match
 
-_NEARLY_ALWAYS = 0.9
+_NEARLY_ALWAYS, _SETTINGS_NAMED = 0.9, 3
 
 
 class ClaimRow(NamedTuple):
@@ -187,13 +188,14 @@ class Paper:
             yield f"Of its {counted(len(rows), 'claim')}, {listed(told)}{under}."
 
     def _deciding_sentence(self) -> Iterator[str]:
-        names: dict[str, None] = {}
+        names = Counter[str]()
         for readings in (study.readings for study in self.studies if study.readings):
             axes = {axis.key: axis.name for axis in Grid(readings.result.config).axes}
-            for claim in readings.claims:
-                names |= {axes[key]: None for key in claim["deciding"]["settings"] if claim["headline"]}
+            own = [claim for claim in readings.claims if not claim["ours"]]
+            names.update(axes[key] for claim in own for key in claim["deciding"]["settings"])
         if names:
-            yield f"Its headline claims turn on {listed(list(names))}."
+            commonest = [name for name, _ in names.most_common(_SETTINGS_NAMED)]
+            yield f"Most often, what decides is {listed(commonest, 'or')}."
 
     def _printed_sentences(self) -> Iterator[str]:
         rows = [row for study in self.studies for row in study.rows() if row.stated.get("printed")]

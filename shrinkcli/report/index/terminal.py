@@ -38,12 +38,10 @@ def _paper_lines(paper: Paper, width: int, tables: bool) -> Iterator[str]:
         if rows := study.headlines():
             shares = f", with the share of {study.count} readings in which each claim holds" * bool(study.count)
             yield from _wrapped(f"{study.first.result.title}{shares}:", width, "  ")
+        longest = max((len(row.verdict) for row in rows), default=0)
         for row in rows:
-            yield from _wrapped(
-                row.stated["says"],
-                width,
-                f"  {row.verdict:<15}" if row.share is None else f"  {percent(row.share):>5}  ",
-            )
+            share = "" if row.share is None else f" {percent(row.share):>5}"
+            yield from _wrapped(row.stated["says"], width, f"  {row.verdict:<{longest}}{share}  ")
         if tables and (table := study.table()):
             texts = [[one_line(cell.text) for cell in row] for row in table]
             widths = [max(map(len, column)) for column in zip(*texts, strict=True)]

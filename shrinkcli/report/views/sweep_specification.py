@@ -30,6 +30,8 @@ def plots(result: Result, grid: Grid) -> Iterator[Plot]:
     # A result from before claims had effects has no specification curves.
     drawable = [i for i, claim in enumerate(judged) if "effect" in claim and len(levels) > 1]
     drawable = [i for i in drawable if len({point.get("value") for point in judged[i]["points"]} - {None}) > 1]
+    if is_plain(grid):  # its other figures show all that there is to a claim with one verdict
+        drawable = [i for i in drawable if judged[i]["verdict"] == DEPENDS]
     drawable = [i for i in drawable if stated[i]["headline"]] or drawable
     drawable.sort(key=lambda i: judged[i]["verdict"] != DEPENDS)
     for index in sorted(drawable[:_MOST_CURVES]):
