@@ -126,7 +126,7 @@ def _rows(experiment: Experiment, evidence: Evidence, outcomes: dict[str, Outcom
     for rows in scope.rows:
         for method in scope.methods:
             summary = evidence.summary_of(method, rows)
-            row = {"method": method} | ({"fitted_on": rows} if scope.variables else {})
+            row: dict[str, Any] = {"method": method} | ({"fitted_on": rows} if scope.variables else {})
             for window, measured in [("", summary), *summary.pop("windows", {}).items()]:
                 row |= _columns(measured, f"{window}." if window else "")
             row |= {f"tuned.{key}": cell(value) for key, value in evidence.tuned.get(method, {}).items()}

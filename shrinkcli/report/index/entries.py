@@ -74,8 +74,8 @@ class Entry:
             return f"It has {counted(counts.total(), 'claim')}: {listed(told)}."
         if axes := self.result.config["sweep"]:
             return f"It sweeps {listed(list(axes))} over {counted(len(self.result.summary['points']), 'point')}."
-        told = [*self.result.conclusion(), *self.result.notes()]
-        return next((part for part in told if isinstance(part, str)), "")
+        parts = [*self.result.conclusion(), *self.result.notes()]
+        return next((part for part in parts if isinstance(part, str)), "")
 
 
 def name_of(result: Result) -> str:
