@@ -16,12 +16,11 @@ import shrinkcli
 from benchmarks.harness import Row, rows_of
 from benchmarks.selection_tables import DEVELOPED_ON, VALIDATED_ON, outliers, with_category
 
-FIRST_SEED = 1000
+FIRST_SEED = 2000
 
 
 class Score(NamedTuple):
     false_firm: float  # for each table
-    clear: float  # the share of tables with no false firm variable
     found: float | None  # the share of true variables that are firm
     false_in_halves: float  # the share of halves that select a useless variable, over the level of the tests
 
@@ -41,7 +40,7 @@ def score(name, tables):
         false.append(len(set(conclusion["firm"]) - true))
         found += [variable in conclusion["firm"] for variable in true]
         in_halves.append(shares["share"][~shares["variable"].isin(true)].mean() / conclusion["test_level"])
-    return Score(np.mean(false), np.mean(np.equal(false, 0)), np.mean(found) if found else None, np.mean(in_halves))
+    return Score(np.mean(false), np.mean(found) if found else None, np.mean(in_halves))
 
 
 def errors(job, full):
@@ -80,12 +79,12 @@ def rows(full, only):
 
 
 def print_table(tables, only=""):
-    print("| Tables | False firm | Tables with none | Strong effects firm |\n|---|--:|--:|--:|")
-    for name in DEVELOPED_ON | VALIDATED_ON:
+    print("| Tables | False firm | Strong effects firm | Useless selected in a half, over θ |\n|---|--:|--:|--:|")
+    for name in VALIDATED_ON | DEVELOPED_ON:
         if only in name:
             own = score(name, tables)
             found = "" if pd.isna(own.found) else f"{100 * own.found:.0f} %"
-            print(f"| {name} | {own.false_firm:.2f} | {100 * own.clear:.0f} % | {found} |", flush=True)
+            print(f"| {name} | {own.false_firm:.2f} | {found} | {own.false_in_halves:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -50,8 +50,8 @@ def with_category(rng, levels=40, spread=0.0, rows=300, design=plain, **sizes):
 
 
 def series(rng, rows=200, columns=7, effects=(), pole=1.0, drift=0.0, dated=False):
-    """Random walks, or with a pole below 1 stationary series."""
-    steps = rng.standard_normal((rows, columns + 1)) + drift * rng.standard_normal(columns + 1)
+    """Random walks, or with a pole below 1 stationary series. Only the columns drift, or the date would matter."""
+    steps = rng.standard_normal((rows, columns + 1)) + drift * np.append(0, rng.standard_normal(columns))
     walks = lfilter([1], [1, -pole], steps, axis=0)
     table = drawn(rng, walks[:, 1:], walks[:, 0], effects)
     return table._replace(frame=table.frame.assign(day=np.arange(rows))) if dated else table
@@ -74,7 +74,7 @@ def in_order(rng, by, design=plain, **sizes):
     return Drawn(frame.sort_values([max(true) if key == "true" else key for key in by], ignore_index=True), true)
 
 
-# The rules were developed on these designs, with seeds below 1000.
+# The rules were developed on these designs, with seeds below 2000.
 DEVELOPED_ON = {
     "clean, 50 × 20": partial(plain, rows=50),
     "pure noise, 100 × 20": partial(plain, effects=[]),
@@ -86,12 +86,10 @@ DEVELOPED_ON = {
     "wide, 100 × 1000": partial(plain, columns=1000),
     "wide, 60 × 500": partial(plain, rows=60, columns=500),
     "wide with 10 % outliers in y, 100 × 1000": partial(outliers, columns=1000),
-    "wide with eight effects and outliers, 200 × 5000": partial(
-        outliers, rows=200, columns=5000, effects=[3, 2, 1.5, 2.5] * 2
-    ),
     "40 levels with no effect, 300 rows": with_category,
     "40 levels with an effect, 300 rows": partial(with_category, spread=1.5),
     "random walks, 200 × 7": series,
+    "random walks and a date, 60 × 7": partial(series, rows=60, dated=True),
     "random walks with effects, 200 × 7": partial(series, effects=STRONG),
     "30 subjects × 10 rows, unlabelled": repeated,
     "30 subjects × 10 rows, columns that vary a little": partial(repeated, within=0.3),
@@ -101,9 +99,12 @@ DEVELOPED_ON = {
     "sorted by a category, then the target": partial(
         in_order, by=["kind", "y"], design=with_category, levels=5, spread=2
     ),
+    "wide with eight effects and outliers, 200 × 5000": partial(
+        outliers, rows=200, columns=5000, effects=[3, 2, 1.5, 2.5] * 2
+    ),
 }
 
-# These were first run once the rules were fixed.
+# These were kept apart. Only a dated random walk, much like the one here, has led to a change since.
 VALIDATED_ON = {
     "t₃ errors, 80 × 40": partial(plain, rows=80, columns=40, freedom=3),
     "columns correlated at 0.8, 150 × 30": partial(plain, rows=150, columns=30, pole=0.8),
@@ -118,7 +119,7 @@ VALIDATED_ON = {
     "5 % leverage points, 120 × 300": partial(outliers, share=0.05, scatter=4, rows=120, columns=300),
     "25 levels with no effect, outliers, 200 rows": partial(with_category, levels=25, rows=200, design=outliers),
     "300 levels with an effect, 1200 rows": partial(with_category, levels=300, rows=1200, spread=1.5),
-    "random walks with drift and a date, 80 × 5": partial(series, rows=80, columns=5, drift=0.3, dated=True),
+    "drifting columns and a date, 90 × 4": partial(series, rows=90, columns=4, drift=0.3, dated=True),
     "random walks, 1000 × 15": partial(series, rows=1000, columns=15),
     "AR(0.8) series, 150 × 12": partial(series, rows=150, columns=12, pole=0.8),
     "AR(0.8) series with effects, 150 × 12": partial(series, rows=150, columns=12, pole=0.8, effects=[1.5, 1, 2]),

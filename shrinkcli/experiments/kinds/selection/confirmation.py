@@ -28,6 +28,7 @@ FAR = 3.5  # in scales; 1 normal error in 2,000 lies beyond it
 _FALSE_FIRM = 0.1
 _CORRELATIONS = [0.0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.88, 0.93, 0.96, 0.98, 0.99, 0.999]
 _ROWS_FOR_CORRELATION = 3000
+_PLAUSIBLE = 2.71  # in deviance: a one-sided 95 % limit
 _SINGULAR = 1e-9
 _CAUTION = 2  # under dependence the tests are only approximate, so their level is this many times lower
 
@@ -109,7 +110,7 @@ def inlier_rows(data: Data, rows: np.ndarray, model: Model, variables: np.ndarra
 
 
 class LeastSquares:
-    """The fit of some variables on some rows, with the errors' correlation chosen by restricted maximum likelihood."""
+    """The fit of some variables on some rows, with the errors' correlation judged by its restricted likelihood."""
 
     def __init__(self, data: Data, resampling: Resampling, rows: np.ndarray, variables: np.ndarray) -> None:
         columns = data.columns_of(variables)
@@ -132,7 +133,7 @@ class LeastSquares:
             self._groups = len(np.unique(group_of))
         self.correlation, self._without_cluster = 0.0, np.empty((0, 0, 0))
         if resampling.dependence != "none":
-            self.correlation = _likeliest_correlation(resampling, rows, values)
+            self.correlation = _highest_plausible_correlation(resampling, rows, values)
             values = resampling.whitened(values, rows, self.correlation)[0]
             cluster_of = resampling.clusters(rows)
             grams = np.array([values[cluster_of == k].T @ values[cluster_of == k] for k in np.unique(cluster_of)])
@@ -196,7 +197,8 @@ def _wald(effects: np.ndarray, covariance: np.ndarray, freedom: int) -> float:
     return float(fdtrc(len(effects), freedom, max(statistic, 0.0) / len(effects)))
 
 
-def _likeliest_correlation(resampling: Resampling, rows: np.ndarray, values: np.ndarray) -> float:
+def _highest_plausible_correlation(resampling: Resampling, rows: np.ndarray, values: np.ndarray) -> float:
+    """The upper end of a likelihood interval, since a short random walk can pass for a trend with milder errors."""
     sample = np.argsort(resampling.unit_of[rows], kind="stable")[:_ROWS_FOR_CORRELATION]
     deviances = []
     for correlation in _CORRELATIONS:
@@ -204,4 +206,4 @@ def _likeliest_correlation(resampling: Resampling, rows: np.ndarray, values: np.
         coef, _, rank, singular = np.linalg.lstsq(white[:, :-1], white[:, -1], rcond=_SINGULAR)
         squares = max(float(np.sum((white[:, -1] - white[:, :-1] @ coef) ** 2)), 1e-20)
         deviances.append((len(sample) - rank) * math.log(squares) + log_determinant + 2 * np.log(singular[:rank]).sum())
-    return _CORRELATIONS[int(np.argmin(deviances))]
+    return _CORRELATIONS[np.flatnonzero(np.array(deviances) <= min(deviances) + _PLAUSIBLE)[-1]]
