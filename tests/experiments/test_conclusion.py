@@ -136,6 +136,12 @@ def test_dependent_noise_has_nothing_firm_and_real_effects_survive(draw):
     assert result.summary["conclusion"]["model"]["coef"]["x1"] == pytest.approx(3, abs=0.5)
 
 
+def test_a_short_random_walk_does_not_pass_for_a_trend():
+    for rng in map(np.random.default_rng, range(8)):
+        frame = normal(rng, 60, 3).cumsum().assign(day=np.arange(60), y=rng.standard_normal(60).cumsum())
+        assert not firm(select(frame))
+
+
 def test_a_column_of_subjects_gives_the_groups():
     frame, errors = subjects(np.random.default_rng(0))
     frame = frame.assign(y=errors)

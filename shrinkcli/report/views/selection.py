@@ -235,7 +235,7 @@ def _methods_table(result: Result) -> TextTable:
     rows = []
     for name in dict.fromkeys(fit["method"] for fit in result.summary["fits"]):
         settings = method_settings(result, name)
-        what = _WHAT_METHODS_ARE.get(settings["type"], f"Your own regressor, {settings['type']}.")
+        what = _WHAT_METHODS_ARE.get(settings["type"], f"The regressor that is registered as {settings['type']}.")
         rows.append([method_label(result, name), what + " Adaptive." * bool(settings.get("adaptive"))])
     how = (
         "Every built-in method adds a penalty that shrinks coefficients, and sets the useless ones to 0. An adaptive "

@@ -9,7 +9,7 @@ from shrinkcli.report.result import Result
 from shrinkcli.report.table import TextTable, show
 
 _MOST_NAMED = 15
-_MOST_LEVELS_IN_PLACE = 8
+_MOST_LEVELS_IN_PLACE = 12
 
 
 def conclusion(result: Result) -> Iterator[str | TextTable]:
@@ -19,12 +19,13 @@ def conclusion(result: Result) -> Iterator[str | TextTable]:
         yield from _about_the_rows(result)
         yield _why(result, found)
         yield f"{_model(found)} {_held_out(result, found)}".strip()
-        yield model_table(result)
+        yield model_table(result, brief=True)
 
 
-def model_table(result: Result) -> TextTable:
+def model_table(result: Result, brief: bool = False) -> TextTable:
+    """If it is `brief`, a category of many levels has one row, and the levels are left to the whole table."""
     found = result.summary["conclusion"]
-    model, rows, last_rows = found["model"], list[list[Any]](), list[list[Any]]()
+    model, rows, left_out = found["model"], list[list[Any]](), []
     columns = {variable["name"]: variable for variable in model["coding"]["variables"]}
     for name in dict.fromkeys([*found["firm"], *found["possible"], *found["kept"]]):
         status = ", ".join(key for key in ("firm", "possible", "kept") if name in found[key])
@@ -36,17 +37,20 @@ def model_table(result: Result) -> TextTable:
         else:
             rows.append([name, status, share, None])
             levels = [f"{name}={level}" for level in [columns[name]["baseline"], *columns[name]["levels"]]]
-            # Many levels would push the other variables off the screen.
-            own = rows if len(levels) <= _MOST_LEVELS_IN_PLACE else last_rows
-            own += [[level, "", None, model["coef"].get(level, 0.0)] for level in levels]
-    rows += [["(intercept)", "", None, model["intercept"]], *last_rows]
+            if brief and len(levels) > _MOST_LEVELS_IN_PLACE:
+                left_out.append(name)
+            else:
+                rows += [[level, "", None, model["coef"].get(level, 0.0)] for level in levels]
+    rows.append(["(intercept)", "", None, model["intercept"]])
     note = f"A coefficient is the change in {target_name(result)} for one unit of its variable."
     if result.config["log"]:
         note += " One of 0.01 means about 1 % more."
     if any(columns[name]["kind"] == "category" for name in model["variables"]):
-        note += " A category's levels are measured from the one that has 0."
+        note += " A category's levels are measured from its first, which has 0."
     if model["large_categories"]:
         note += f" The many levels of {listed(model['large_categories'])} are drawn towards their mean."
+    if left_out:
+        note += f" The levels of {listed(left_out)} are in model.csv, and further down in the report."
     header = ["Variable", "Status", "Halves (%)", "Coefficient"]
     return TextTable("The model", header, rows, note if model["variables"] else "", file="model", in_terminal=False)
 
