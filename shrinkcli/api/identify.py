@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import partial
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -49,11 +50,11 @@ def identify(
     """
     if d is None and not isinstance(x, str | os.PathLike):
         raise InputError("d is missing: give the output too, as in identify(x, d, rate=8000)")
-    rate, taps = (value.item() if isinstance(value, np.generic) else value for value in (rate, taps))
-    if not isinstance(rate, int | float | None) or (rate is not None and not 0 < rate < np.inf):
+    if rate is not None and not (isinstance(rate, Real) and 0 < rate < np.inf):
         raise InputError(f"rate must be a number of samples per second above 0, not {rate!r}")
     first, second = _source(x, "x", "input", rate), None if d is None else _source(d, "d", "output", rate)
     options = {"taps": taps, "rate": rate, "channel": channel, "output_channel": output_channel}
+    options = {key: value.item() if isinstance(value, np.generic) else value for key, value in options.items()}
     with warnings.catch_warnings():  # libraries add warning filters as they load
         names = [methods] if isinstance(methods, str) else methods or []
         experiment = identification(first, second, options, names, set or {})

@@ -41,7 +41,7 @@ def identify(
         from shrinkcli.api.identify import identification
         from shrinkcli.cli.running import run_all
 
-        options = {"taps": taps, "channel": channel, "output_channel": output_channel}
+        options: dict[str, object] = {"taps": taps, "channel": channel, "output_channel": output_channel}
         options |= {"rate": rate, "decimal": decimal, "encoding": encoding}
         experiment = identification(input, output, options, methods or [], sets or [])
         run_all([experiment], out, jobs, scheduler, plugins, not no_figures)

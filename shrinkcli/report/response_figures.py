@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from shrinkcli.report.style import COLOURS, legend, look, panels, stems, title
 
@@ -20,7 +21,7 @@ def response_figure(response: pd.DataFrame, rate: float | None) -> Figure:
     figure, (linear, decay) = panels(2, 1, 1.9, sharex=True)
     if len(taps) <= MOST_STEMS:
         stems(linear, taps, weights, _BLUE)
-        linear.xaxis.get_major_locator().set_params(integer=True)
+        linear.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     else:
         linear.plot(*_extremes(taps, weights), color=_BLUE, linewidth=0.6)
     linear.set_ylabel("Output per unit of input")
@@ -28,9 +29,8 @@ def response_figure(response: pd.DataFrame, rate: float | None) -> Figure:
     span = 1 if len(taps) <= MOST_STEMS else -(-len(taps) // 400)
     starts = np.arange(0, len(taps), span)
     levels = _decibels(np.maximum.reduceat(squares, starts))
-    dots = {"linestyle": "", "marker": "o", "markersize": 3 if span == 1 else 1.5}
     name = "Each tap" if span == 1 else f"Largest of {span} taps"
-    decay.plot(taps[starts] + (span - 1) / 2, levels, color=_BLUE, gid=name, **dots)
+    decay.plot(taps[starts] + (span - 1) / 2, levels, "o", color=_BLUE, markersize=3 if span == 1 else 1.5, gid=name)
     remaining = np.cumsum(squares[::-1])[::-1]
     decay.plot(
         taps[starts], _decibels(remaining[starts] / (remaining[0] or 1.0)), color=_ORANGE, gid="Energy still to come"
@@ -39,9 +39,8 @@ def response_figure(response: pd.DataFrame, rate: float | None) -> Figure:
     decay.set_ylim(max(decay.get_ylim()[0], -_RANGE_DB), 4)
     if rate:
         scale, unit = (1000 / rate, "ms") if np.abs(taps).max() < 10 * rate else (1 / rate, "s")
-        linear.secondary_xaxis("top", functions=(lambda lag: lag * scale, lambda time: time / scale)).set_xlabel(
-            f"Lag ({unit})"
-        )
+        conversions = (lambda lag: np.multiply(lag, scale), lambda time: np.divide(time, scale))
+        linear.secondary_xaxis("top", functions=conversions).set_xlabel(f"Lag ({unit})")
     legend(figure, decay)
     return figure
 

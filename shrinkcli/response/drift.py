@@ -54,7 +54,7 @@ def _drift_over(pair: Pair, start: int, rows: int) -> Drift | None:
     agreement = np.zeros(len(slopes))
     for gap, spectrum in enumerate(by_gap, 1):
         agreement += irfft(spectrum, _UPSAMPLING * size)[np.rint(_UPSAMPLING * gap * slopes).astype(int)]
-    slope, times = slopes[agreement.argmax()], np.arange(count) - (count - 1) / 2
+    slope, times = slopes[agreement.argmax()], np.arange(count, dtype=np.float64) - (count - 1) / 2
     for _ in range(2):
         offsets, strengths = _offsets(spectra, slope * times, reach)
         if np.count_nonzero(strengths) < 10:
@@ -90,7 +90,7 @@ def _offsets(spectra: np.ndarray, shifts: Floats, reach: int) -> tuple[Floats, F
 
 def _robust_line(times: Floats, shifts: Floats, strengths: Floats) -> tuple[float, float]:
     """The Theil-Sen slope and its standard error."""
-    first, second = (np.flatnonzero(strengths)[side] for side in np.triu_indices(np.count_nonzero(strengths), 1))
+    first, second = (np.flatnonzero(strengths)[side] for side in np.triu_indices(int(np.count_nonzero(strengths)), 1))
     gaps = times[second] - times[first]
     slope = _weighted_median((shifts[second] - shifts[first]) / gaps, gaps * strengths[first] * strengths[second])
     rest, used = shifts - slope * times, times[strengths > 0]

@@ -11,7 +11,7 @@ from shrinkcli.response.direction import is_swapped
 from shrinkcli.response.drift import Drift, find_drift
 from shrinkcli.response.fit import Fit, fit_lags
 from shrinkcli.response.length import Extent, echo_energy, find_extent, placed, share_outside
-from shrinkcli.response.pair import Pair
+from shrinkcli.response.pair import MAX_TAPS, Pair
 from shrinkcli.response.path_change import LEAST_CHANGE, PathChange, find_path_change
 from shrinkcli.response.signals import Signal
 from shrinkcli.response.spikes import without_spikes
@@ -69,6 +69,8 @@ def estimate_response(
     drift = find_drift(pair) if change or whole.held_out_erle < 2 else None
     if change and change.size <= LEAST_CHANGE:
         change = None
+    if change and not drift and taps is None and extent.lags != extent.searched and extent.searched.taps <= MAX_TAPS:
+        fit = fit_lags(extent, extent.searched, try_lasso=False)  # so that adaptive filters can reach both paths
     swapped = not drift and is_swapped(pair, whole)
     bands = survey_bands(fit.weighting, fit.model)
     cut_off = _share_cut_off(extent, whole, fit)

@@ -52,13 +52,13 @@ class Problem:
         direction, product = np.zeros(len(solution)), 1.0
         for _ in range(_MOST_ITERATIONS if tolerance < ROUGH else _ROUGH_ITERATIONS):
             step = np.append(self.inverse.times(gradient[:-1]), gradient[-1] / total_weight)
-            last, product = product, gradient @ step
+            last, product = product, float(gradient @ step)
             noise_power = max(min(loss / total_weight, self.weighting.noise_power), _ROUND_OFF)
             if product <= tolerance * noise_power * len(solution):
                 break
             direction = step + product / last * direction
             change = self._pass(convolution, direction)[0]
-            length = product / -(direction @ change)
+            length = product / -float(direction @ change)
             solution += length * direction
             gradient += length * change
             loss -= length * product
@@ -87,7 +87,7 @@ class Problem:
             return np.array([_FIRST_RIDGE * energy])
         noise = self.weighting.noise_spectrum()
         spectrum = np.maximum(2 * rfft(self.input_column * (1 - np.arange(taps) / taps), 2 * taps).real - energy, 0)
-        size = max(weights @ weights, 1e-30)
+        size = max(float(weights @ weights), 1e-30)
         ridge = self.weighting.noise_power * taps / size
         for _ in range(3):
             ridge = self.weighting.noise_power * taps * max(np.mean(spectrum / (spectrum + ridge)), 1 / taps) / size

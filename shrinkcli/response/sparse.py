@@ -60,7 +60,7 @@ def can_try_lasso(weighting: Weighting, lags: Lags) -> bool:
         for part in weighting.split(lags.taps)
         for start, stop in stretches(*weighting.pair.span)
     )
-    return changes * lags.taps**2 <= _MOST_PRODUCTS
+    return bool(changes * lags.taps**2 <= _MOST_PRODUCTS)
 
 
 def better_lasso(weighting: Weighting, rival: Model) -> LassoChoice | None:
@@ -104,7 +104,7 @@ def moments_of(weighting: Weighting, lags: Lags) -> Moments:
         x = pair.x.read(chunk.start - lags.stop, chunk.stop - lags.first)
         for total, values in zip(sums, (weights * x[taps:], weights * d, weights), strict=True):
             total += convolution.transposed_times(chunk, values)
-        output_sum, total_weight = output_sum + weights @ d, total_weight + weights.sum()
+        output_sum, total_weight = output_sum + float(weights @ d), total_weight + weights.sum()
         jumps = np.diff(np.r_[last, weights, [0.0] * (chunk.stop == stop)])
         last, changes = weights[-1], np.flatnonzero(jumps)
         rows = np.lib.stride_tricks.sliding_window_view(x, taps)[:, ::-1]

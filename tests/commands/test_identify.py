@@ -110,6 +110,13 @@ def test_one_file_with_offsets_and_a_time_column(shrink):
     assert named.summary["rate"] == 2e6 and named.tables["response"].equals(result.tables["response"])
 
 
+def test_a_damaged_first_time_loses_no_sample_and_is_mentioned(shrink):
+    log()
+    Path("log.csv").write_text(Path("log.csv").read_text().replace("output\n0,", "output\n,"))
+    summary = identify(shrink, "log.csv", "--methods", "nlms").summary
+    assert (summary["samples"], summary["rate"]) == (4000, None) and "--rate" in summary["notes"][1]
+
+
 @pytest.mark.parametrize(
     ("header", "columns", "options", "words"),
     [

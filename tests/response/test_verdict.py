@@ -110,6 +110,11 @@ def test_a_moving_path_and_its_time(rng, x, after):
     assert estimate.path_change.rows == pytest.approx([20_000], abs=2000) and "at about 2." in text
 
 
+def test_the_taps_reach_both_paths_for_the_adaptive_filters_to_track(rng, x):
+    estimate, _ = doubt(x, np.r_[output(rng, x)[:22_000], output(rng, x, delay=700)[22_000:]], "path_change")
+    assert estimate.fit.model.lags.holds(Lags(5, 710))
+
+
 def test_too_few_taps(rng, x):
     room = made.room(rng, 800)
     assert "--taps 200 cuts" in doubt(x, output(rng, x, room), "cut_short", taps=200)[1]

@@ -3,37 +3,37 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from shrinkcli.experiments.wording import counted, percent
 from shrinkcli.report.result import Result
 from shrinkcli.report.table import TextTable, methods_table
 
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
 
-_FITS = {
-    "chosen": "Lasso, which predicted held-out stretches better than least squares",
-    "not chosen": "Least squares, which predicted held-out stretches as well as the lasso or better",
-}
+_FITS = {"chosen": "Lasso, which beat least squares", "not chosen": "Least squares, which the lasso did not beat"}
+
+
+def conclusion(result: Result) -> Iterator[str | TextTable]:
+    if not (response := result.summary.get("response")):  # format 1 has none
+        return
+    if response["trusted"]:
+        yield "The response in response.csv can be trusted."
+    yield from (f"Do not trust the response. {problem}" for problem in response["problems"])
+    how = (
+        "ERLE (echo return loss enhancement) is the output's power over the power that the response leaves unexplained. "
+        "It is measured, and the fits are compared, on stretches that were held out of the fit."
+    )
+    yield TextTable("Response", ["Property", "Value"], _properties(response, result.summary["rate"]), how)
 
 
 def notes(result: Result) -> Iterator[str]:
-    response, methods = result.summary.get("response"), result.summary["methods"]  # format 1 has no response
-    if response and response["trusted"]:
-        yield (
-            f"The response in response.csv can be trusted. On stretches that were not fitted, what it leaves "
-            f"unexplained is {response['held_out_erle_db']:.1f} dB below the output."
-        )
-    elif response:
-        yield from (f"Do not trust the response. {problem}" for problem in response["problems"])
     yield from result.summary["notes"]
-    yield from (
-        f"{result.label(name)} diverged, so it has no weights." for name in methods if methods[name]["diverged"]
-    )
+    for name, summary in result.summary["methods"].items():
+        if summary["diverged"]:
+            yield f"{result.label(name)} diverged, so it has no weights."
 
 
 def tables(result: Result) -> Iterator[TextTable]:
-    if response := result.summary.get("response"):
-        how = "ERLE (echo return loss enhancement) is the output's power over the residual's."
-        yield TextTable("Response", ["Property", "Value"], _properties(response, result.summary["rate"]), how)
     if methods := result.summary["methods"]:
         how = (
             "ERLE over the last fifth of the time in which there is input, and zeros at the end. "
@@ -58,7 +58,7 @@ def plots(result: Result) -> Iterator["Plot"]:
         yield Plot("response", caption, draw.response_figure(result.tables["response"], rate))
         caption = (
             "The response's gain with its standard error, and its phase without the bulk delay. "
-            f"The input does not determine the shaded bands.{doubt}"
+            f"Any band that the input does not determine is shaded.{doubt}"
         )
         yield Plot("frequency_response", caption, draw.frequency_figure(result.tables["frequency_response"], rate))
         caption = (
@@ -87,13 +87,17 @@ def plots(result: Result) -> Iterator["Plot"]:
 
 def _properties(response: dict[str, Any], rate: float | None) -> list[list[str]]:
     first, taps, delay = response["first_tap"], response["taps"], response["delay"]
+    share = response["share_turned_down"]
+    without = f", with {percent(share)} of the samples weighted down"
     rows = [
-        ["Trusted", "yes" if response["trusted"] else "no"],
         ["Taps", f"{taps:,}, at lags {first:,} to {first + taps - 1:,}"],
-        ["Bulk delay", f"{delay:,} samples" + (f" ({1000 * delay / rate:,.6g} ms at {rate:,.7g} Hz)" if rate else "")],
+        [
+            "Bulk delay",
+            counted(delay, "sample") + (f" ({1000 * delay / rate:,.6g} ms at {rate:,.7g} Hz)" if rate else ""),
+        ],
         ["Fit", _FITS.get(response["lasso"], "Least squares")],
-        ["Held-out ERLE", f"{response['held_out_erle_db']:.1f} dB"],
+        ["Held-out ERLE", f"{response['held_out_erle_db']:.1f} dB{without if share >= 0.01 else ''}"],
     ]
-    if any(low == 0 for low, _ in response["determined_bands"]):
-        rows.append(["Gain at 0 Hz", f"{response['gain']:.4g}"])
+    if response["trusted"] and any(low == 0 for low, _ in response["determined_bands"]):
+        rows.append(["Gain at 0 Hz", f"{response['gain']:.4g} (standard error {response['gain_error']:.2g})"])
     return rows

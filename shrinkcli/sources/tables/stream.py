@@ -69,6 +69,9 @@ def open_columns(
     start = first_data_row(head)
     if count_names(header, set(map(fold, names))):  # below a known header, skip only words, such as a row of units
         start = next((index for index in range(at + 1, start) if any(map(is_number, head[index][1]))), start)
+    # A row of several numbers is data, even if one of its cells is damaged.
+    while start > at + 1 and 2 <= sum(map(is_number, head[start - 1][1])) == len(header) - 1:
+        start -= 1
     data = head[max(at + 1, start) :]
     if not any(is_number(cell) for _, cells in data for cell in cells):
         raise origin.error("there are no samples: expected one number on each line.")

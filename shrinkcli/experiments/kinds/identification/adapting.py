@@ -66,19 +66,23 @@ class Adaptation:
         else:
             self.filters[name] = build_filter(method, taps, stream(seed, 0, name))
 
+    def is_slow(self) -> bool:
+        return sum(self._seconds().values()) > _WORTH_ANNOUNCING
+
     def run(self, runner: Runner, windows: Windows, writers: dict[str, Write]) -> None:
         pair, model = self.estimate.pair, self.estimate.fit.model
         taps, level = len(model.weights), pair.d.level
-        seconds = {name: expected_seconds(adaptive, taps, self.samples) for name, adaptive in self.filters.items()}
-        for name in [name for name in seconds if seconds[name] > _WORTH_ANNOUNCING]:
-            runner.watcher.note(f"{name} will take roughly {duration(seconds.pop(name))} at {taps:,} taps.")
-        slowest = max([expected_seconds(one, taps, 1) for one in self.filters.values()], default=1e-9)
+        seconds = self._seconds()
+        slow = [name for name in seconds if seconds[name] > _WORTH_ANNOUNCING]
+        for name in slow:
+            runner.watcher.note(f"{name} will take roughly {duration(seconds[name])} at {taps:,} taps.")
+        slowest = max(seconds.values()) / self.samples
         size, began = int(np.clip(_BLOCK_SECONDS / slowest, 16, _LONGEST_BLOCK)), 0.0
         for start, x, d, has_input in self._blocks(size):
             runner.watcher.progress("Samples", start, self.samples)
             if start == size:  # the first block may have had to compile
                 began = time.monotonic()
-            elif start == 2 * size and len(seconds) == len(self.filters):
+            elif start == 2 * size and not slow:
                 self._announce(runner, (time.monotonic() - began) * (self.samples / size - 2))
             traces = self._advance(runner, start, x, d) if has_input else {}
             with np.errstate(all="ignore"):  # a filter may have diverged
@@ -90,6 +94,10 @@ class Adaptation:
                     if name in writers:
                         writers[name](error * level)
         runner.watcher.progress("Samples", self.samples, self.samples)
+
+    def _seconds(self) -> dict[str, float]:
+        taps = len(self.estimate.weights)
+        return {name: expected_seconds(adaptive, taps, self.samples) for name, adaptive in self.filters.items()}
 
     @staticmethod
     def _announce(runner: Runner, seconds: float) -> None:

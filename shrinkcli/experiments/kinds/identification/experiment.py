@@ -114,12 +114,11 @@ class Identification(Experiment):
             "left_out": list(left_out),
             "methods": {},
         }
-        if runner.details:
-            runner.watcher.preview(self.to_data(), summary)
-
         names = [name for name in self.methods if name not in left_out]
         for name in names:
             adaptation.add(name, self.methods[name], self.seed)
+        if runner.details and adaptation.is_slow():
+            runner.watcher.preview(self.to_data(), summary)
         _adapt(adaptation, runner, windows, signals)
         evidence, weights = self._evidence(adaptation, windows)
         summary["methods"] = {name: evidence.summary_of(name) for name in names}

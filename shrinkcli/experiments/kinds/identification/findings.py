@@ -33,6 +33,7 @@ def response_summary(estimate: Estimate, verdict: Verdict, turned_down: float) -
         "taps": len(model.weights),
         "delay": estimate.delay,
         "gain": float(estimate.weights.sum()),
+        "gain_error": float(estimate.bands.standard_errors[0] * (pair.d.level / pair.x.level)),
         "held_out_erle_db": float(decibels(estimate.fit.held_out_erle)),
         "input_offset": pair.x.mean,
         "output_offset": estimate.output_offset,

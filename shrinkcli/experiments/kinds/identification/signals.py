@@ -65,7 +65,13 @@ class ChosenSignals:
         if len(x) == len(d) and all(np.array_equal(x.samples[part], d.samples[part]) for part in parts):
             raise InputError(f"{names[1]} has the same samples as {names[0]}, so there is no path between them")
         is_text = all(isinstance(one, Track) and one.recording.columns for one in self.sources)
-        return Signals(x, d, self.rate or _common_rate(rates), is_text, self.notes)
+        rate, notes = self.rate or _common_rate(rates), self.notes
+        if not rate and any(isinstance(one, Track) and one.recording.time is not None for one in self.sources):
+            notes = [
+                *notes,
+                "The time column is not plain rising numbers, so times are in samples. Give --rate for seconds.",
+            ]
+        return Signals(x, d, rate, is_text, notes)
 
 
 def choose_signals(
