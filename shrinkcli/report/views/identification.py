@@ -20,7 +20,7 @@ def conclusion(result: Result) -> Iterator[str | TextTable]:
         yield "The response in response.csv can be trusted."
     yield from (f"Do not trust the response. {problem}" for problem in response["problems"])
     how = (
-        "ERLE (echo return loss enhancement) is the output's power over the power that the response leaves unexplained. "
+        "ERLE (echo return loss enhancement) is the output's power over the power that is left unexplained. "
         "It is measured, and the fits are compared, on stretches that were held out of the fit."
     )
     yield TextTable("Response", ["Property", "Value"], _properties(response, result.summary["rate"]), how)
