@@ -16,7 +16,7 @@ import shrinkcli
 from benchmarks.harness import Row, rows_of
 from benchmarks.selection_tables import DEVELOPED_ON, VALIDATED_ON, outliers, with_category
 
-FIRST_SEED = 2000
+FIRST_SEED = 3000
 
 
 class Score(NamedTuple):

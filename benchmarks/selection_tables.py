@@ -74,7 +74,7 @@ def in_order(rng, by, design=plain, **sizes):
     return Drawn(frame.sort_values([max(true) if key == "true" else key for key in by], ignore_index=True), true)
 
 
-# The rules were developed on these designs, with seeds below 2000.
+# The rules were developed on these designs, with seeds below 3000.
 DEVELOPED_ON = {
     "clean, 50 × 20": partial(plain, rows=50),
     "pure noise, 100 × 20": partial(plain, effects=[]),
@@ -104,7 +104,7 @@ DEVELOPED_ON = {
     ),
 }
 
-# These were kept apart. Only a dated random walk, much like the one here, has led to a change since.
+# These were kept apart. Since then, designs like the dated walks and the 15 subjects have each led to a change.
 VALIDATED_ON = {
     "t₃ errors, 80 × 40": partial(plain, rows=80, columns=40, freedom=3),
     "columns correlated at 0.8, 150 × 30": partial(plain, rows=150, columns=30, pole=0.8),
@@ -124,6 +124,7 @@ VALIDATED_ON = {
     "AR(0.8) series, 150 × 12": partial(series, rows=150, columns=12, pole=0.8),
     "AR(0.8) series with effects, 150 × 12": partial(series, rows=150, columns=12, pole=0.8, effects=[1.5, 1, 2]),
     "15 subjects × 25 rows, unlabelled": partial(repeated, subjects=15, visits=25, columns=8, within=0.1),
+    "20 subjects × 18 rows, columns that vary, unlabelled": partial(repeated, subjects=20, visits=18, within=0.4),
     "80 subjects × 4 rows, unlabelled": partial(repeated, subjects=80, visits=4, columns=15, noise=0.3),
     "40 subjects × 6 rows with effects, labelled": partial(
         repeated, subjects=40, visits=6, effects=STRONG, label="farm"

@@ -132,7 +132,7 @@ def test_dependent_noise_has_nothing_firm_and_real_effects_survive(draw):
     assert sum(bool(firm(select(frame))) for frame in tables) <= 1
     assert sum(bool(firm(select(frame, dependence="none"))) for frame in tables[:3]) >= 2
     result = select(tables[0].assign(y=tables[0]["y"] + 3 * tables[0]["x1"]))
-    assert firm(result) == {"x1"} and "Neighbouring rows depend" in words(result)
+    assert firm(result) == {"x1"} and "depend on each other" in words(result)
     assert result.summary["conclusion"]["model"]["coef"]["x1"] == pytest.approx(3, abs=0.5)
 
 
@@ -142,11 +142,11 @@ def test_a_short_random_walk_does_not_pass_for_a_trend():
         assert not firm(select(frame))
 
 
-def test_a_column_of_subjects_gives_the_groups():
+def test_subjects_are_found_with_or_without_their_column():
     frame, errors = subjects(np.random.default_rng(0))
     frame = frame.assign(y=errors)
     shuffled = frame.assign(subject=np.arange(300) // 10).sample(frac=1, random_state=0)
-    for table in shuffled, frame.assign(farm=[f"f{row // 10}f" for row in range(300)]):
+    for table in frame, shuffled, frame.assign(farm=[f"f{row // 10}f" for row in range(300)]):
         result = select(table)
         assert result.summary["dependence"] == {"kind": "groups", "units": 30} and not firm(result)
 

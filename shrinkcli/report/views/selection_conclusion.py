@@ -105,8 +105,8 @@ def _about_the_rows(result: Result) -> Iterator[str]:
     dependence, pattern = summary["dependence"], summary["outlier_pattern"] or {"kind": None}
     if dependence["kind"] == "groups":
         yield (
-            f"The rows come in {dependence['units']:,} groups. Folds and halves keep each group whole, and the tests "
-            "allow for the likeness within it."
+            f"The rows come in {dependence['units']:,} groups, and those of a group depend on each other. So folds and "
+            "halves keep each group whole, and the tests allow for the dependence."
         )
     elif dependence["kind"] == "neighbours":
         yield (

@@ -20,7 +20,7 @@ from shrinkcli.experiments.kinds.selection.conclusion import (
 )
 from shrinkcli.experiments.kinds.selection.correlation import correlation, correlations
 from shrinkcli.experiments.kinds.selection.data import MOST_LEVELS, Data, Model
-from shrinkcli.experiments.kinds.selection.dependence import neighbours_depend
+from shrinkcli.experiments.kinds.selection.dependence import neighbours_depend, unlabelled_groups
 from shrinkcli.experiments.kinds.selection.diagnosis import (
     Diagnosis,
     diagnose,
@@ -91,11 +91,12 @@ class Analysis:
         self._resistant = resistant = resistant_fit(self._fitter, data.all_rows())
         self._evidence.failures += resistant.failures
         self._diagnosis = diagnose(self._fitter, resistant, may_take_log=not settings.log)
-        if data.table.groups is None and (
-            settings.dependence == "neighbours"
-            or (settings.dependence == "auto" and neighbours_depend(data, resistant.residuals, ~self._diagnosis.wild))
-        ):
-            self._fitter = Fitter(data, settings.seed, Resampling.of_blocks(len(data.y)))
+        if data.table.groups is not None or settings.dependence == "none":
+            return
+        if settings.dependence == "neighbours" or neighbours_depend(data, resistant.residuals, ~self._diagnosis.wild):
+            groups = unlabelled_groups(data) if settings.dependence == "auto" else None
+            resampling = Resampling.of_blocks(len(data.y)) if groups is None else Resampling.of_groups(groups)
+            self._fitter = Fitter(data, settings.seed, resampling)
 
     def _fit_methods(self) -> None:
         settings, data, table = self._settings, self._data, self._data.table

@@ -28,6 +28,7 @@ FAR = 3.5  # in scales; 1 normal error in 2,000 lies beyond it
 _FALSE_FIRM = 0.1
 _CORRELATIONS = [0.0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.88, 0.93, 0.96, 0.98, 0.99, 0.999]
 _ROWS_FOR_CORRELATION = 3000
+_THINNING = 5
 _PLAUSIBLE = 2.71  # in deviance: a one-sided 95 % limit
 _SINGULAR = 1e-9
 _CAUTION = 2  # under dependence the tests are only approximate, so their level is this many times lower
@@ -200,10 +201,20 @@ def _wald(effects: np.ndarray, covariance: np.ndarray, freedom: int) -> float:
 def _highest_plausible_correlation(resampling: Resampling, rows: np.ndarray, values: np.ndarray) -> float:
     """The upper end of a likelihood interval, since a short random walk can pass for a trend with milder errors."""
     sample = np.argsort(resampling.unit_of[rows], kind="stable")[:_ROWS_FOR_CORRELATION]
+    deviances = _restricted_deviances(resampling, rows[sample], values[sample])
+    highest = int(np.flatnonzero(deviances <= deviances.min() + _PLAUSIBLE)[-1])
+    if resampling.dependence == "neighbours" and len(sample) >= 2 * _THINNING * values.shape[1]:
+        # A subject's rows stay alike for longer than AR(1) errors would, which shows in rows that lie further apart.
+        deviances = _restricted_deviances(resampling, rows[sample][::_THINNING], values[sample][::_THINNING])[highest:]
+        highest += int(deviances.argmin()) if deviances[0] > deviances.min() + _PLAUSIBLE else 0
+    return _CORRELATIONS[highest]
+
+
+def _restricted_deviances(resampling: Resampling, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
     deviances = []
     for correlation in _CORRELATIONS:
-        white, log_determinant = resampling.whitened(values[sample], rows[sample], correlation)
+        white, log_determinant = resampling.whitened(values, rows, correlation)
         coef, _, rank, singular = np.linalg.lstsq(white[:, :-1], white[:, -1], rcond=_SINGULAR)
         squares = max(float(np.sum((white[:, -1] - white[:, :-1] @ coef) ** 2)), 1e-20)
-        deviances.append((len(sample) - rank) * math.log(squares) + log_determinant + 2 * np.log(singular[:rank]).sum())
-    return _CORRELATIONS[np.flatnonzero(np.array(deviances) <= min(deviances) + _PLAUSIBLE)[-1]]
+        deviances.append((len(rows) - rank) * math.log(squares) + log_determinant + 2 * np.log(singular[:rank]).sum())
+    return np.array(deviances)

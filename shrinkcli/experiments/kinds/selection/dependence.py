@@ -73,6 +73,20 @@ def neighbours_depend(data: Data, residuals: np.ndarray, rows: np.ndarray) -> bo
     return bool(of_responses.max() > _limit(count, 1) and np.any(of_columns > _limit(count, len(of_columns))))
 
 
+def unlabelled_groups(data: Data) -> np.ndarray | None:
+    """Each row's group, if the autocorrelated columns stand still for some rows and then jump together."""
+    columns = ranks(data.cells(data.all_rows(), data.columns_of(np.bincount(data.table.variable_of) == 1)))
+    columns = columns[:, (_autocorrelations(columns) > _STRONG) & ~_is_sorted(columns)]
+    if columns.shape[1] < 3:  # with fewer, two subjects can be too alike to tell apart
+        return None
+    steps = np.mean(np.diff(columns, axis=0) ** 2 / (2 * columns.var(axis=0)), axis=1)  # 1 between unrelated rows
+    jumps = steps > 0.1
+    if not _LEAST_GROUPS <= jumps.sum() + 1 <= len(columns) / 2:
+        return None
+    are_clear = steps[jumps].mean() > max(0.7, 25 * steps[~jumps].mean())
+    return np.append(0, jumps.cumsum()) if are_clear else None
+
+
 def _fixes_other_columns(table: Table, groups: np.ndarray, widths: np.ndarray) -> bool:
     """Whether a third of the other columns, categories apart, hardly vary within a group."""
     columns = ranks(table.X[:, widths[table.variable_of] == 1])

@@ -10,6 +10,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from shrinkcli.core.errors import ConvergenceError
+from shrinkcli.experiments.kinds.selection.statistics import robust_scale
+from shrinkcli.regression import HuberLasso
+
 _MOST_STEPS = 24
 _DEPENDENT = 1e-9  # the share of a column's sum of squares that the model leaves unexplained
 
@@ -18,9 +22,22 @@ def stepwise(known: np.ndarray, X: np.ndarray, y: np.ndarray, may_set_aside: boo
     """The columns of X to add to the known ones, and the rows to set aside."""
     search, columns = _Search(known, X, y, may_set_aside), X.shape[1]
     steps = min(_MOST_STEPS, len(y) // 3 - known.shape[1], columns // 2)
-    values = {(): search.criterion((), float(search.y @ search.y))} | dict(search.backward(search.forward(steps)))
+    values = {(): search.criterion((), float(search.y @ search.y))} | dict(search.backward(search.forward([], steps)))
+    if may_set_aside and steps > 0:
+        start = [columns + row for row in _suspects(np.column_stack([known, X]), y)]
+        values |= search.backward(search.forward(start, min(len(start) + steps, len(y) // 2 - known.shape[1])))
     best = min(values, key=values.__getitem__)
     return [pick for pick in best if pick < columns], [pick - columns for pick in best if pick >= columns]
+
+
+def _suspects(X: np.ndarray, y: np.ndarray) -> list[int]:
+    """The rows that may be outliers, the worst first. While they are in, noise explains more than the true columns."""
+    try:
+        residuals = y - HuberLasso(max_features=min(len(y) // 5, _MOST_STEPS)).fit(X, y).predict(X)
+    except ConvergenceError:  # the other start remains
+        return []
+    sizes = np.abs(residuals - np.median(residuals))
+    return [int(row) for row in np.argsort(-sizes)[:_MOST_STEPS] if sizes[row] > 2 * robust_scale(residuals)]
 
 
 class _Search:
@@ -42,15 +59,15 @@ class _Search:
         price = size * math.log(rows) * rows / max(rows - size - 2, 1) + 2 * math.log(models)
         return rows * math.log(max(squares, self._floor)) + price
 
-    def forward(self, steps: int) -> tuple[int, ...]:
-        """Pick, again and again, what lowers the residual sum of squares most."""
+    def forward(self, start: list[int], steps: int) -> tuple[int, ...]:
+        """After the picks of `start`, take again and again what lowers the residual sum of squares most."""
         squares, products = self._squares, np.append(self.y @ self._X, self.y)
         directions, picks = np.zeros((self._rows, 0)), list[int]()
         for _ in range(steps):
             gains = np.divide(products**2, squares, out=np.zeros(len(squares)), where=squares > self._least_squares)
             if gains.max() <= self._floor:
                 break
-            picks.append(int(gains.argmax()))
+            picks.append(next((pick for pick in start if gains[pick] > 0), int(gains.argmax())))
             direction = self._vector(picks[-1])
             direction = direction - directions @ (directions.T @ direction)
             direction /= np.linalg.norm(direction)
