@@ -22,10 +22,10 @@ from shrinkcli.response.toeplitz import ToeplitzInverse, toeplitz_times
 from shrinkcli.response.weighting import Weighting, reweighted
 
 # Iteration stops when the distance to the minimiser, squared, is this share of the error that the noise causes.
-FINE, ROUGH = 1e-3, 1e-1
+FINE, _FOR_PREDICTION, ROUGH = 1e-3, 3e-2, 1e-1
 _LEAST_RIDGES, _FIRST_RIDGE, _MOST_RIDGE = (1e-10, 1e-7, 1e-4), 1e-5, 10.0  # of the input's energy
-_ROUND_OFF = 1e-12  # of the output's power
-_MOST_ITERATIONS, _ROUGH_ITERATIONS, _MOST_ROUNDS = 300, 12, 10
+_ROUND_OFF, _NO_NOISE = 1e-12, 1e-8  # of the output's power
+_MOST_ITERATIONS, _STALLED, _ROUGH_ITERATIONS, _MOST_ROUNDS = 10_000, 300, 12, 10
 
 
 class Problem:
@@ -44,13 +44,13 @@ class Problem:
     def inverse(self) -> ToeplitzInverse:
         return ToeplitzInverse(self.column)
 
-    def solve(self, tolerance: float = FINE, from_zero: bool = False) -> Model:
+    def solve(self, tolerance: float = FINE, from_zero: bool = False, iterations: int = _MOST_ITERATIONS) -> Model:
         """A rough solution is only the start of another, so it need not converge."""
         convolution = Convolution(self.pair.x.read, self.lags, *self.rows, cached=True)
         solution = np.append(self.guess.weights, self.guess.intercept) * (not from_zero)
         gradient, loss, total_weight = self._pass(convolution, solution, self.pair.d)
         direction, product = np.zeros(len(solution)), 1.0
-        for _ in range(_MOST_ITERATIONS if tolerance < ROUGH else _ROUGH_ITERATIONS):
+        for _ in range(iterations if tolerance < ROUGH else _ROUGH_ITERATIONS):
             step = np.append(self.inverse.times(gradient[:-1]), gradient[-1] / total_weight)
             last, product = product, float(gradient @ step)
             noise_power = max(min(loss / total_weight, self.weighting.noise_power), _ROUND_OFF)
@@ -64,7 +64,7 @@ class Problem:
             loss -= length * product
         else:
             if tolerance < ROUGH:
-                raise ConvergenceError(f"the response's fit did not converge in {_MOST_ITERATIONS:,} iterations")
+                raise ConvergenceError(f"the response's fit did not converge in {iterations:,} iterations")
         return Model(self.lags.first, solution[:-1], float(solution[-1]))
 
     def _pass(self, convolution: Convolution, at: Floats, output: Signal | None = None) -> tuple[Floats, float, float]:
@@ -98,13 +98,16 @@ class Problem:
 
 
 def solved(weighting: Weighting, lags: Lags, guess: Model, from_zero: bool = False) -> tuple[Problem, Model]:
-    """A narrow band without noise leaves the equations too near to singular. Then the least ridge is raised."""
-    for least_ridge in _LEAST_RIDGES[:-1]:
-        with suppress(ConvergenceError):
-            problem = Problem(weighting, lags, guess, least_ridge)
-            return problem, problem.solve(from_zero=from_zero)
-    problem = Problem(weighting, lags, guess, _LEAST_RIDGES[-1])
-    return problem, problem.solve(from_zero=from_zero)
+    """Without noise there is no ridge to speak of, and a narrow band stalls the iteration. Then the ridge is raised."""
+    if weighting.noise_power < _NO_NOISE:
+        for least_ridge in _LEAST_RIDGES:
+            with suppress(ConvergenceError):
+                problem = Problem(weighting, lags, guess, least_ridge)
+                return problem, problem.solve(from_zero=from_zero, iterations=_STALLED)
+    else:
+        problem = Problem(weighting, lags, guess)
+    # A fit from zero is only ever judged by its predictions, which a few percent more error does not move.
+    return problem, problem.solve(_FOR_PREDICTION if from_zero else FINE, from_zero)
 
 
 def robust_fit(pair: Pair, lags: Lags, model: Model, weighting: Weighting) -> tuple[Model, Weighting]:

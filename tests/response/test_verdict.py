@@ -115,6 +115,12 @@ def test_the_taps_reach_both_paths_for_the_adaptive_filters_to_track(rng, x):
     assert estimate.fit.model.lags.holds(Lags(5, 710))
 
 
+def test_a_slow_solve_on_a_noisy_recording_keeps_its_ridge(rng, monkeypatch):
+    monkeypatch.setattr("shrinkcli.response.least_squares._STALLED", 0)
+    x = made.coloured(rng, 8000)
+    assert error_db(x, output(rng, x, snr_db=60)) < -60
+
+
 def test_too_few_taps(rng, x):
     room = made.room(rng, 800)
     assert "--taps 200 cuts" in doubt(x, output(rng, x, room), "cut_short", taps=200)[1]
