@@ -6,14 +6,16 @@ import numpy as np
 from scipy.fft import rfft
 
 from shrinkcli.response.model import Model
+from shrinkcli.response.pair import Pair
 from shrinkcli.response.signals import Floats
-from shrinkcli.response.spectra import on_grid, power_spectrum
+from shrinkcli.response.spectra import on_grid
 from shrinkcli.response.weighting import Weighting
 
 _DETERMINED = 0.1  # the squared standard error, over the response's typical squared gain
 _FREQUENCIES = 513
-_FINE_FRAME, _SHARPNESS = 8192, 14
 _TONE_WIDTH = 28  # frequencies of the fine spectrum that one steady tone covers
+_TONE_RANGE = 1e-6
+FEW_TONES = 16
 _FAINT = 1e-9  # of the input's mean power: below this the least ridge holds a band down
 
 
@@ -31,10 +33,8 @@ class Bands(NamedTuple):
 
 def survey_bands(weighting: Weighting, model: Model) -> Bands:
     pair, taps = weighting.pair, len(model.weights)
-    frame = max(8, min(_FINE_FRAME, pair.rows // 8))
-    rows = pair.overlap[0] - frame * 3 // 4, pair.overlap[1] + frame * 3 // 4
-    fine = power_spectrum(pair.faded_input, *rows, frame, overlap=4, sharpness=_SHARPNESS)
-    noise = on_grid(weighting.noise_spectrum(), frame + 1)
+    fine, frame = pair.input_spectrum, len(pair.input_spectrum) - 1
+    noise = on_grid(weighting.noise_spectrum(), len(fine))
     size = -(-taps // (2 * frame))
     gains = np.abs(rfft(model.weights, 2 * frame * size)[::size]) ** 2
     echo = max(np.mean(gains * fine), 1e-30)
@@ -47,8 +47,13 @@ def survey_bands(weighting: Weighting, model: Model) -> Bands:
     determined = (variance < _DETERMINED * typical) & (smooth > _FAINT * fine.mean())
     error = np.mean(fine / (1 / variance + 1 / typical)) / echo
     grid = np.rint(np.linspace(0, frame, _FREQUENCIES)).astype(int)
-    floor = np.maximum(noise / (information * _DETERMINED * typical), 1e-6 * fine.max())
+    floor = np.maximum(noise / (information * _DETERMINED * typical), _TONE_RANGE * fine.max())
     return Bands(np.sqrt(variance[grid]), determined[grid], float(error), _tones(fine > floor))
+
+
+def is_a_few_tones(pair: Pair) -> bool:
+    tones = _tones(pair.input_spectrum > _TONE_RANGE * pair.input_spectrum.max())
+    return tones is not None and tones < FEW_TONES
 
 
 def runs_of(mask: np.ndarray) -> list[tuple[int, int]]:
@@ -58,6 +63,8 @@ def runs_of(mask: np.ndarray) -> list[tuple[int, int]]:
 
 def _tones(excited: np.ndarray) -> int | None:
     widths = [stop - start for start, stop in runs_of(excited)]
-    if not widths or np.mean(excited) > 0.4 or max(widths) > 3 * _TONE_WIDTH:
+    # Close tones merge. But in a short recording's coarse spectrum, so wide a peak is a band.
+    widest = np.clip(len(excited) / 25, _TONE_WIDTH, 3 * _TONE_WIDTH)
+    if not widths or np.mean(excited) > 0.4 or max(widths) > widest:
         return None
     return len(widths)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 
+from shrinkcli.response.bands import is_a_few_tones
 from shrinkcli.response.convolution import Lags, Reader, cross_correlation
 from shrinkcli.response.least_squares import Problem, robust_fit, solved
 from shrinkcli.response.model import Model
@@ -14,7 +15,7 @@ from shrinkcli.response.spectra import on_grid, whitening_gain
 from shrinkcli.response.toeplitz import explained_by_order, toeplitz_times
 from shrinkcli.response.weighting import Weighting
 
-_FIRST_TAPS = 512
+_FIRST_TAPS, _TAPS_FOR_TONES = 512, 128
 _MOST_WIDENINGS = 10
 _PROMISING = 0.2  # of the output's power; a trial that explains less needs a clear correlation peak to be widened
 # A tap must explain this many times the noise's power. Akaike's criterion has 2; chance lengthens it less at 2.5.
@@ -38,6 +39,9 @@ class Extent(NamedTuple):
 
 def find_extent(pair: Pair) -> Extent:
     taps = min(_FIRST_TAPS, pair.most_taps, pair.rows // 8 + 1)
+    # Tones fit at any lag, so a wider trial would only take long.
+    if few_tones := is_a_few_tones(pair):
+        taps = min(taps, _TAPS_FOR_TONES)
     lags = Lags(pair.delay - taps // 4, pair.delay - taps // 4 + taps)
     model, weighting = Model(lags.first, np.zeros(taps)), Weighting(pair)
     for _ in range(_MOST_WIDENINGS):
@@ -49,7 +53,7 @@ def find_extent(pair: Pair) -> Extent:
         wider = _within(wanted, needed, pair)
         if lags.holds(wanted) or max(lags.first - wider.first, wider.stop - lags.stop) <= lags.taps // 32:
             break
-        if not (pair.is_correlated or echo_energy(pair, model.weights) > _PROMISING * pair.rows):
+        if few_tones or not (pair.is_correlated or echo_energy(pair, model.weights) > _PROMISING * pair.rows):
             break
         lags = wider
     too_long = needed.taps > MAX_TAPS or not lags.holds(_with_room(needed, lags))

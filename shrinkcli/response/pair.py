@@ -7,11 +7,12 @@ import numpy as np
 from shrinkcli.response.convolution import Lags, cross_correlation
 from shrinkcli.response.delay import CONVINCING, bulk_delay, period_of
 from shrinkcli.response.signals import Floats, Signal, stretches
-from shrinkcli.response.spectra import Whitened
+from shrinkcli.response.spectra import Whitened, power_spectrum
 
 MAX_TAPS = 65_536
 # A trial response needs room on both sides of the longest true one.
 MAX_TRIAL_TAPS = MAX_TAPS + 8192
+_FINE_FRAME, _SHARPNESS = 8192, 14
 
 
 class Pair:
@@ -56,6 +57,13 @@ class Pair:
     @cached_property
     def input_power(self) -> float:
         return float(self.autocorrelation(1)[0] / self.rows)
+
+    @cached_property
+    def input_spectrum(self) -> Floats:
+        """Fine enough to show single tones, and with little leakage into the bands that the input lacks."""
+        frame = max(8, min(_FINE_FRAME, self.rows // 8))
+        rows = self.overlap[0] - frame * 3 // 4, self.overlap[1] + frame * 3 // 4
+        return power_spectrum(self.faded_input, *rows, frame, overlap=4, sharpness=_SHARPNESS)
 
     def autocorrelation(self, count: int) -> Floats:
         """Σ x[t]·x[t − k] for k below `count`. The ends are faded, or their jumps would fill the input's weak bands."""

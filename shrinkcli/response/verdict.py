@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.response.bands import runs_of
+from shrinkcli.response.bands import FEW_TONES, runs_of
 from shrinkcli.response.estimate import Estimate
 from shrinkcli.response.pair import MAX_TAPS
 
@@ -28,8 +28,11 @@ class Verdict:
         self._estimate, self.rate = estimate, rate
         self.explained = max(0.0, 1 - 1 / estimate.fit.held_out_erle)
         # A fault in the recordings also makes the response look long or imprecise, so only that fault is named.
-        fault = next(self._faults(), None)
-        self.doubts = [fault] if fault else list(self._limits())
+        faults = list(self._faults())
+        self.doubts = faults[:1] or list(self._limits())
+        # Unrelated recordings that share a word or a note look like a path that holds for a moment. Both are named.
+        if [fault.cause for fault in faults] == ["path_change", "unexplained"]:
+            self.doubts = faults
 
     def notes(self) -> Iterator[str]:
         estimate, pair = self._estimate, self._estimate.pair
@@ -56,7 +59,11 @@ class Verdict:
     def _faults(self) -> Iterator[Doubt]:
         estimate = self._estimate
         bands, change, taps = estimate.bands, estimate.path_change, len(estimate.weights)
-        if bands.tones and bands.tones < max(16, estimate.extent.lags.taps) and self.explained >= _LEAST_EXPLAINED:
+        if (
+            bands.tones
+            and bands.tones < max(FEW_TONES, estimate.extent.lags.taps)
+            and self.explained >= _LEAST_EXPLAINED
+        ):
             tones = "one steady tone" if bands.tones == 1 else f"{bands.tones} steady tones"
             yield Doubt(
                 "narrow_band",
