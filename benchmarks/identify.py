@@ -42,7 +42,7 @@ def rooms(job, full):
     errors, seconds = [], []
     for seed in range(100, 115 if full else 105):
         rng = np.random.default_rng(seed)
-        # The recording ends in silence, as the script needs: an echo that is cut off would cost it 10 dB and more.
+        # The recording ends in silence, since the script assumes that no echo is cut off.
         x, room = np.pad(made.speech(rng, SECONDS * RATE - TAPS, RATE), (0, TAPS)), made.room(rng, TAPS)
         clean = made.with_noise(rng, made.echo_of(x, room), SNR_DB)
         talk = made.with_talk(clean, made.speech(rng, 3 * RATE, RATE), int(rng.integers(2, 15)) * RATE)
