@@ -29,7 +29,7 @@ from shrinkcli.settings import Choice
 
 ALL_ROWS = "the fit on all rows"
 # Errors that are this strongly correlated bias ordinary least squares, however many rows there are.
-_WANDERING = 0.85
+_WANDERING = 0.95
 _UNPENALISED = {"alpha": 0.0, "adaptive": False, "relax": True, "max_features": None}
 
 
