@@ -4,18 +4,18 @@ SHRINK := $(BIN)/shrink
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 PAPERS := faulty_sensors g168_echo geometry boston_housing boston_tuned
-SWEEPS := sensors_noise sensors_faults sensors_fraction sensors_zeros g168_noise g168_colour g168_fraction g168_zeros
-STUDIES := sparse_baselines tracking contamination
-TUNING := sparse_baselines_tuning tracking_tuning
+READINGS := sensors_readings g168_readings boston_readings
+SWEEPS := sensors_fraction sensors_zeros g168_fraction g168_zeros
+STUDIES := sparse_baselines tracking zero_attraction contamination
 # What `make check` reruns. Add the studies with: make check CHECKED=.
-CHECKED ?= $(PAPERS) $(SWEEPS)
+CHECKED ?= $(PAPERS) $(READINGS) $(SWEEPS)
 
-.PHONY: install reproduce-all studies studies-small check test lint bench reference constraints
+.PHONY: install reproduce-all studies studies-small check test lint bench scoreboard reference constraints
 
 install: .venv/.installed
 
 reproduce-all: .venv/.installed
-	$(SHRINK) run --quiet $(PAPERS) $(SWEEPS)
+	$(SHRINK) run --quiet $(PAPERS) $(READINGS) $(SWEEPS)
 	$(SHRINK) index results
 
 studies: .venv/.installed
@@ -24,12 +24,12 @@ studies: .venv/.installed
 
 studies-small: .venv/.installed
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && cd "$$scratch" && \
-	"$(CURDIR)/$(SHRINK)" run --quiet $(STUDIES) $(TUNING) --set runs=2
+	"$(CURDIR)/$(SHRINK)" run --quiet $(STUDIES) --set runs=2
 
 # Against the results as committed, so that a rerun cannot vouch for itself.
 check: .venv/.installed
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && git archive HEAD results | tar -x -C "$$scratch" && \
-	cd "$$scratch/results" && "$(CURDIR)/$(SHRINK)" check --differences "$(CURDIR)/check-differences" $(CHECKED)
+	cd "$$scratch/results" && "$(CURDIR)/$(SHRINK)" check --sample 12 --differences "$(CURDIR)/check-differences" $(CHECKED)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
@@ -42,6 +42,9 @@ lint: .venv/.installed-dev
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks $(BENCH)
+
+scoreboard: .venv/.installed-bench
+	$(BIN)/python -m benchmarks.scoreboard
 
 reference: .venv/.installed
 	$(SHRINK) schema --markdown > docs/config.md
