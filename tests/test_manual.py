@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from shrinkcli.experiments.storage.reading import result_folders
-from shrinkcli.report.index import claims_with_flips
 from shrinkcli.report.result import load
 
 ROOT = Path(__file__).parents[1]
@@ -51,11 +49,10 @@ def test_the_config_reference_is_current(shrink):
     assert shrink("schema", "--markdown").stdout == text_of("config.md"), "run `make reference`"
 
 
-def test_the_readme_gives_the_stored_verdicts_and_says_which_flip():
-    results = [load(folder) for folder in result_folders(ROOT / "results")]
-    stored = {(own.config["name"], c["says"]): c for own in results for c in claims_with_flips(own, results)}
-    rows, says = re.findall(r"^\|(.*)\| `(\w+)` \| (.*) \|(.*)\|$", text_of("README.md"), flags=re.MULTILINE), ""
-    assert len(rows) >= 10
-    for claim, name, verdict, flips in rows:
+def test_the_readme_gives_the_stored_shares():
+    rows, says = re.findall(r"^\|(.*)\| `(\w+)` \| (\d+) % \|", text_of("README.md"), flags=re.MULTILINE), ""
+    assert len(rows) >= 9
+    for claim, name, percent in rows:
         says = claim.strip() or says
-        assert (stored[name, says]["verdict"], bool(stored[name, says]["elsewhere"])) == (verdict, bool(flips.strip()))
+        shares = {claim["says"]: claim["share"] for claim in load(ROOT / "results" / name).summary["claims"]}
+        assert round(100 * shares[says]) == int(percent)

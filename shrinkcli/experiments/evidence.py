@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import stdtrit
 
 from shrinkcli.experiments.failures import Failure
 
@@ -57,6 +56,8 @@ class Measure:
         count = len(self.deviations)
         if count < 2:
             return np.nan, np.nan
+        from scipy.special import stdtrit  # here, so that drawing a stored result does not load SciPy
+
         half = float(stdtrit(count - 1, 0.975) * self.deviations.std(ddof=1) * np.sqrt(1 / count + self.overlap))
         return max(self.value - half, self.floor), self.value + half
 

@@ -84,11 +84,11 @@ def test_missing_blank_and_edited_figures(shrink):
 
 
 def test_a_wrong_sign_in_a_filter(shrink, monkeypatch):
-    from shrinkcli.filters import Subset
+    from shrinkcli.filters import Lasso
 
-    run = Subset.run
-    monkeypatch.setattr(Subset, "run", lambda self, X, d, **options: run(self, X, -d, **options))
-    assert "summary.json > methods > sss > misalignment_db" in differences(shrink)
+    run = Lasso.run
+    monkeypatch.setattr(Lasso, "run", lambda self, X, d, **options: run(self, X, -d, **options))
+    assert "summary.json > methods > lasso > misalignment_db" in differences(shrink)
 
 
 def test_a_changed_set_or_verdict(shrink, monkeypatch):

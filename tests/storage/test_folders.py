@@ -25,6 +25,14 @@ def test_plot_redraws_without_running(shrink, monkeypatch):
     assert shrink.files() == before
 
 
+def test_a_cut_record_of_the_figures_is_named_and_redrawn(shrink):
+    shrink("run", "geometry")
+    Path("results/geometry/figures.json").write_text("{")
+    assert "shrink plot" in shrink.refuses("index")
+    shrink("plot", "results/geometry")
+    shrink("index")
+
+
 @pytest.mark.usefixtures("no_figures")
 class TestReplacing:
     def test_a_rerun_replaces_its_own_files_only(self, shrink):

@@ -44,14 +44,6 @@ def test_a_changed_file_is_refused_and_a_rerun_mends_it(shrink, name, damage):
     shrinkcli.load("results/small")
 
 
-def test_a_cut_record_of_the_figures_is_named_and_redrawn(shrink):
-    shrink("run", shrink.config())
-    Path("results/small/figures.json").write_text("{")
-    assert "shrink plot" in shrink.refuses("index")
-    shrink("plot", "results/small")
-    shrink("index")
-
-
 def test_windows_line_ends_are_no_change(shrink):
     shrink.run()
     for path in Path("out").iterdir():
