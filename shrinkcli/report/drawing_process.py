@@ -7,13 +7,15 @@ before anything heavy, so that the fork is early and cheap.
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
-_MOST_SHARES = 4
+Map = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+
+_MOST_PROCESSES = 4
 
 _connection: Connection | None = None
 
@@ -21,37 +23,50 @@ _connection: Connection | None = None
 def start() -> None:
     """Call this before any thread exists. Where forking is unsafe or there is one core, it does nothing."""
     global _connection
-    if sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1:
+    if sys.platform == "linux" and _cores() > 1:
         with suppress(OSError):
             _connection = _fork(_serve)
 
 
-def in_shares(draw: Callable[[int, int], Any]) -> list[Any]:
-    """The values of `draw(share, shares)` for every share. They come from the other process if it is there."""
+def run(draw: Callable[[Map], Any]) -> Any:
+    """The value of `draw(map)`. If the other process is there, that one draws, with a `map` that uses all cores."""
     global _connection
     if _connection is not None:
         try:
             _connection.send(draw)
-            return list(_connection.recv())
+            return _connection.recv()
         except (OSError, EOFError):  # it failed or was killed; an error in drawing will now be raised here
             _connection = None
-    return [draw(0, 1)]
+    return draw(lambda work, items: list(map(work, items)))
 
 
 def _serve(connection: Connection) -> None:
-    from shrinkcli.machine import granted_cores
     from shrinkcli.report.figures import load_fonts
 
     load_fonts()
-    shares = min(granted_cores(), _MOST_SHARES)
     while True:
-        draw = connection.recv()
-        others = [_fork(partial(_answer, draw, share, shares)) for share in range(1, shares)]
-        connection.send([draw(0, shares), *(other.recv() for other in others)])
+        connection.send(connection.recv()(_forked_map))
 
 
-def _answer(draw: Callable[[int, int], Any], share: int, shares: int, connection: Connection) -> None:
-    connection.send(draw(share, shares))
+def _forked_map(work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    """Each process takes the next item that is left. They inherit the items, which need not be pickled."""
+    turns, writer = os.pipe()
+    os.write(writer, bytes(range(len(items))))
+    os.close(writer)
+
+    def share() -> dict[int, Any]:
+        return {turn[0]: work(items[turn[0]]) for turn in iter(partial(os.read, turns, 1), b"")}
+
+    others = [_fork(lambda parent: parent.send(share())) for _ in items[1 : min(_cores(), _MOST_PROCESSES)]]
+    done = share()
+    for other in others:
+        done |= other.recv()
+    os.close(turns)
+    return [done[turn] for turn in range(len(items))]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0))
 
 
 def _fork(serve: Callable[[Connection], None]) -> Connection:

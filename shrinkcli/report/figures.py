@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,35 +18,40 @@ if TYPE_CHECKING:
 
 
 class _Rendered(NamedTuple):
-    place: int
-    name: str
     record: dict[str, Any]
     files: dict[str, bytes]
 
 
-def laid_out_plots(result: Result, share: int = 0, shares: int = 1) -> Iterator["Plot"]:
+def laid_out_plots(result: Result) -> Iterator["Plot"]:
     """Call this inside a style."""
-    for plot in islice(view_of(result).plots(result), share, None, shares):
-        # Lay out once; otherwise each format would draw the figure twice.
-        plot.figure.get_layout_engine().execute(plot.figure)  # type: ignore[union-attr]
-        plot.figure.set_layout_engine(None)
-        yield plot
+    return map(_laid_out, view_of(result).plots(result))
 
 
 def write_figures(result: Result, folder: Path, *, pdf: bool) -> dict[str, Any]:
-    shares = drawing_process.in_shares(partial(_render, result, ["png", "pdf"] if pdf else ["png"]))
-    figures = sorted(figure for share in shares for figure in share)
-    for figure in figures:
+    figures = drawing_process.run(partial(_render_all, result, ["png", "pdf"] if pdf else ["png"]))
+    for name, figure in figures.items():
         for suffix, content in figure.files.items():
-            (folder / f"{figure.name}.{suffix}").write_bytes(content)
-    records = {figure.name: figure.record for figure in figures}
+            (folder / f"{name}.{suffix}").write_bytes(content)
+    records = {name: figure.record for name, figure in figures.items()}
     write_json(records, folder / FIGURE_RECORD, indent=None)
     return records
 
 
 def image(figure: "Figure", suffix: str) -> bytes:
     content = io.BytesIO()
-    figure.savefig(content, format=suffix, metadata={"CreationDate": None} if suffix == "pdf" else None)
+    if suffix == "pdf":
+        figure.savefig(content, format="pdf", metadata={"CreationDate": None})
+        return content.getvalue()
+    import matplotlib
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image, PngImagePlugin
+
+    # `savefig` would keep an alpha channel, which makes the file a tenth larger and slower to write.
+    canvas, record = FigureCanvasAgg(figure), PngImagePlugin.PngInfo()
+    canvas.draw()
+    record.add_text("Software", f"Matplotlib version{matplotlib.__version__}")
+    pixels = Image.frombytes("RGBA", canvas.get_width_height(), canvas.buffer_rgba().tobytes())
+    pixels.convert("RGB").save(content, "png", pnginfo=record, dpi=(figure.dpi, figure.dpi))
     return content.getvalue()
 
 
@@ -62,13 +66,24 @@ def load_fonts() -> None:
         image(figure, "png"), image(figure, "pdf")
 
 
-def _render(result: Result, suffixes: list[str], share: int, shares: int) -> list[_Rendered]:
+def _render_all(result: Result, suffixes: list[str], map_over: drawing_process.Map) -> dict[str, _Rendered]:
     from shrinkcli.report.drawn import describe
     from shrinkcli.report.style import house_style
 
-    rendered = []
+    def render(plot: "Plot") -> _Rendered:
+        figure = _laid_out(plot).figure
+        files = {suffix: image(figure, suffix) for suffix in suffixes}
+        return _Rendered({"caption": plot.caption} | describe(figure), files)
+
     with house_style():
-        for number, (name, caption, figure) in enumerate(laid_out_plots(result, share, shares)):
-            files = {suffix: image(figure, suffix) for suffix in suffixes}
-            rendered.append(_Rendered(share + number * shares, name, {"caption": caption} | describe(figure), files))
-    return rendered
+        plots = list(view_of(result).plots(result))
+        slowest_first = sorted(plots, key=lambda plot: -len(plot.figure.axes))
+        rendered = dict(zip((plot.name for plot in slowest_first), map_over(render, slowest_first), strict=True))
+    return {plot.name: rendered[plot.name] for plot in plots}
+
+
+def _laid_out(plot: "Plot") -> "Plot":
+    """Lay out once; otherwise each format would draw the figure twice."""
+    plot.figure.get_layout_engine().execute(plot.figure)  # type: ignore[union-attr]
+    plot.figure.set_layout_engine(None)
+    return plot

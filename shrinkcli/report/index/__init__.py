@@ -1,7 +1,6 @@
 """The one page that sums up a folder of results, and the same summary for the terminal."""
 
-from shrinkcli.report.index.entries import claims_with_flips
 from shrinkcli.report.index.overview import Overview
 from shrinkcli.report.index.terminal import summary_lines
 
-__all__ = ["Overview", "claims_with_flips", "summary_lines"]
+__all__ = ["Overview", "summary_lines"]
