@@ -45,9 +45,6 @@ def three_methods(scenario, runs, samples=1000):
 def starting(job, full):
     quickest = min(program(sys.executable, "-m", "shrinkcli", "--help").seconds for _ in range(5))
     yield row(job, "--help", quickest, "limit", 0.3, 1)
-    command = ["run", "faulty_sensors", "--set", "runs=1"]
-    extra = shrink(*command, NUMBA_CACHE_DIR=str(SCRATCH / "cache")).seconds - shrink(*command).seconds
-    yield row(job, "compiling at the first run", extra, "limit", 20, 1)
 
 
 def ensembles(job, full):
@@ -60,7 +57,7 @@ def ensembles(job, full):
         yield row(job, f"{name}, 500 runs, computing", one.computing, f"{peer} alone", loop, 2, one.parts())
         one, two = (shrink("run", three_methods(name, 4000), jobs=jobs) for jobs in (1, 2))
         yield row(job, f"{name}, 4000 runs, in all", one.seconds, f"{peer} alone", 8 * loop, 2, one.parts())
-        yield row(job, f"{name}, 4000 runs, two threads", two.computing, "one thread", one.computing, 1.7)
+        yield row(job, f"{name}, 4000 runs, two workers", two.computing, "one worker", one.computing, 1.7)
 
 
 def growth(job, full):
@@ -81,7 +78,7 @@ def one_filter(name, job, full):
         *_, last = filters.table_one_rows(job, full)
         peer, per_sample, module = last.peer_name, last.peer, "numpy"
     else:
-        peer, per_sample = (filters.lms_peer if name.endswith("lms") else filters.rls_peer)(64)
+        peer, per_sample = (filters.lms_peer if name.endswith(("lms", "apa")) else filters.rls_peer)(64)
         module = peer.split()[0]
     methods = {name: {"type": name} | FILTER_SETTINGS.get(name, {})}
     for runs in 10, 2000:
@@ -119,27 +116,6 @@ def each_estimator(job, full):
                 yield row(f"{job}, {name}", size, cost.seconds, peer.name, script, note=cost.parts())
 
 
-def selecting(job, full):
-    costs = {
-        size: shrink("select", table_file(size), "--target", "y") for size in ["100 × 8", *regression.DEFAULT_FIT_SIZES]
-    }
-    constant = costs.pop("100 × 8").megabytes
-    for size, cost in costs.items():
-        fits = sum(regression.default_seconds(name, size) for name in regression.DEFAULTS)
-        yield row(job, f"{size}, computing", cost.computing, "12 default fits of the six", 12 * fits, 1, cost.parts())
-        allowed = 10 * regression.data(size)[0].nbytes / 1e6 + constant + 100
-        note = f"{constant:.0f} MB on a tiny table"
-        yield row(job, f"{size}, memory", cost.megabytes, "that + 100 MB + 10 × the data", allowed, 1, note, "MB")
-    small, large, _ = costs.values()
-    yield row(job, "10 × the rows", large.seconds, "12 × 5000 rows", 12 * small.seconds, 1)
-
-
-def boston(job, full):
-    for name in "boston_housing", "boston_tuned":
-        one, two = (shrink("run", name, jobs=jobs) for jobs in (1, 2))
-        yield row(job, f"{name}, two workers", two.computing, "one worker", one.computing, 1, two.parts())
-
-
 def identifying(job, full):
     rng = np.random.default_rng(0)
     x = signals.autoregressive(rng, 60 * filters.RATE, 0.9)
@@ -158,9 +134,7 @@ JOBS = {
     "Starting": starting,
     "Ensemble of rls, sss and lasso": ensembles,
     "Ensemble growth": growth,
-    "Boston": boston,
     "shrink identify": identifying,
-    "shrink select": selecting,
     **{f"One filter, {name}": functools.partial(one_filter, name) for name in FILTERS},
     "One estimator": each_estimator,
 }

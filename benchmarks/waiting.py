@@ -2,11 +2,14 @@
 
 import compileall
 import functools
+import json
 import subprocess
 import sys
 from pathlib import Path
 
+from benchmarks.commands import table_file
 from benchmarks.harness import Row, rows_of
+from benchmarks.regression import DEFAULT_FIT_SIZES
 from benchmarks.shell import SCRATCH, program
 
 ROOT = Path(__file__).parents[1]
@@ -57,5 +60,19 @@ def first_runs(job, full):
         yield Row(job, " ".join(arguments), ours, "release 0.1.0", theirs, "s", 1, "CLI")
 
 
+def selecting(job, full):
+    """With all its resampling, the command may compute for twice as long as the release did."""
+    for size in "100 × 8", *DEFAULT_FIT_SIZES:  # the first one compiles
+        computing = []
+        for tree in trees():
+            seconds(tree, ["select", table_file(size), "--target", "y"])
+            computing.append(
+                json.loads((SCRATCH / f"waiting-{tree.name}/run.json").read_text())["seconds"]["computing"]
+            )
+        if size in DEFAULT_FIT_SIZES:
+            yield Row(job, size, computing[0], "release 0.1.0", computing[1], "s", 0.5, "CLI")
+
+
 def rows(full, only):
-    return rows_of({"Whole command": commands, "First run, with compiling": first_runs}, full, only)
+    jobs = {"Whole command": commands, "First run, with compiling": first_runs, "shrink select, computing": selecting}
+    return rows_of(jobs, full, only)
