@@ -1,8 +1,8 @@
 kind: selection
 name: boston_tuned
 title: Boston housing, self-tuned and held out
-about: Scaling, outlier removal and tuning by BIC happen inside each training fold. Every method is scored on the
-  same untouched rows, outliers included.
+about: Scaling, outlier removal and tuning by extended BIC happen inside each training fold. Every method is scored
+  on the same untouched rows. Neighbouring rows are neighbouring tracts, so each fold is a stretch of the table.
 paper:
   title: Muthukrishnan and Mahalakshmi, "L1 penalized regression procedures for feature selection" (2018)
   states:
@@ -18,19 +18,35 @@ paper:
     methods.huber.threshold: 1.345
     methods.lts.type: sparse_lts
     methods.mte.type: mte
+  figures: {}
 based_on: null
 seed: 1
 sweep: {}
-data: {type: boston}
+sweep_options:
+  sample: null
+  include: {}
+  curves: true
+  readings: false
+  names: {}
+  value_names: {}
+data: {type: boston, transforms: false, log_target: false, unit_range: false}
 methods:
-  lasso: {type: lasso, alpha: bic, adaptive: false, standardize: true, fit_intercept: true, random_state: 0}
-  lad: {type: lad, alpha: bic, adaptive: false, standardize: true, fit_intercept: true, random_state: 0}
-  adaptive_lad: {type: lad, alpha: bic, adaptive: true, standardize: true, fit_intercept: true, random_state: 0}
-  huber: {type: huber, alpha: bic, adaptive: true, standardize: true, fit_intercept: true, random_state: 0, threshold: 1.345}
-  lts: {type: sparse_lts, alpha: bic, adaptive: false, standardize: robust, fit_intercept: true, random_state: 0,
-    keep: 0.75, reweight: true, starts: 500, screen: true}
-  mte: {type: mte, alpha: bic, adaptive: true, standardize: true, fit_intercept: true, random_state: 0, tangent: 0.1,
-    order: 1}
+  lasso: {type: lasso, label: Lasso, alpha: ebic, adaptive: false, relax: false, cv: 10, standardize: true, fit_intercept: true,
+    random_state: 0}
+  lad: {type: lad, label: LAD, alpha: ebic, adaptive: false, relax: false, cv: 10, standardize: true, fit_intercept: true,
+    random_state: 0}
+  adaptive_lad: {type: lad, label: Adaptive LAD, alpha: ebic, adaptive: true, relax: false, cv: 10, standardize: true,
+    fit_intercept: true, random_state: 0}
+  huber: {type: huber, label: Huber, alpha: ebic, adaptive: true, relax: false, cv: 10, standardize: true, fit_intercept: true,
+    random_state: 0, threshold: 1.345}
+  lts: {type: sparse_lts, label: Sparse LTS, alpha: ebic, adaptive: false, relax: false, cv: 10, standardize: trimmed,
+    fit_intercept: true, random_state: 0, keep: 0.75, reweight: true, starts: 500, screen: true}
+  mte: {type: mte, label: MTE, alpha: ebic, adaptive: true, relax: false, cv: 10, standardize: true, fit_intercept: true,
+    random_state: 0, tangent: 0.1, order: 1}
+keep: []
+log: false
+dependence: auto
+conclusion: null
 outliers: {rule: cook, cutoff: 4/n}
 rows: [all, clean]
 published: {}
@@ -38,23 +54,30 @@ published_sizes: false
 folds: 5
 repeats: 5
 subsamples: 50
+all_shares: true
 paths: false
 correlated: 0.7
 claims:
 - type: below
   says: On held-out rows, every robust method has a lower median squared error than the lasso.
+  headline: false
+  ours: false
   method: [lad, adaptive_lad, huber, lts, mte]
   rows: all
   metric: held_out_median_squared_error
   than: [lasso]
 - type: below
   says: On held-out rows, MTE and Huber have the lowest errors when there are outliers.
+  headline: false
+  ours: false
   method: [mte, huber]
   rows: all
   metric: held_out_median_squared_error
   than: [lasso, lad, adaptive_lad, lts]
 - type: not_both_selected
   says: Self-tuned, the robust methods never keep both variables of a multicollinear pair.
+  headline: false
+  ours: false
   method: [lad, adaptive_lad, huber, lts, mte]
   rows: all
   pairs:

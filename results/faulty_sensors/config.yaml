@@ -1,9 +1,8 @@
 kind: ensemble
 name: faulty_sensors
 title: Faulty sensors
-about: Five of fifty sensors read only faint noise. Claims are judged on table1, the paper's own algorithm; lasso
-  is the exact solution, sss is subset selection at the paper's count of zeros, and sss_matched at the count measured
-  here.
+about: Five of fifty sensors read only faint noise. Claims are judged on the paper's LASSO, which is the algorithm
+  of its Table I. Subset selection runs with the paper's count of zeros, and with the count measured here.
 paper:
   title: de Campos and Apolinário, "Shrinkage methods applied to adaptive filters"
   states:
@@ -19,9 +18,17 @@ paper:
     methods.table1.type: conceptual_lasso
     methods.table1.forgetting: 1
     methods.table1.fraction: 0.8
+  figures: {zero_counts: Fig. 4, learning_curves: Fig. 5}
 based_on: null
 seed: 1
 sweep: {}
+sweep_options:
+  sample: null
+  include: {}
+  curves: true
+  readings: false
+  names: {}
+  value_names: {}
 runs: 500
 samples: 1000
 scenario:
@@ -29,42 +36,61 @@ scenario:
   noise_variance: 0.001
   impulse_probability: 0.0
   impulse_variance: 1.0
+  drift_variance: 0.0
+  drift_zeros: false
   sensors: 50
   faulty: [10, 20, 22, 39, 40]
   fault_variance: 0.001
   fault_model: driving
+  correlation: 0.0
+  gains: equal
 methods:
-  rls: {type: rls, delta: 0.01, forgetting: 1.0}
-  sss: {type: subset, delta: 0.01, forgetting: 1.0, zeros: 15}
-  table1: {type: conceptual_lasso, delta: 0.01, forgetting: 1.0, fraction: 0.8}
-  lasso: {type: lasso, delta: 0.01, forgetting: 1.0, fraction: 0.8}
-  sss_matched: {type: subset, delta: 0.01, forgetting: 1.0, zeros: 8}
+  rls: {type: rls, label: RLS, delta: 0.01, forgetting: 1.0}
+  sss: {type: subset, label: 'Subset selection, {zeros} zeros', delta: 0.01, forgetting: 1.0, zeros: 15}
+  table1: {type: conceptual_lasso, label: The paper's LASSO, delta: 0.01, forgetting: 1.0, fraction: 0.8}
+  lasso: {type: lasso, label: The exact LASSO, delta: 0.01, forgetting: 1.0, fraction: 0.8}
+  sss_matched: {type: subset, label: 'Subset selection, matched zeros', delta: 0.01, forgetting: 1.0, zeros: 8}
+windows: {}
+levels: {}
+tuning: {metric: mse_db, window: null, runs: null}
 extra_curves: []
+figures: {}
+zero_threshold: 0.0
 near_zero: 0.01
 theory: null
 claims:
 - type: below
   says: The LASSO has a lower MSE than subset selection with the printed number of zeros.
+  headline: true
+  ours: false
   method: [table1]
   rows: all
   metric: mse_db
   than: [sss]
 - type: near
   says: The LASSO zeroes about 15 weights.
+  headline: true
+  ours: false
   method: [table1]
   rows: all
   metric: zeros
   tolerance: 2.0
   value: 15.0
+  printed: true
 - type: near
   says: In that comparison the two have a similar number of zeros.
+  headline: false
+  ours: false
   method: [table1]
   rows: all
   metric: zeros
   tolerance: 2.0
   to: sss
+  printed: false
 - type: below
   says: The LASSO has a lower MSE than subset selection with a matched number of zeros.
+  headline: true
+  ours: false
   method: [table1]
   rows: all
   metric: mse_db
@@ -72,22 +98,31 @@ claims:
   if_zeros_within: 1.0
 - type: near
   says: The LASSO zeroes the faulty sensors.
+  headline: false
+  ours: false
   method: [table1]
   rows: all
   metric: faulty_zeroed
   tolerance: 0.2
   value: 1.0
+  printed: false
 - type: near
   says: Subset selection zeroes the faulty sensors.
+  headline: false
+  ours: false
   method: [sss]
   rows: all
   metric: faulty_zeroed
   tolerance: 0.2
   value: 1.0
+  printed: false
 - type: near
   says: Table I solves the LASSO, so it has as many zeros as the exact solution.
+  headline: false
+  ours: false
   method: [table1]
   rows: all
   metric: zeros
   tolerance: 1.0
   to: lasso
+  printed: false

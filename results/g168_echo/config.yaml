@@ -1,53 +1,76 @@
 kind: ensemble
 name: g168_echo
 title: G.168 echo path
-about: Echo path model 1 of ITU-T G.168, with coloured input. Claims are judged on table1, the paper's own algorithm;
-  lasso is the exact solution, sss is subset selection at the paper's count of zeros, and sss_matched at the count
-  measured here.
+about: The filters identify echo path model 1 of ITU-T G.168 from coloured input. Claims are judged on the paper's
+  LASSO, which is the algorithm of its Table I. Subset selection runs with the paper's count of zeros, and with
+  the count measured here.
 paper:
   title: de Campos and Apolinário, "Shrinkage methods applied to adaptive filters"
   states: {scenario.type: g168, scenario.model: 1, methods.rls.type: rls, methods.rls.forgetting: 1, methods.sss.type: subset,
     methods.sss.forgetting: 1, methods.sss.zeros: 36, methods.table1.type: conceptual_lasso, methods.table1.forgetting: 1,
     methods.table1.fraction: 0.85}
+  figures: {echo_path: Fig. 6, zero_counts: Fig. 7, learning_curves: Fig. 8, final_taps: Fig. 9}
 based_on: null
 seed: 1
 sweep: {}
+sweep_options:
+  sample: null
+  include: {}
+  curves: true
+  readings: false
+  names: {}
+  value_names: {}
 runs: 500
 samples: 1000
-scenario: {type: g168, noise_variance: 0.001, impulse_probability: 0.0, impulse_variance: 1.0, delay: 0, pole: 0.9,
-  model: 1, echo_return_loss: 0.0}
+scenario: {type: g168, noise_variance: 0.001, impulse_probability: 0.0, impulse_variance: 1.0, drift_variance: 0.0,
+  drift_zeros: false, delay: 0, pole: 0.9, model: 1, echo_return_loss: 0.0}
 methods:
-  rls: {type: rls, delta: 0.01, forgetting: 1.0}
-  sss: {type: subset, delta: 0.01, forgetting: 1.0, zeros: 36}
-  table1: {type: conceptual_lasso, delta: 0.01, forgetting: 1.0, fraction: 0.85}
-  lasso: {type: lasso, delta: 0.01, forgetting: 1.0, fraction: 0.85}
-  sss_matched: {type: subset, delta: 0.01, forgetting: 1.0, zeros: 21}
+  rls: {type: rls, label: RLS, delta: 0.01, forgetting: 1.0}
+  sss: {type: subset, label: 'Subset selection, {zeros} zeros', delta: 0.01, forgetting: 1.0, zeros: 36}
+  table1: {type: conceptual_lasso, label: The paper's LASSO, delta: 0.01, forgetting: 1.0, fraction: 0.85}
+  lasso: {type: lasso, label: The exact LASSO, delta: 0.01, forgetting: 1.0, fraction: 0.85}
+  sss_matched: {type: subset, label: 'Subset selection, matched zeros', delta: 0.01, forgetting: 1.0, zeros: 21}
+windows: {}
+levels: {}
+tuning: {metric: mse_db, window: null, runs: null}
 extra_curves: []
+figures: {}
+zero_threshold: 0.0
 near_zero: 0.01
 theory: null
 claims:
 - type: below
   says: The LASSO has a lower MSE than subset selection with the printed number of zeros.
+  headline: true
+  ours: false
   method: [table1]
   rows: all
   metric: mse_db
   than: [sss]
 - type: near
   says: The LASSO zeroes about 36 weights.
+  headline: true
+  ours: false
   method: [table1]
   rows: all
   metric: zeros
   tolerance: 2.0
   value: 36.0
+  printed: true
 - type: near
   says: In that comparison the two have a similar number of zeros.
+  headline: false
+  ours: false
   method: [table1]
   rows: all
   metric: zeros
   tolerance: 2.0
   to: sss
+  printed: false
 - type: below
   says: The LASSO has a lower MSE than subset selection with a matched number of zeros.
+  headline: true
+  ours: false
   method: [table1]
   rows: all
   metric: mse_db
@@ -55,15 +78,21 @@ claims:
   if_zeros_within: 1.0
 - type: near
   says: Both put their zeros on taps of low energy.
+  headline: false
+  ours: false
   method: [table1, sss]
   rows: all
   metric: zeroed_energy
   tolerance: 0.05
   value: 0.0
+  printed: false
 - type: near
   says: Table I solves the LASSO, so it has as many zeros as the exact solution.
+  headline: false
+  ours: false
   method: [table1]
   rows: all
   metric: zeros
   tolerance: 1.0
   to: lasso
+  printed: false
