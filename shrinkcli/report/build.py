@@ -8,6 +8,7 @@ from typing import Any
 from shrinkcli.experiments.config.dotted import flattened
 from shrinkcli.experiments.storage.files import CONFIG, write_text
 from shrinkcli.experiments.sweep import axis_keys
+from shrinkcli.inputs import renamed, short_names
 from shrinkcli.report.pages import write_page
 from shrinkcli.report.result import Result
 from shrinkcli.report.table import TextTable
@@ -36,7 +37,7 @@ def write_report(result: Result, folder: Path, *, figures: bool = True, pdf: boo
         notes=result.notes(),
         figures={folder / f"{name}.png": figure["caption"] for name, figure in drawn.items()},
         tables=[table for table in tables if table not in conclusion],
-        settings=_settings_table(result.config),
+        settings=_settings_table(renamed(result.config, short_names(result.inputs))),
         command=shlex.join(["shrink", "run", CONFIG, "--out", ".", *plugins]),
     )
 

@@ -5,7 +5,7 @@ import os
 import shutil
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -118,7 +118,7 @@ class Result:
     def write_report(self, workspace: Workspace, *, figures: bool = True) -> None:
         from shrinkcli.report.build import write_report
 
-        write_report(replace(self, config=self._config_for(workspace.target)), workspace.draft, figures=figures)
+        write_report(self, workspace.draft, figures=figures)
 
     def publish(self, workspace: Workspace) -> None:
         target = workspace.target

@@ -60,6 +60,14 @@ def test_the_command_that_made_it_replaces_it(shrink, no_figures):
     assert shrink.summary("results/geometry")["format"] == 2
 
 
+def test_select_replaces_its_own_tables_result_only(shrink, no_figures):
+    Path("feb").mkdir()
+    shutil.copy("table.csv", "feb")
+    for table, format_after in ("feb/table.csv", 1), ("table.csv", 2):
+        shrink("select", table, "--target", "y", "--methods", "lasso", "--jobs", 1)
+        assert shrink.summary("results/table")["format"] == format_after
+
+
 @pytest.mark.parametrize(("file", "old", "new"), [("config.yaml", "runs: 3", "runs: 500"), ("curves.csv", "\n", "")])
 def test_an_edit_shows(shrink, file, old, new):
     path = Path("results/ensemble", file)

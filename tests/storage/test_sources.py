@@ -103,6 +103,7 @@ def test_no_absolute_path_reaches_a_result(shrink, swept):
     shrink("run", config, *([] if swept else ["--set", f"scenario.path={paths[0]}"]))
     (folder,) = Path("results").iterdir()
     assert Path.cwd().name not in folder.name + "".join(path.read_text() for path in folder.iterdir())
+    assert "../" not in (folder / "report.html").read_text(encoding="utf-8")
     assert "same" in shrink("check", folder).stdout
 
 
