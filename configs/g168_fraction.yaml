@@ -8,5 +8,5 @@ methods:
 sweep:
   methods.table1.fraction, methods.lasso.fraction: [[0.7, 0.7], [0.75, 0.75], [0.85, 0.85], [0.95, 0.95]]
 sweep_options:
-  names: {methods.table1.fraction: the L1 bound's fraction of the RLS norm}
+  names: {methods.table1.fraction: the LASSO's fraction}
   curves: false
