@@ -42,14 +42,14 @@ def read(path, fitted):
 def test_any_rows_in_any_column_order_are_coded_as_in_the_fit(read, fitted, rows, order):
     lines = [HEADER, *(ROWS[row] for row in rows)]
     new = read(*(";".join(line.split(";")[index] for index in order) for line in lines))
-    assert np.array_equal(new.X, fitted.X[rows]) and np.array_equal(new.y, fitted.y[rows])
+    assert np.array_equal(new.X, fitted.X[rows])
     assert new.row_names == [f"p{row}" for row in rows]
 
 
 def test_another_dialect_with_no_target(read, fitted):
     new = read("A title", "City,size,extra,share,new", "oslo,1.200,x,5%,1")
     assert fitted.columns == ["size", "city=(empty)", "city=Köln", "city=NA", "new", "share"]
-    assert (new.X.tolist(), new.y, new.row_names) == ([[1.2, 0, 0, 0, 1, 0.05]], None, None)
+    assert (new.X.tolist(), new.row_names) == ([[1.2, 0, 0, 0, 1, 0.05]], None)
 
 
 def test_a_frame(fitted):
@@ -61,8 +61,17 @@ def test_a_frame(fitted):
 def test_each_row_is_kept(read):
     new = read(HEADER, "a;;Oslo;true;1%;", ";;;;;", "c;-999;Oslo;true;1%;", "Total;2;Oslo;true;1%;soon", ";;;;;")
     assert np.isnan(new.X).all(axis=1).tolist() == [True, True, True, False]
-    assert new.lines.tolist() == [2, 3, 4, 5] and new.y is None
-    assert "No prediction for 3 of 4 rows" in new.notes[0] and "'soon'" in new.notes[1]
+    assert new.lines.tolist() == [2, 3, 4, 5]
+    assert "No prediction for 3 of 4 rows" in new.notes[0]
+
+
+def test_a_level_that_only_dropped_rows_had_gets_no_prediction():
+    frame = pd.DataFrame({"city": [*["Oslo", "Bonn"] * 5, "Rome"], "price": [*range(10), None]})
+    coding = read_table(frame, "price").coding
+    new = read_new_rows(frame, coding)
+    assert np.isnan(new.X[:, 0]).tolist() == [False] * 10 + [True] and "no fitted row had" in new.notes[0]
+    with pytest.raises(InputError, match="has not seen"):
+        read_new_rows(frame.replace("Rome", "Riga"), coding)
 
 
 def test_a_last_row_with_only_its_name_is_not_a_footer(read):

@@ -42,6 +42,8 @@ class Category:
         renumbered[others] = np.arange(1, len(others) + 1)
         variable: dict[str, Any] = {"name": name, "kind": "category", "baseline": self.levels[baseline]}
         variable |= {"levels": [self.levels[code] for code in others], "spellings": self.merged, "exact": self.exact}
+        if dropped := sorted(set(self.levels) - {variable["baseline"], *variable["levels"]}):
+            variable["dropped"] = dropped
         return variable, renumbered[self.codes[kept]]
 
 
@@ -65,11 +67,14 @@ def read_category(column: Column, exact: bool = False) -> Category:
 
 
 def known_levels(column: Column, variable: Variable) -> NDArray[np.int32]:
-    """Read new cells of a coded category, as `design_matrix` takes them, with −1 for a missing value."""
+    """Read new cells of a coded category, as `design_matrix` takes them, with −1 for a missing value.
+
+    A level that only dropped rows had is no mistake, but it has no coefficient, so it is missing too.
+    """
     levels = [variable["baseline"], *variable["levels"]]
-    code_of_level = {level: code for code, level in enumerate(levels)}
+    code_of_level = {level: code for code, level in enumerate(levels)} | dict.fromkeys(variable.get("dropped", ()), -1)
     loosely: dict[str, list[str]] = {}
-    for level in () if variable["exact"] else levels:
+    for level in () if variable["exact"] else code_of_level:
         loosely.setdefault(_loose_form(level), []).append(level)
     code_of: dict[str, int] = {}
     for row, cell in enumerate(column.cells()):
@@ -84,7 +89,7 @@ def known_levels(column: Column, variable: Variable) -> NDArray[np.int32]:
         elif not cell.strip() or column.missing.includes(cell):
             code_of[cell] = -1
         else:
-            listed = ", ".join(map(quoted, levels[:8])) + ", ..." * (len(levels) > 8)
+            listed = ", ".join(map(quoted, levels[:8])) + f" and {len(levels) - 8:,} more" * (len(levels) > 8)
             raise column.error(
                 row,
                 f"is a level that the model has not seen; it knows {listed}. "

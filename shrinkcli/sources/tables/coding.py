@@ -2,7 +2,8 @@
 
 A variable is `{"name", "kind": "number", "unit"}`, `{"name", "kind": "boolean"}` or
 `{"name", "kind": "category", "baseline", "levels", "spellings", "exact"}`. A category has one 0/1 column for each of
-its `levels`, which leave out the baseline. `spellings` maps each merged spelling to its level.
+its `levels`, which leave out the baseline. `spellings` maps each merged spelling to its level. `dropped`, if
+it is there, lists the levels that only dropped rows had.
 """
 
 from collections.abc import Sequence

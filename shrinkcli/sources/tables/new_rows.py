@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shrinkcli.errors import InputError
 from shrinkcli.sources.tables import screening
 from shrinkcli.sources.tables.categories import known_levels
-from shrinkcli.sources.tables.cells import fold, quoted
+from shrinkcli.sources.tables.cells import quoted
 from shrinkcli.sources.tables.coding import Variable, column_names, design_matrix
 from shrinkcli.sources.tables.column import Column
 from shrinkcli.sources.tables.decimal_mark import decimal_mark
@@ -26,7 +25,6 @@ _FIX = "Correct or empty the cell, or delete its row if that is not data."
 @dataclass(frozen=True)
 class NewRows:
     X: NDArray[np.float64]  # the fitted table's columns; a row that lacks a needed value is NaN throughout
-    y: NDArray[np.float64] | None  # NaN where missing; None without a target column that can be read
     lines: NDArray[np.int64]
     row_names: list[str] | None
     notes: list[str]
@@ -81,19 +79,16 @@ def read_new_rows(
     X[lacking] = np.nan
     if lacking.any():
         first = origin.place(lines[int(lacking.argmax())])
+        cause = "lack a value"
+        if any("dropped" in variable for variable in variables if variable["name"] in used):
+            cause += " or have a level that no fitted row had"
         notes.append(
-            f"No prediction for {lacking.sum():,} of {len(lines):,} rows, which lack a value; the first is {first}."
+            f"No prediction for {lacking.sum():,} of {len(lines):,} rows, which {cause}; the first is {first}."
         )
 
-    y = None
-    if target["name"] in by_name or (fold(target["name"]) in map(fold, by_name.keys() - wanted)):
-        try:
-            y = _values(columns[position_of(origin, target["name"], names)], target, mark)
-        except InputError as error:  # predictions do not need it
-            notes.append(f"Ignored the target: {str(error).removeprefix(f'{origin.name}, ')}")
     naming = by_name.get(coding["row_name"]) if coding["row_name"] or not names[0] else None
     row_names = index_labels(source) or ([cell.strip() for cell in naming.cells()] if naming else None)
-    return NewRows(X, y, np.array(lines), row_names, notes)
+    return NewRows(X, np.array(lines), row_names, notes)
 
 
 def _values(column: Column, variable: Variable, mark: Mark) -> NDArray:

@@ -19,7 +19,7 @@ from shrinkcli.sources.tables.layout import Source, check_size, index_labels, re
 from shrinkcli.sources.tables.missing import MissingValues
 from shrinkcli.sources.tables.numbers import OTHER_MARK, Mark, is_number
 
-MIN_ROWS = 3
+_LEAST_ROWS = 3
 _CELL_FIX = "Correct or empty the cell, or delete its row if that is not data"
 
 
@@ -244,9 +244,9 @@ def _complete_rows(values: dict[Column, _Numbers | Category], response: Column, 
             gaps[column.name] = int(missing.sum())
             kept &= ~missing
     worst = _first_few([f"{count:,} in {quoted(name)}" for name, count in gaps.most_common(6)])
-    if kept.sum() < MIN_ROWS:
+    if kept.sum() < _LEAST_ROWS:
         fix = f"Fill in the missing values ({worst}) or use --exclude." if gaps else "Add more."
-        raise response.origin.error(f"complete rows: {kept.sum()}, but at least {MIN_ROWS} are needed. {fix}")
+        raise response.origin.error(f"complete rows: {kept.sum()}, which is too few. {fix}")
     if gaps:
         first = response.origin.place(response.lines[int(kept.argmin())])
         notes.append(
