@@ -27,7 +27,7 @@ def predict(
     result: Result | str | os.PathLike[str],
     table: pd.DataFrame | str | os.PathLike[str],
     *,
-    missing: Sequence[str | float] = (),
+    missing: str | float | Sequence[str | float] = (),
     sheet: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
@@ -37,8 +37,8 @@ def predict(
     A row that lacks a value which the model needs gets NaN. A missing column or an unseen level raises `ValueError`.
     """
     source = Path(table) if isinstance(table, str | os.PathLike) else table
-    reading = {"missing": missing if isinstance(missing, list | tuple) else [missing]}
-    reading |= {"sheet": sheet, "decimal": decimal, "encoding": encoding}  # type: ignore[dict-item]
+    reading: dict[str, Any] = {"missing": missing if pd.api.types.is_list_like(missing) else [missing]}
+    reading |= {"sheet": sheet, "decimal": decimal, "encoding": encoding}
     with warnings.catch_warnings():  # libraries add warning filters as they load
         found = predictions(result if isinstance(result, Result) else load(result), source, reading).table["prediction"]
     return found if isinstance(source, Path) else found.set_axis(source.index)

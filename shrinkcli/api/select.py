@@ -26,6 +26,7 @@ _LABELS = {
     "group_lasso": "Group lasso",
     "quantile": "Quantile {quantile}",
     "composite_quantile": "Composite quantile",
+    "mte_package": "MTE package",
 }
 
 
@@ -54,8 +55,12 @@ def select(
 
     The conclusion is in `result.summary["conclusion"]`. No file is written unless `out` names a folder.
     """
-    reading = {"exclude": _texts(exclude), "categorical": _texts(categorical), "missing": _texts(missing)}
-    reading |= {"groups": groups, "sheet": sheet, "decimal": decimal, "encoding": encoding}  # type: ignore[dict-item]
+    reading: dict[str, Any] = {
+        "exclude": _texts(exclude),
+        "categorical": _texts(categorical),
+        "missing": _texts(missing),
+    }
+    reading |= {"groups": groups, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     source = Path(table) if isinstance(table, str | os.PathLike) else table
     with warnings.catch_warnings():  # libraries add warning filters as they load
         experiment = selection(source, str(target), reading, _texts(methods), set or {}, _texts(keep), log)
@@ -87,4 +92,5 @@ def selection(
 
 def _texts(given: Any) -> list[str]:
     """One value, or several, as a list."""
-    return [str(one) for one in ([given] if isinstance(given, str | int | float) else () if given is None else given)]
+    several = given if pd.api.types.is_list_like(given) else [] if given is None else [given]
+    return [str(one) for one in several]

@@ -163,7 +163,7 @@ def _name_the_worst(axes: Axes, rows: pd.DataFrame, x: str, place: str) -> None:
     flagged = rows[(rows["outlier"] == 1) & (rows["residual"].abs() > _WORTH_NAMING)]
     worst = flagged.loc[flagged["residual"].abs().sort_values(ascending=False, kind="stable").index[:_MOST_NAMED]]
     axes.autoscale_view()
-    to_panel, taken = axes.transScale + axes.transLimits, []
+    to_panel, taken = axes.transScale + axes.transLimits, list[tuple[float, float]]()
     for row in worst.to_dict("records"):
         across, up = to_panel.transform((row[x], row["residual"]))
         if all(abs(across - other[0]) > 0.3 or abs(up - other[1]) > 0.07 for other in taken):

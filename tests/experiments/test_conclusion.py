@@ -109,6 +109,36 @@ def test_a_skewed_target_a_subgroup_and_ratings_are_told_apart():
     assert select(frame.assign(y=ratings), subsamples=0).summary["outlier_pattern"] is None
 
 
+def test_a_subject_that_stands_out_is_named_by_its_own_label():
+    rng, subject = np.random.default_rng(0), np.arange(200) // 20
+    frame = with_effects(rng, normal(rng, 200, 3))
+    frame["y"] += 15 * (subject == 3)
+    for labels, name in ([f"P{70 + k}" for k in subject], "P73"), (12_345_670 + subject, "12345673"):
+        assert f"rows of the group {name} are" in words(select(frame.assign(subject=labels), subsamples=0))
+
+
+def test_the_other_values_of_a_target_that_is_mostly_zero_are_no_far_outliers():
+    rng = np.random.default_rng(0)
+    frame = normal(rng, 200, 3)
+    frame["y"] = np.maximum(0, frame["x0"] + 0.5 * rng.standard_normal(200) - 0.4)
+    frame.loc[0, "y"] = 1e6
+    summary = select(frame, repeats=1, subsamples=0).summary
+    assert summary["outlier_pattern"] is None and 1 <= summary["held_out"]["wild_rows"] < 10
+
+
+def test_a_lopsided_target_without_the_lasso_asks_for_it():
+    frame = normal(np.random.default_rng(0), 100, 3)
+    frame["y"] = frame["x0"] > 1
+    assert "lasso in --methods" in words(select(frame, subsamples=0))
+    assert "lasso in --methods" not in words(select(frame, "lasso", subsamples=0))
+
+
+def test_the_bound_is_stated_with_what_it_assumes():
+    rng = np.random.default_rng(0)
+    told = words(select(with_effects(rng, normal(rng, 100, 50)), subsamples=2))
+    assert "at most 0.1, provided that a half selects such a variable at most 2 % of the time" in told
+
+
 def test_a_dropped_copy_is_named():
     rng = np.random.default_rng(0)
     start, duration = 1.7e9 + rng.integers(31e6, size=100), rng.integers(1, 10, size=100)

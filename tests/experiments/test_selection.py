@@ -207,6 +207,24 @@ def test_log_fits_the_logarithm_and_predicts_in_the_targets_unit(shrink, table):
     assert "above 0" in shrink.refuses("select", "data.csv", "--target", "price", "--log")
 
 
+def test_a_plain_run_after_one_with_log_gets_a_readable_folder(shrink, table):
+    table.assign(price=np.exp(table["a"])).to_csv("data.csv", index=False)
+    for options in ["--log"], [], []:
+        shrink("select", "data.csv", "--target", "price", "--methods", "lasso", "--jobs", 1, *options)
+    assert sorted(folder.name for folder in Path("results").iterdir()) == ["data", "data-linear"]
+
+
+@pytest.mark.parametrize(("column", "factor"), [("a", 1e60), ("a", 1e-60), ("price", 1e60)])
+def test_a_column_of_an_extreme_size_is_refused_by_name(table, column, factor):
+    with pytest.raises(ValueError, match=f"the values of '{column}' reach"):
+        select(table.assign(**{column: table[column] * factor}))
+
+
+def test_a_missing_value_may_be_a_numpy_number(table):
+    table.loc[:9, "a"] = -999
+    assert select(table, missing=np.int64(-999)).summary["row_count"] == 110
+
+
 def test_names_that_look_like_numbers_stay_text(shrink, table):
     table.rename(columns={"a": "001", "=b": "1.10", "noise": "1.1"}).to_csv("data.csv", index=False)
     config = {"kind": "selection", "data": {"type": "file", "path": "data.csv", "target": "price"}} | QUICK

@@ -42,6 +42,7 @@ _WHAT_METHODS_ARE = {
     "group_lasso": "Least squares that selects all the levels of a category together. One outlier can ruin it.",
     "quantile": "Quantile regression. Fits one quantile of the target, and resists outliers in it.",
     "composite_quantile": "Fits several quantiles with the same slopes. Resists outliers in the target.",
+    "mte_package": "The procedure of the R package MTE. The conclusion never follows it.",
 }
 
 
@@ -236,10 +237,10 @@ def _methods_table(result: Result) -> TextTable:
     for name in dict.fromkeys(fit["method"] for fit in result.summary["fits"]):
         settings = method_settings(result, name)
         what = _WHAT_METHODS_ARE.get(settings["type"], f"The regressor that is registered as {settings['type']}.")
-        rows.append([method_label(result, name), what + " Adaptive." * bool(settings.get("adaptive"))])
+        rows.append([method_label(result, name), what + " Its penalty is adaptive." * bool(settings.get("adaptive"))])
     how = (
         "Every built-in method adds a penalty that shrinks coefficients, and sets the useless ones to 0. An adaptive "
-        "one puts less of it on the variables that a first fit finds large."
+        "penalty is smaller for the variables that a first fit finds large."
     )
     return TextTable("What each method is", ["Method", "What it is"], rows, how)
 

@@ -17,7 +17,7 @@ def conclusion(result: Result) -> Iterator[str | TextTable]:
         yield _firm(result, found)
         yield _possible(found)
         yield from _about_the_rows(result)
-        yield _why(result, found)
+        yield _why(result, found) + _unresisted_leverage(result, found)
         yield f"{_model(found)} {_held_out(result, found)}".strip()
         yield model_table(result, brief=True)
 
@@ -82,8 +82,9 @@ def _firm(result: Result, found: dict[str, Any]) -> str:
         return f"Firm: none. No variable was selected for {target_name(result)} {rule}."
     return (
         f"Firm: {some(found['firm'])}. {'Each' if len(found['firm']) > 1 else 'It'} was selected {rule}. "
-        f"By this rule, the expected number of firm variables that have no effect is at most "
-        f"{found['false_firm_bound']:.2g}."
+        f"The expected number of firm variables that have no effect is at most {found['false_firm_bound']:.2g}, "
+        f"provided that a half selects such a variable at most {100 * found['test_level']:.2g} % of the time, which is "
+        "the level of its tests."
     )
 
 
@@ -105,8 +106,8 @@ def _about_the_rows(result: Result) -> Iterator[str]:
     dependence, pattern = summary["dependence"], summary["outlier_pattern"] or {"kind": None}
     if dependence["kind"] == "groups":
         yield (
-            f"The rows come in {dependence['units']:,} groups, and those of a group depend on each other. So folds and "
-            "halves keep each group whole, and the tests allow for the dependence."
+            f"The rows come in {dependence['units']:,} groups, and those of a group may depend on each other. So folds "
+            "and halves keep each group whole, and the tests allow for the dependence."
         )
     elif dependence["kind"] == "neighbours":
         yield (
@@ -116,21 +117,21 @@ def _about_the_rows(result: Result) -> Iterator[str]:
     if pattern["kind"] == "skewed":
         yield (
             f"The target is skewed: the spread grows with {target}, so many of the rows that are flagged as outliers "
-            f"are only large. Run again with --log, which leaves {pattern['flagged_after_log']:,} rows flagged."
+            f"are only large. Run again with --log, which leaves {counted(pattern['flagged_after_log'], 'row')} "
+            "flagged."
         )
     elif pattern["kind"] == "subgroup":
-        members = (
-            f"with {pattern['variable']} = {pattern['level']}" if pattern["variable"] else f"of {pattern['level']}"
-        )
+        members = f"with {pattern['variable']} =" if pattern["variable"] else "of the group"
         yield (
             f"The far outliers are mostly one subgroup: {pattern['flagged']:,} of the {pattern['rows']:,} rows "
-            f"{members} are flagged. They are likely to have a mean or slopes of their own, and not to be errors."
+            f"{members} {pattern['level']} are flagged. They are likely to have a mean or slopes of their own, and not "
+            "to be errors."
         )
     elif pattern["kind"] == "lopsided":
         yield (
             f"{percent(pattern['share'])} of the target is {pattern['value']:g}. The robust methods take that for the "
             "rule and the other rows for outliers, so only the lasso suits this target."
-        )
+        ) + " Run again with lasso in --methods." * (summary["conclusion"]["reason"] != "lopsided")
 
 
 def _model(found: dict[str, Any]) -> str:
@@ -160,7 +161,8 @@ def _why(result: Result, found: dict[str, Any]) -> str:
         )
     if found["reason"] == "held_out":
         return (
-            f"The conclusion follows {method}, because it predicts held-out rows clearly better than the usual choice."
+            f"The conclusion follows {method}, because no built-in method predicts held-out rows clearly better, "
+            "whereas the default choice is clearly beaten."
         )
     if found["reason"] == "lopsided":
         return f"The conclusion follows {method}, because the target has one usual value."
@@ -170,6 +172,16 @@ def _why(result: Result, found: dict[str, Any]) -> str:
         return f"The conclusion follows {method}, because {listed(['it resists outliers in the target', *reasons])}."
     caution = f" It does not resist the {counted(wild, 'far outlier')}; add huber to --methods." if wild else ""
     return f"The conclusion follows {method}{''.join(f', because {reason}' for reason in reasons)}.{caution}"
+
+
+def _unresisted_leverage(result: Result, found: dict[str, Any]) -> str:
+    leverage = result.summary.get("leverage")
+    if not leverage or found["method"] not in leverage["misled"]:
+        return ""
+    return (
+        f" Its slopes are moved by {counted(len(leverage['rows']), 'row')} far out in the variables and off the fit, "
+        "but sparse LTS, which resists such rows, predicts much worse or could not be fitted."
+    )
 
 
 def _held_out(result: Result, found: dict[str, Any]) -> str:
@@ -184,8 +196,8 @@ def _held_out(result: Result, found: dict[str, Any]) -> str:
     if not found["model"]["variables"]:
         return f"{start} {baseline}."
     high = model["minus_baseline_ci"][1]
-    doubt = "" if high is not None and high < 0 else ", which the folds do not show to be a gain"
-    return f"{start} {rough(model['error'])}, against {baseline} for the intercept alone{doubt}."
+    doubt = "" if high is not None and high < 0 else " The folds show no clear gain."
+    return f"{start} {rough(model['error'])}, against {baseline} for the intercept alone.{doubt}"
 
 
 def place_of_rows(result: Result) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from shrinkcli.errors import SettingError, suggest
+from shrinkcli.regression.design import check_range
 from shrinkcli.sources.tables.table import Table
 
 # Level by level, a category with more would cost the methods minutes, and its few rows a level would tell them little.
@@ -68,6 +69,18 @@ def level_codes(table: Table, variable: int) -> np.ndarray:
     return np.asarray(table.X[:, start:stop] @ np.arange(1.0, stop - start + 1)).astype(np.intp)
 
 
+def row_labels(table: Table, variable: int) -> np.ndarray:
+    """Each row's value of one variable, which for a category is its level's name."""
+    coding = table.coding["variables"][variable]
+    if coding["kind"] == "category":
+        return np.asarray(np.array([coding["baseline"], *coding["levels"]])[level_codes(table, variable)])
+    return table.X[:, np.searchsorted(table.variable_of, variable)]
+
+
+def label_text(label: str | float) -> str:
+    return label if isinstance(label, str) else f"{label:.15g}"
+
+
 def variable_named(table: Table, name: str) -> int:
     if name in table.variables:
         return table.variables.index(name)
@@ -77,17 +90,33 @@ def variable_named(table: Table, name: str) -> int:
     return alike[0]
 
 
+def refuse_extreme_sizes(table: Table) -> None:
+    """The estimators would refuse them too, but could not name the column."""
+    sizes = np.append(np.maximum(table.X.max(axis=0), -table.X.min(axis=0)), np.abs(table.y).max())
+    for column in sizes.argmax(), np.where(sizes > 0, sizes, np.inf).argmin():
+        name = [*table.columns, table.target][column]
+        try:
+            check_range(name, sizes[column])
+        except ValueError:
+            raise SettingError(
+                "data",
+                f"the values of {name!r} reach {sizes[column]:g} in size, which is too extreme to fit. Change its "
+                "unit, or name the value in --missing if it is a code",
+            ) from None
+
+
 def with_log_target(table: Table) -> Table:
     if (bad := table.y <= 0).any():
+        place = "on line" if table.coding.get("delimiter") else "in row"
         raise SettingError(
             "log",
-            f"a logarithm needs {table.target!r} to be above 0, but it is {table.y[bad][0]:g} on line "
+            f"a logarithm needs {table.target!r} to be above 0, but it is {table.y[bad][0]:g} {place} "
             f"{table.lines[bad][0]} and not above 0 in {bad.sum():,} of {len(bad):,} rows. Leave out --log",
         )
     return replace(table, y=np.log(table.y))
 
 
-def with_variable_as_groups(table: Table, variable: int, groups: np.ndarray, note: str) -> Table:
+def with_variable_as_groups(table: Table, variable: int, note: str) -> Table:
     others = table.variable_of != variable
     name = table.variables[variable]
     return replace(
@@ -96,7 +125,7 @@ def with_variable_as_groups(table: Table, variable: int, groups: np.ndarray, not
         columns=[column for column, stays in zip(table.columns, others, strict=True) if stays],
         variables=[own for own in table.variables if own != name],
         variable_of=table.variable_of[others] - (table.variable_of[others] > variable),
-        groups=groups.astype(str),
+        groups=np.array([label_text(label) for label in row_labels(table, variable)]),
         notes=[*(own for own in table.notes if not own.startswith((f"Made {name!r}", f"Kept {name!r}"))), note],
         coding=table.coding | {"variables": [own for own in table.coding["variables"] if own["name"] != name]},
     )

@@ -39,7 +39,7 @@ def with_evident_groups(table: Table, spared: list[str]) -> Table:
                 f"Took {name!r} as the rows' groups, and not as a variable, because it seems to label repeated "
                 "measures. To make it a variable, give --set dependence=none."
             )
-            return with_variable_as_groups(table, variable, groups, note)
+            return with_variable_as_groups(table, variable, note)
     return table
 
 

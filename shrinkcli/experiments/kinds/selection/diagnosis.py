@@ -8,12 +8,13 @@ from scipy.special import bdtrc
 
 from shrinkcli.experiments.failures import Failure
 from shrinkcli.experiments.kinds.selection.confirmation import FAR
-from shrinkcli.experiments.kinds.selection.data import Data, with_log_target
+from shrinkcli.experiments.kinds.selection.data import Data, label_text, row_labels, with_log_target
 from shrinkcli.experiments.kinds.selection.fitting import FitTask, Fitter
 from shrinkcli.experiments.kinds.selection.outliers import ResistantFit, resistant_fit
 from shrinkcli.experiments.kinds.selection.statistics import ranks, resolution
 from shrinkcli.regression import HuberLasso, Lasso
 from shrinkcli.regression.sparse_lts import CUTOFF
+from shrinkcli.regression.spreads import MAD_TO_SIGMA
 from shrinkcli.settings import Choice
 
 _MOST_DISTINCT = 10  # a column of numbers with so few values may mark subgroups
@@ -32,6 +33,7 @@ def diagnose(fitter: Fitter, resistant: ResistantFit, may_take_log: bool) -> Dia
     far = np.abs(resistant.residuals) > FAR
     if pattern := _lopsided(fitter):
         return Diagnosis(np.zeros_like(far), pattern)
+    far &= _far_from_usual_value(fitter.data.y)
     if may_take_log and (skewed := _skewed(fitter, resistant, far)):
         return skewed
     return _subgroup(fitter.data, resistant, far) or Diagnosis(far)
@@ -52,9 +54,8 @@ def is_misled(fitter: Fitter, wild: np.ndarray, leverage: np.ndarray, resistant:
 
 def _lopsided(fitter: Fitter) -> dict[str, Any] | None:
     """A target with one usual value, which the robust methods take for the whole story."""
-    values, counts = np.unique(fitter.data.y, return_counts=True)
-    share = counts.max() / counts.sum()
-    if len(values) == 1 or share < 0.5:
+    value, share = _usual_value(fitter.data.y)
+    if not 0.5 <= share < 1:
         return None
     if share < 0.75:
         methods = Choice[Any]("huber", HuberLasso, {"adaptive": True}), Choice[Any]("lasso", Lasso, {})
@@ -62,7 +63,22 @@ def _lopsided(fitter: Fitter) -> dict[str, Any] | None:
         robust, plain = (not isinstance(model, Failure) and model.selected.any() for model in models)
         if robust or not plain:
             return None
-    return {"kind": "lopsided", "share": share, "value": values[counts.argmax()]}
+    return {"kind": "lopsided", "share": share, "value": value}
+
+
+def _usual_value(y: np.ndarray) -> tuple[float, float]:
+    """The commonest value, and its share of the rows."""
+    values, counts = np.unique(y, return_counts=True)
+    return float(values[counts.argmax()]), float(counts.max() / len(y))
+
+
+def _far_from_usual_value(y: np.ndarray) -> np.ndarray:
+    """A trimmed fit can settle on a value that half the rows share. The other rows are then judged by each other."""
+    value, share = _usual_value(y)
+    distances = np.abs(y - value)
+    if not 0.5 <= share < 1:
+        return np.ones(len(y), dtype=bool)
+    return np.asarray(distances > FAR * MAD_TO_SIGMA * np.median(distances[distances > 0]))
 
 
 def _skewed(fitter: Fitter, resistant: ResistantFit, far: np.ndarray) -> Diagnosis | None:
@@ -99,11 +115,8 @@ def _subgroup(data: Data, resistant: ResistantFit, far: np.ndarray) -> Diagnosis
     table, flagged = data.table, np.abs(resistant.residuals) > CUTOFF
     candidates: list[tuple[str, np.ndarray]] = [("", table.groups)] if table.groups is not None else []
     for variable, coding in enumerate(table.coding["variables"]):
-        values = data.levels.get(variable)
-        values = table.X[:, np.searchsorted(table.variable_of, variable)] if values is None else values
-        if coding["kind"] == "category":
-            candidates.append((coding["name"], np.array([coding["baseline"], *coding["levels"]])[values.astype(int)]))
-        elif len(np.unique(values[:200])) <= _MOST_DISTINCT:
+        values = row_labels(table, variable)
+        if coding["kind"] == "category" or len(np.unique(values[:200])) <= _MOST_DISTINCT:
             candidates.append((coding["name"], values))
     best, least_p = None, 1e-3 / max(len(candidates), 1)
     for name, labels in candidates:
@@ -114,7 +127,7 @@ def _subgroup(data: Data, resistant: ResistantFit, far: np.ndarray) -> Diagnosis
             pattern = {
                 "kind": "subgroup",
                 "variable": name,
-                "level": level if isinstance(level, str) else f"{level:g}",
+                "level": label_text(level),
                 "rows": int(members.sum()),
                 "flagged": int(flagged[members].sum()),
             }

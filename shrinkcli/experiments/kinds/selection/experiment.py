@@ -13,7 +13,7 @@ from shrinkcli.experiments.evidence import Scope, Subject
 from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.kinds.regression_methods import PAPER_METHODS, SMALL_TABLE, RegressionMethods, warm_up
 from shrinkcli.experiments.kinds.selection.analysis import Analysis
-from shrinkcli.experiments.kinds.selection.data import Data, with_log_target
+from shrinkcli.experiments.kinds.selection.data import Data, refuse_extreme_sizes, with_log_target
 from shrinkcli.experiments.kinds.selection.dependence import with_evident_groups
 from shrinkcli.experiments.kinds.selection.outliers import OutlierRule
 from shrinkcli.experiments.kinds.selection.refits import FOLD_METRICS
@@ -89,6 +89,7 @@ class Selection(Experiment):
                 "data.groups",
                 f"{count} are too few to resample; it takes {_LEAST_GROUPS}. Name the column in --keep instead",
             )
+        refuse_extreme_sizes(table)
         if len(set(self.rows)) < len(self.rows):
             raise SettingError("rows", "names the same rows twice")
         require_known("published", self.published, list(self.methods))
@@ -102,7 +103,7 @@ class Selection(Experiment):
         return {
             "target": self._data.table.target,
             "sheet": self.data.arguments.get("sheet") or "",
-            "scale": "log" if self.log else "",
+            "scale": "log" if self.log else "linear",
         }
 
     def holds_the_gil(self) -> bool:

@@ -7,7 +7,8 @@ from scipy.special import bdtrc, chdtri
 
 from shrinkcli.experiments.kinds.selection.confirmation import inlier_rows
 from shrinkcli.experiments.kinds.selection.data import Data, Model
-from shrinkcli.experiments.kinds.selection.statistics import MAD_TO_SIGMA, resolution
+from shrinkcli.experiments.kinds.selection.statistics import resolution
+from shrinkcli.regression.spreads import MAD_TO_SIGMA
 
 _MOST_DIMENSIONS = 20
 

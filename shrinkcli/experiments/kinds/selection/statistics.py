@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-MAD_TO_SIGMA = 1.4826
+from shrinkcli.regression.spreads import MAD_TO_SIGMA
 
 
 def robust_scale(values: np.ndarray) -> float:
