@@ -75,7 +75,8 @@ def speed(job, full):
 
 
 def rows(full, only):
-    return rows_of({"conclusion": errors, "the cost of a conclusion": speed}, full, only)
+    jobs = {"conclusion": errors} if full else {}  # it takes a quarter of an hour
+    return rows_of(jobs | {"the cost of a conclusion": speed}, full, only)
 
 
 def print_table(tables, only=""):
