@@ -48,11 +48,11 @@ def survey_bands(weighting: Weighting, model: Model) -> Bands:
     error = np.mean(fine / (1 / variance + 1 / typical)) / echo
     grid = np.rint(np.linspace(0, frame, _FREQUENCIES)).astype(int)
     floor = np.maximum(noise / (information * _DETERMINED * typical), _TONE_RANGE * fine.max())
-    return Bands(np.sqrt(variance[grid]), determined[grid], float(error), _tones(fine > floor))
+    return Bands(np.sqrt(variance[grid]), determined[grid], float(error), _tones(fine, floor))
 
 
 def is_a_few_tones(pair: Pair) -> bool:
-    tones = _tones(pair.input_spectrum > _TONE_RANGE * pair.input_spectrum.max())
+    tones = _tones(pair.input_spectrum, _TONE_RANGE * pair.input_spectrum.max())
     return tones is not None and tones < FEW_TONES
 
 
@@ -61,10 +61,12 @@ def runs_of(mask: np.ndarray) -> list[tuple[int, int]]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _tones(excited: np.ndarray) -> int | None:
+def _tones(spectrum: Floats, floor: Floats | float) -> int | None:
+    excited = spectrum > floor
     widths = [stop - start for start, stop in runs_of(excited)]
     # Close tones merge. But in a short recording's coarse spectrum, so wide a peak is a band.
     widest = np.clip(len(excited) / 25, _TONE_WIDTH, 3 * _TONE_WIDTH)
-    if not widths or np.mean(excited) > 0.4 or max(widths) > widest:
+    wanders = spectrum[0] > spectrum.max() / 2  # a peak at 0 Hz is no tone
+    if not widths or wanders or np.mean(excited) > 0.4 or max(widths) > widest:
         return None
     return len(widths)

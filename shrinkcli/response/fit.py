@@ -21,8 +21,10 @@ class Fit(NamedTuple):
     """With the least-squares residual, which has none of the lasso's bias."""
     held_out_erle: float
     """The output's power over the residual's, on rows that a second fit did not see."""
-    lasso: str = "not tried"
-    """Or "chosen", "not chosen" or "failed"."""
+    whitened_erle: float
+    """The same, after both are filtered so that the residual no longer follows its own last sample."""
+    lasso: str
+    """One of "chosen", "not chosen", "not tried" and "failed"."""
 
 
 def fit_lags(extent: Extent, lags: Lags, try_lasso: bool) -> Fit:
@@ -41,17 +43,26 @@ def fit_lags(extent: Extent, lags: Lags, try_lasso: bool) -> Fit:
         else:
             lasso = "chosen" if choice else "not chosen"
         on_training, model = choice or (on_training, model)
-    return Fit(model, least_squares, reweighted(pair, least_squares), _erle(held_out, on_training), lasso)
+    return Fit(model, least_squares, reweighted(pair, least_squares), *_erles(held_out, on_training), lasso)
 
 
-def _erle(weighting: Weighting, model: Model) -> float:
-    """Rows count by their weight, and pauses of the input do not count."""
-    pair, sums = weighting.pair, np.zeros(4)
+def _erles(weighting: Weighting, model: Model) -> tuple[float, float]:
+    """The plain ERLE and the whitened one. Rows count by their weight, and pauses of the input do not count."""
+    pair, sums, products = weighting.pair, np.zeros(4), np.zeros((5, 5))
     for start, stop, echo, residual in model.residuals(pair, *pair.usable_rows(model.lags)):
         activity = block_means(pair.aligned_input(start, stop) ** 2, pair.block) / pair.input_power
         weights = weighting.read(start, stop) * np.repeat(np.minimum(activity, 1), pair.block)[: stop - start]
         output = echo + residual
         sums += weights.sum(), weights @ output, weights @ output**2, weights @ residual**2
+        lagged = np.array([np.ones(len(echo) - 1), output[1:], output[:-1], residual[1:], residual[:-1]])
+        products += (lagged * weights[1:]) @ lagged.T
     count, total, energy, error = sums
     energy -= total**2 / count if count else 0.0
+    covariance = products[1:, 1:] - np.outer(products[0, 1:], products[0, 1:]) / (products[0, 0] or 1.0)
+    whitener = np.array([1, -np.clip(covariance[2, 3] / (covariance[3, 3] or 1.0), -1, 1)])
+    whitened = (whitener @ part @ whitener for part in (covariance[:2, :2], covariance[2:, 2:]))
+    return _ratio(energy, error), _ratio(*whitened)
+
+
+def _ratio(energy: float, error: float) -> float:
     return float(max(energy, 1e-30) / max(error, 1e-16 * energy, 1e-30))

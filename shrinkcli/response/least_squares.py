@@ -22,7 +22,7 @@ from shrinkcli.response.toeplitz import ToeplitzInverse, toeplitz_times
 from shrinkcli.response.weighting import Weighting, reweighted
 
 # Iteration stops when the distance to the minimiser, squared, is this share of the error that the noise causes.
-FINE, _FOR_PREDICTION, ROUGH = 1e-3, 3e-2, 1e-1
+_FINE, _FOR_PREDICTION, _ROUGH = 1e-3, 3e-2, 1e-1
 _LEAST_RIDGES, _FIRST_RIDGE, _MOST_RIDGE = (1e-10, 1e-7, 1e-4), 1e-5, 10.0  # of the input's energy
 _ROUND_OFF, _NO_NOISE = 1e-12, 1e-8  # of the output's power
 _MOST_ITERATIONS, _STALLED, _ROUGH_ITERATIONS, _MOST_ROUNDS = 10_000, 300, 12, 10
@@ -44,17 +44,17 @@ class Problem:
     def inverse(self) -> ToeplitzInverse:
         return ToeplitzInverse(self.column)
 
-    def solve(self, tolerance: float = FINE, from_zero: bool = False, iterations: int = _MOST_ITERATIONS) -> Model:
-        """A rough solution is only the start of another, so it need not converge."""
+    def solve(self, tolerance: float = _FINE, from_zero: bool = False, iterations: int = _MOST_ITERATIONS) -> Model:
+        """If the iterations run out, the model is the last iterate, and says that it has not converged."""
         convolution = Convolution(self.pair.x.read, self.lags, *self.rows, cached=True)
         solution = np.append(self.guess.weights, self.guess.intercept) * (not from_zero)
         gradient, loss, total_weight = self._pass(convolution, solution, self.pair.d)
-        direction, product = np.zeros(len(solution)), 1.0
-        for _ in range(iterations if tolerance < ROUGH else _ROUGH_ITERATIONS):
+        direction, product, converged = np.zeros(len(solution)), 1.0, False
+        for _ in range(iterations):
             step = np.append(self.inverse.times(gradient[:-1]), gradient[-1] / total_weight)
             last, product = product, float(gradient @ step)
             noise_power = max(min(loss / total_weight, self.weighting.noise_power), _ROUND_OFF)
-            if product <= tolerance * noise_power * len(solution):
+            if converged := bool(product <= tolerance * noise_power * len(solution)):
                 break
             direction = step + product / last * direction
             change = self._pass(convolution, direction)[0]
@@ -62,10 +62,7 @@ class Problem:
             solution += length * direction
             gradient += length * change
             loss -= length * product
-        else:
-            if tolerance < ROUGH:
-                raise ConvergenceError(f"the response's fit did not converge in {iterations:,} iterations")
-        return Model(self.lags.first, solution[:-1], float(solution[-1]))
+        return Model(self.lags.first, solution[:-1], float(solution[-1]), converged)
 
     def _pass(self, convolution: Convolution, at: Floats, output: Signal | None = None) -> tuple[Floats, float, float]:
         """Half the objective's descent direction, the weighted squared error and the sum of the row weights."""
@@ -101,19 +98,20 @@ def solved(weighting: Weighting, lags: Lags, guess: Model, from_zero: bool = Fal
     """Without noise there is no ridge to speak of, and a narrow band stalls the iteration. Then the ridge is raised."""
     if weighting.noise_power < _NO_NOISE:
         for least_ridge in _LEAST_RIDGES:
-            with suppress(ConvergenceError):
-                problem = Problem(weighting, lags, guess, least_ridge)
-                return problem, problem.solve(from_zero=from_zero, iterations=_STALLED)
+            problem = Problem(weighting, lags, guess, least_ridge)
+            with suppress(ConvergenceError):  # the preconditioner may be singular too
+                if (model := problem.solve(from_zero=from_zero, iterations=_STALLED)).converged:
+                    return problem, model
     else:
         problem = Problem(weighting, lags, guess)
     # A fit from zero is only ever judged by its predictions, which a few percent more error does not move.
-    return problem, problem.solve(_FOR_PREDICTION if from_zero else FINE, from_zero)
+    return problem, problem.solve(_FOR_PREDICTION if from_zero else _FINE, from_zero, _MOST_ITERATIONS)
 
 
 def robust_fit(pair: Pair, lags: Lags, model: Model, weighting: Weighting) -> tuple[Model, Weighting]:
     """Fit and reweight in turn, until the noise stops falling. The result is rough."""
     for _ in range(_MOST_ROUNDS):
-        model = Problem(weighting, lags, model).solve(ROUGH)
+        model = Problem(weighting, lags, model).solve(_ROUGH, iterations=_ROUGH_ITERATIONS)
         last, weighting = weighting, reweighted(pair, model)
         settled = weighting.noise_power > 0.8 * last.noise_power and last.residual is not None
         if settled or weighting.noise_power < _ROUND_OFF:

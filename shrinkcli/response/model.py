@@ -16,6 +16,7 @@ class Model(NamedTuple):
     first: int
     weights: Floats
     intercept: float = 0.0
+    converged: bool = True
 
     @property
     def lags(self) -> Lags:

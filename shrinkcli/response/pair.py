@@ -13,6 +13,7 @@ MAX_TAPS = 65_536
 # A trial response needs room on both sides of the longest true one.
 MAX_TRIAL_TAPS = MAX_TAPS + 8192
 _FINE_FRAME, _SHARPNESS = 8192, 14
+_STEP_SHARE = 0.98  # of the input's variance
 
 
 class Pair:
@@ -53,6 +54,16 @@ class Pair:
             sum(np.sum(self.aligned_input(*rows) ** 4) for rows in stretches(*self.overlap))
             > self.autocorrelation(1)[0] ** 2 / 2
         )
+
+    def is_one_step(self) -> bool:
+        """Whether the input is little but two levels, one after the other."""
+        count, total, energy, between = len(self.x), 0.0, 0.0, 0.0
+        for start, stop in stretches(0, count - 1):
+            x, before = self.x.read(start, stop), np.arange(start + 1.0, stop + 1)
+            sums = total + x.cumsum()
+            between = max(between, float(np.max(sums**2 * count / (before * (count - before)))))
+            total, energy = float(sums[-1]), energy + float(x @ x)
+        return bool(between > _STEP_SHARE * energy)
 
     @cached_property
     def input_power(self) -> float:

@@ -20,6 +20,7 @@ _MOST_CELLS, _FEWEST_CELLS, _LEAST_CELL = 128, 16, 64
 _MOST_NUMBERS = 2**21
 _AT_AN_END, _LEAST_INPUT = 0.04, 0.02  # of the input's energy
 _FEWEST_PAIRS = 40
+_TURNED_DOWN = 0.25  # a cell's mean weight
 _SIGNIFICANT = 5.5  # standard deviations
 LEAST_CHANGE = 10**-2.7  # of the echo's energy
 
@@ -35,6 +36,8 @@ class _Interval(NamedTuple):
     first: int
     stop: int
     size: float
+    agreeing: np.ndarray
+    """For each cell, whether its correction points the same way as the interval's."""
 
 
 def find_path_change(weighting: Weighting, model: Model, lags: Lags) -> PathChange | None:
@@ -66,8 +69,19 @@ def find_path_change(weighting: Weighting, model: Model, lags: Lags) -> PathChan
         found.append(interval._replace(size=interval.size / max(focus, 1.0)))
     if not found:
         return None
-    first, last, size = next((one for one in found if one.size > LEAST_CHANGE), found[0])
-    return PathChange(float(size), [edges[at] for at in (first, last) if _AT_AN_END < activity[at] < 1 - _AT_AN_END])
+    best = next((one for one in found if one.size > LEAST_CHANGE), found[0])
+    ends = _widened(best, weighted_energies[:, 2] < _TURNED_DOWN * energies[:, 2])
+    return PathChange(float(best.size), [edges[at] for at in ends if _AT_AN_END < activity[at] < 1 - _AT_AN_END])
+
+
+def _widened(interval: _Interval, turned_down: np.ndarray) -> tuple[int, int]:
+    """The interval's ends, moved out over cells that agree with it but were weighted down.
+
+    The fit takes a second path for double talk. Its cells then weigh so unevenly that only some are significant.
+    """
+    votes = np.where(interval.agreeing & turned_down, 1, -2)
+    before, after = (np.cumsum([0, *side]).argmax() for side in (votes[: interval.first][::-1], votes[interval.stop :]))
+    return interval.first - int(before), interval.stop + int(after)
 
 
 def _cell_edges(weighting: Weighting, model: Model, start: int, stop: int, count: int) -> list[int]:
@@ -131,7 +145,7 @@ def _best_interval(agreement: Floats, shares: Floats, activity: Floats) -> _Inte
             changed = large
         weight = np.cumsum(np.triu(np.tile(np.r_[0.0, shares], (len(shares) + 1, 1)), 1), axis=1)
         first, stop = np.unravel_index(np.where(changed, size * weight, -np.inf).argmax(), size.shape)
-    return _Interval(int(first), int(stop), float(size[first, stop]))
+    return _Interval(int(first), int(stop), float(size[first, stop]), agreement[:, first:stop].sum(axis=1) > 0)
 
 
 def _normal_score(total: Floats, agreement: Floats, shares: Floats, apart: np.ndarray) -> Floats:

@@ -9,10 +9,12 @@ from shrinkcli.response.bands import FEW_TONES, runs_of
 from shrinkcli.response.estimate import Estimate
 from shrinkcli.response.pair import MAX_TAPS
 
-_LEAST_EXPLAINED = 0.25
+_LEAST_EXPLAINED, _LEAST_WHITENED_ERLE = 0.25, 1.15
 _MOST_ERROR = 0.1
 _MOST_CUT_OFF = 1e-3
-_LEAST_BAND, _WHOLE_BAND = 0.05, 0.95
+_WANDER_SHARE, _LEAST_WANDER = 0.4, 1e-5  # of the residual's power, and of the output's
+_SLOW_INPUT, _ROWS_TO_SHOW_WANDER = 2.0, 96  # the first is the input's power at 0 Hz over its mean
+_LEAST_BAND, _WHOLE_BAND = 0.05, 0.99
 
 
 class Doubt(NamedTuple):
@@ -58,7 +60,7 @@ class Verdict:
 
     def _faults(self) -> Iterator[Doubt]:
         estimate = self._estimate
-        bands, change, taps = estimate.bands, estimate.path_change, len(estimate.weights)
+        bands, change = estimate.bands, estimate.path_change
         if (
             bands.tones
             and bands.tones < max(FEW_TONES, estimate.extent.lags.taps)
@@ -75,6 +77,12 @@ class Verdict:
                 "one_pulse",
                 "The input is a single pulse, so each tap rests on one sample of the output and cannot be tested on "
                 "others. Repeat the pulse several times, or play noise or a sweep.",
+            )
+        elif estimate.pair.is_one_step():
+            yield Doubt(
+                "one_pulse",
+                "The input is a single step, so each tap rests on one moment of the output and cannot be tested on "
+                "others. Step up and down several times, or play noise or a sweep.",
             )
         if estimate.drift:
             ratio = estimate.drift.ratio
@@ -94,22 +102,43 @@ class Verdict:
         if change and (estimate.pair.is_correlated or self.explained >= _LEAST_EXPLAINED):
             times = [self._time(row) for row in change.rows]
             when = f"at about {' and again at about '.join(times)}" if times else "throughout the recording"
+            if self.explained < _LEAST_EXPLAINED:
+                text = f"Either the path changes {when}, or the recordings are unrelated and only share a sound."
+            else:
+                text = f"The path changes {when}, so no one response holds for the whole recording."
             yield Doubt(
-                "path_change",
-                f"The path changes {when}, so no one response holds for the whole recording. "
-                "Identify each part by itself, or see how the adaptive filters track it.",
+                "path_change", f"{text} Identify each part by itself, or see how the adaptive filters track it."
             )
         if self.explained < _LEAST_EXPLAINED and not self._is_cut_short():
             yield Doubt(
                 "unexplained",
-                f"The input does not explain the output: on stretches that were not fitted, the best response of "
-                f"{taps:,} taps predicts {100 * self.explained:.0f} % of its power. The recordings may be unrelated, "
-                "swapped, very noisy or too short.".replace("of 1 taps", "of 1 tap"),
+                f"The input does not explain the output: on stretches that were not fitted, the best response "
+                f"predicts {100 * self.explained:.0f} % of its power. The recordings may be unrelated, swapped, very "
+                "noisy or too short.",
+            )
+        elif estimate.fit.whitened_erle < _LEAST_WHITENED_ERLE and not estimate.pair.is_correlated:
+            yield Doubt(
+                "unexplained",
+                "The input does not explain how the output moves from one sample to the next. The two only wander "
+                "alike, as unrelated slow signals often do. Record for longer, with an input that changes faster.",
             )
 
     def _limits(self) -> Iterator[Doubt]:
         estimate, pair = self._estimate, self._estimate.pair
         needed, taps = estimate.extent.lags, len(estimate.weights)
+        if not estimate.fit.least_squares.converged:
+            yield Doubt(
+                "not_converged",
+                "The fit did not converge, so these taps are only its last attempt. Play a wider band, or give "
+                "fewer taps with --taps.",
+            )
+        if self._output_wanders() and not (self._is_cut_short() and taps < needed.taps):
+            yield Doubt(
+                "wandering",
+                "The output wanders slowly in a way that the response does not predict, and the fit takes part of "
+                "that for the input's doing. Remove the trend, or give the differences of both signals from one "
+                "sample to the next, which have the same response.",
+            )
         if self._is_cut_short() and taps < needed.taps:
             yield Doubt(
                 "cut_short",
@@ -137,6 +166,14 @@ class Verdict:
                 f"The input's band is too narrow: it determines the response only {self._bands()}, which does not "
                 "fix the taps. Play a wider band, or resample both signals to a lower rate.",
             )
+
+    def _output_wanders(self) -> bool:
+        """It misleads the fit only if the input is slow too."""
+        pair = self._estimate.pair
+        if pair.rows < _ROWS_TO_SHOW_WANDER or pair.input_spectrum[0] < _SLOW_INPUT * pair.input_spectrum.mean():
+            return False
+        slow, whole = self._estimate.fit.weighting.wander()
+        return slow > max(_WANDER_SHARE * whole, _LEAST_WANDER)
 
     def _is_cut_short(self) -> bool:
         return self._estimate.share_cut_off > _MOST_CUT_OFF and self._estimate.whole_erle > 1 / (1 - _LEAST_EXPLAINED)

@@ -15,6 +15,7 @@ _CLICK = 5.0  # local standard deviations
 # The usual noise is this quantile of the local power, so double talk may fill most of the recording.
 _QUIET_SHARE = 0.25
 _HEADROOM = 2.0  # up to this multiple of the usual noise, a row keeps its whole weight
+_ROUND_OFF = 1e-10  # of the output's power; a residual below this is never turned down
 _LOG_POWERS = np.arange(-20, 8, 0.01)
 _NOISE_FRAME, _NOISE_ROWS = 256, 2**18
 
@@ -56,6 +57,17 @@ class Weighting:
         spectra = [power_spectrum(self.read_levelled_residual, *piece, _NOISE_FRAME) for piece in pieces]
         return np.average(spectra, axis=0, weights=[last - first for first, last in pieces]) + 1e-30
 
+    def wander(self) -> tuple[float, float]:
+        """The variance of the residual's means over eighths of the recording, and the residual's own."""
+        first, count = self.pair.overlap[0], max(self.pair.rows // 8, 1)
+        sums = np.zeros((8, 2))
+        for eighth, total in enumerate(sums):
+            for rows in stretches(first + eighth * count, first + (eighth + 1) * count):
+                residual = self.read_residual(*rows)
+                total += residual.sum(), residual @ residual
+        means, squares = sums.T / count
+        return float(means.var()), float(squares.mean() - means.mean() ** 2)
+
     def split(self, taps: int) -> tuple["Weighting", "Weighting"]:
         """The rows to fit, and the rows to hold out.
 
@@ -88,12 +100,13 @@ def reweighted(pair: Pair, model: Model) -> Weighting:
         bins = np.minimum(np.searchsorted(_LOG_POWERS, np.log10(power)), len(counts) - 1)
         counts += np.bincount(bins, np.minimum(activity, 1), len(counts))
     usual = float(10 ** _LOG_POWERS[np.searchsorted(np.cumsum(counts), _QUIET_SHARE * counts.sum())])
+    floor = max(_HEADROOM * usual, _ROUND_OFF)
     weights, kept, total = Spool(dtype=np.float32), 0.0, 1e-300
     for start, stop in stretches(0, len(residual)):
         blocks = slice(start // block, -(-stop // block))
-        power = np.maximum(powers[blocks], _HEADROOM * usual)
+        power = np.maximum(powers[blocks], floor)
         weight = np.empty(stop - start)
-        _row_weights(residual[start:stop], block, power, _HEADROOM * usual, weight)
+        _row_weights(residual[start:stop], block, power, floor, weight)
         weights.append(weight)
         kept += block_means(weight, block) @ activities[blocks]
         total += activities[blocks].sum()

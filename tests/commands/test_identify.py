@@ -218,3 +218,9 @@ def test_arrays_give_the_commands_digits_and_a_result_that_reruns(shrink, rate):
 def test_arrays_that_are_refused(x, options, words):
     with pytest.raises(ValueError, match=words):
         shrinkcli.identify(x, white(100)[::-1], progress=False, **options)
+
+
+def test_an_output_that_ends_in_silence_makes_no_filter_diverge():
+    x = white(8000)
+    result = shrinkcli.identify(x, echo(x) * (np.arange(8000) < 2000), methods="rls", taps=4, progress=False)
+    assert not result.summary["response"]["trusted"] and result.summary["methods"]["rls"]["diverged"] == 0

@@ -167,3 +167,47 @@ def test_good_recordings_are_trusted():
         d = made.with_noise(rng, made.echo_of(x, made.line_echo(rng)), rng.choice([10, 40]), made.coloured)
         doubted += bool(judged(x, d)[1].doubts)
     assert doubted <= 1
+
+
+@pytest.mark.parametrize("gain", [0, 1])
+@needs_speech
+def test_the_time_of_a_change_to_a_path_that_is_weighted_down(rng, gain):
+    x = made.speech(rng, 96_000, 16_000)
+    d = np.r_[output(rng, x, PATH, 300, 35)[:55_000], gain * output(rng, x, PATH, 340, 35)[55_000:]]
+    (row,) = doubt(x, d, "path_change")[0].path_change.rows
+    between = x[slice(*sorted([row, 55_000]))]
+    assert between @ between < 0.02 * (x @ x)  # no time can be told from another within a pause
+
+
+LAG = 0.05 * 0.95 ** np.arange(400)
+
+
+def test_one_step_cannot_be_tested_but_many_can(rng):
+    x = np.repeat([0.0, 1.0], [200, 800])
+    assert "single step" in doubt(x, output(rng, x, LAG, snr_db=50), "one_pulse")[1]
+    x = np.tile(np.repeat([0.0, 1.0], 250), 10)
+    assert error_db(x, output(rng, x, LAG, snr_db=50), LAG) < -20
+
+
+def test_a_trend_in_the_output_of_a_slow_input(rng):
+    x = np.repeat(rng.integers(0, 2, 300), 10).astype(float)
+    d = output(rng, x, LAG, snr_db=45)
+    assert error_db(x, d, LAG) < -25
+    assert "wandering" in [doubt.cause for doubt in judged(x, d + np.linspace(0, 0.3, 3000))[1].doubts]
+
+
+def test_unrelated_random_walks_are_not_trusted_and_are_no_tones(rng):
+    doubts = [judged(*rng.standard_normal((2, samples)).cumsum(axis=1))[1].doubts for samples in [300, 1000] * 10]
+    assert sum(map(bool, doubts)) >= 18 and not any("steady tone" in one.text for own in doubts for one in own)
+
+
+def test_round_off_is_not_weighted_down(rng, x):
+    estimate, _ = judged(x, made.echo_of(x, PATH))
+    assert np.mean(estimate.fit.weighting.read(1000, len(x)) < 1) < 0.01
+
+
+def test_a_fit_that_does_not_converge_is_given_but_not_trusted(rng, monkeypatch):
+    monkeypatch.setattr("shrinkcli.response.least_squares._MOST_ITERATIONS", 8)
+    monkeypatch.setattr("shrinkcli.response.least_squares._FINE", 0)
+    x = made.coloured(rng, 8000)
+    doubt(x, output(rng, x), "not_converged")

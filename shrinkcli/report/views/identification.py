@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from shrinkcli.experiments.wording import counted, percent
 from shrinkcli.report.result import Result
-from shrinkcli.report.table import TextTable, methods_table
+from shrinkcli.report.table import TextTable, metric_label, with_interval
 
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
@@ -39,10 +39,11 @@ def tables(result: Result) -> Iterator[TextTable]:
             "ERLE over the last fifth of the time in which there is input, and zeros at the end. "
             "A filter can reach a high ERLE with wrong weights."
         )
-        labelled = {result.label(name): summary for name, summary in methods.items()}
-        yield methods_table(
-            "Adaptive filters", labelled if len(labelled) == len(methods) else methods, ["erle_db", "zeros"], how
-        )
+        rows = [
+            [result.label(name), with_interval(own, "erle_db"), "" if own["zeros"] is None else f"{own['zeros']:,.0f}"]
+            for name, own in methods.items()
+        ]
+        yield TextTable("Adaptive filters", ["Method", metric_label("erle_db"), metric_label("zeros")], rows, how)
 
 
 def plots(result: Result) -> Iterator["Plot"]:

@@ -14,7 +14,7 @@ from shrinkcli.experiments.kinds.filter_methods import build_filter, check_filte
 from shrinkcli.experiments.kinds.identification.windows import Windows
 from shrinkcli.experiments.kinds.identification.writing import Write
 from shrinkcli.experiments.monte_carlo import stream
-from shrinkcli.filters import RLS, Filter, Trace
+from shrinkcli.filters import APA, L1RLS, RLS, ConceptualLasso, Filter, Ridge, Subset, Trace
 from shrinkcli.filters.base import MAX_LMS_TAPS
 from shrinkcli.response.estimate import Estimate
 from shrinkcli.response.model import Model
@@ -23,16 +23,19 @@ from shrinkcli.settings import Choice
 MOST_DEFAULT_SECONDS = 60.0
 _WORTH_ANNOUNCING = 10.0  # seconds
 _BLOCK_SECONDS, _LONGEST_BLOCK = 0.25, 2**16
+# Measured on speech through a room. Any other least-squares filter costs what the lasso does.
+_COST_OVER_RLS: dict[type, int] = {RLS: 1, Subset: 1, L1RLS: 2, Ridge: 8, ConceptualLasso: 50}
+_LASSO_OVER_RLS = 3
 
 
 def expected_seconds(adaptive: Filter, taps: int, samples: int) -> float:
     """Roughly, on one core. It is a formula and not a measurement, so that a rerun leaves out the same filters."""
-    if type(adaptive).update is not Filter.update:  # a user's own, in Python
-        return samples * (1e-5 + 5e-9 * taps)
+    if type(adaptive).update is not Filter.update:  # a user's own, taken to be of the LMS family
+        return samples * (1e-7 + 1.5e-9 * taps if adaptive.compiled else 5e-6 + 3e-9 * taps)
     if adaptive.max_taps == MAX_LMS_TAPS:
-        return samples * (5e-8 + 3e-10 * taps * (1 + taps / 65_536))
-    per_entry = 1.2e-10 * (1 + min(taps, 2048) / 1024)  # a large matrix leaves the cache
-    return samples * (1e-7 + per_entry * taps**2) * (1 if type(adaptive) is RLS else 4)
+        return samples * (2e-8 + 5e-10 * taps) * (adaptive.order if isinstance(adaptive, APA) else 1)
+    per_entry = 4.5e-11 * (1 + min(taps, 2048) / 1024)  # a large matrix leaves the cache
+    return samples * (5e-8 + per_entry * taps**2) * _COST_OVER_RLS.get(type(adaptive), _LASSO_OVER_RLS)
 
 
 def duration(seconds: float) -> str:
@@ -73,17 +76,19 @@ class Adaptation:
         pair, model = self.estimate.pair, self.estimate.fit.model
         taps, level = len(model.weights), pair.d.level
         seconds = self._seconds()
-        slow = [name for name in seconds if seconds[name] > _WORTH_ANNOUNCING]
-        for name in slow:
-            runner.watcher.note(f"{name} will take roughly {duration(seconds[name])} at {taps:,} taps.")
+        for name in seconds:
+            if seconds[name] > _WORTH_ANNOUNCING:
+                runner.watcher.note(f"{name} will take roughly {duration(seconds[name])} at {taps:,} taps.")
         slowest = max(seconds.values()) / self.samples
         size, began = int(np.clip(_BLOCK_SECONDS / slowest, 16, _LONGEST_BLOCK)), 0.0
         for start, x, d, has_input in self._blocks(size):
             runner.watcher.progress("Samples", start, self.samples)
             if start == size:  # the first block may have had to compile
                 began = time.monotonic()
-            elif start == 2 * size and not slow:
-                self._announce(runner, (time.monotonic() - began) * (self.samples / size - 2))
+            elif start == 2 * size:  # the formula knows neither this machine nor a user's own filter
+                left = (time.monotonic() - began) * (self.samples / size - 2)
+                if left > 3 * max(_WORTH_ANNOUNCING, sum(seconds.values())):
+                    runner.watcher.note(f"The adaptive filters will take roughly {duration(left)} more.")
             traces = self._advance(runner, start, x, d) if has_input else {}
             with np.errstate(all="ignore"):  # a filter may have diverged
                 for name, adaptive in self.filters.items():
@@ -98,12 +103,6 @@ class Adaptation:
     def _seconds(self) -> dict[str, float]:
         taps = len(self.estimate.weights)
         return {name: expected_seconds(adaptive, taps, self.samples) for name, adaptive in self.filters.items()}
-
-    @staticmethod
-    def _announce(runner: Runner, seconds: float) -> None:
-        """For users' own filters, whose cost the formula does not know."""
-        if seconds > 3 * _WORTH_ANNOUNCING:
-            runner.watcher.note(f"The adaptive filters will take roughly {duration(seconds)} more.")
 
     def _advance(self, runner: Runner, start: int, x: np.ndarray, d: np.ndarray) -> dict[str, Trace]:
         place = f"samples {start + 1:,} to {start + len(d):,}"

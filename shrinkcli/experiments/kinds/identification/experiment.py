@@ -154,9 +154,10 @@ class Identification(Experiment):
             evidence.diverged[name] = 0
             if adaptive := adaptation.filters.get(name):
                 with np.errstate(all="ignore"):
-                    final = windows.final_erle((name, "residual"))
-                if final > -decibels(DIVERGED_POWER_RATIO):
-                    erle, zeros = final, float(np.sum(adaptive.weights == 0))
+                    output, error = windows.final_mean("output"), windows.final_mean((name, "residual"))
+                # The output as a whole has power 1, so one that ends in silence does not make a filter diverge.
+                if error < DIVERGED_POWER_RATIO * max(output, 1.0):
+                    erle, zeros = float(decibels(output) - decibels(error)), float(np.sum(adaptive.weights == 0))
                     weights[name] = adaptive.weights * (pair.d.level / pair.x.level)
                 else:
                     evidence.diverged[name] = 1
@@ -167,16 +168,17 @@ class Identification(Experiment):
 def _adapt(adaptation: Adaptation, runner: Runner, windows: Windows, signals: Signals) -> None:
     paths, writers = {}, {}
     with ExitStack() as files:
-        for name in adaptation.filters if runner.folder else []:
-            paths[name], writer = _writer(runner.folder, f"residual_{file_stem(name)}", adaptation.samples, signals)
-            writers[name] = files.enter_context(writer)
+        if runner.folder:
+            for name in adaptation.filters:
+                paths[name], writer = _writer(runner.folder, f"residual_{file_stem(name)}", adaptation.samples, signals)
+                writers[name] = files.enter_context(writer)
         if adaptation.filters:
             adaptation.run(runner, windows, writers)
     for name in paths.keys() - adaptation.filters.keys():  # a part of a residual must not pass for the whole
         paths[name].unlink()
 
 
-def _writer(folder: Any, stem: str, samples: int, signals: Signals) -> tuple[Path, AbstractContextManager[Write]]:
+def _writer(folder: Path, stem: str, samples: int, signals: Signals) -> tuple[Path, AbstractContextManager[Write]]:
     path = folder / f"{stem}.{'wav' if suits_audio(signals.rate) and not signals.is_text else 'csv'}"
     return path, signal_writer(path, samples, signals.rate)
 

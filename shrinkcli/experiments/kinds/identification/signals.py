@@ -60,7 +60,7 @@ class ChosenSignals:
                 spools, rates[source.recording.origin.name] = _spooled(source.recording, positions, not self.rate)
                 samples |= dict(zip(tracks, spools, strict=True))
         names = [str(one) if isinstance(one, Track) else "xd"[side] for side, one in enumerate(self.sources)]
-        x, d = (_checked(samples[side], name) for side, name in enumerate(names))
+        x, d = (_checked(samples[side], name, isinstance(self.sources[side], Track)) for side, name in enumerate(names))
         parts = (slice(*part) for part in stretches(0, len(x)))
         if len(x) == len(d) and all(np.array_equal(x.samples[part], d.samples[part]) for part in parts):
             raise InputError(f"{names[1]} has the same samples as {names[0]}, so there is no path between them")
@@ -188,14 +188,15 @@ def _common_rate(rates: dict[str, float | None]) -> float | None:
     return known[0][1] if known else None
 
 
-def _checked(samples: Samples, name: str) -> Signal:
+def _checked(samples: Samples, name: str, in_file: bool) -> Signal:
     if len(samples) < FEWEST_SAMPLES:
         raise InputError(f"{name}: {len(samples)} samples are too few; a response needs at least {FEWEST_SAMPLES}")
     signal = Signal(samples)
     if signal.is_constant:
         raise InputError(f"{name}: silent or constant, so there is nothing to identify")
     if all(_on_a_line(signal)):
-        raise InputError(f"{name}: it rises steadily, like a time or a row number, so it is not a signal. {_CHOOSE}.")
+        advice = f". {_CHOOSE}." if in_file else ""
+        raise InputError(f"{name}: it rises steadily, like a time or a row number, so it is not a signal{advice}")
     return signal
 
 

@@ -29,10 +29,9 @@ class Windows:
         output = self.means("output")
         return np.where(self.means("sounding") > 0, decibels(output) - decibels(self.means(residual)), np.nan)
 
-    def final_erle(self, residual: object) -> float:
+    def final_mean(self, key: object) -> float:
         """Over the last fifth of the windows in which the input is within 30 dB of its level."""
         power = self.means("input")
         active = np.flatnonzero(power >= 1e-3 * power.mean())
         last = active[len(active) * 4 // 5 :]
-        output, error = (self.means(key)[last] @ self._counts[last] for key in ("output", residual))
-        return float(decibels(output) - decibels(error))
+        return float(np.average(self.means(key)[last], weights=self._counts[last]))
