@@ -10,7 +10,7 @@ from annotated_types import Ge, Le, Len
 
 from shrinkcli.errors import SettingError, require_known
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope, Subject
-from shrinkcli.experiments.wording import amount, listed, metric_noun, number
+from shrinkcli.experiments.wording import amount, counted, listed, metric_noun, number
 from shrinkcli.registry import Registry
 from shrinkcli.settings import Names
 
@@ -116,6 +116,8 @@ class MetricClaim(MethodClaim):
     def check(self, scope: Scope) -> None:
         super().check(scope)
         require_known("metric", [self.metric], scope.metrics)
+        if self.window is not None and self.metric.startswith("samples_to_"):
+            raise SettingError("window", "a level has its own stretch of samples; remove this key")
         if self.window is not None and not scope.windows:
             raise SettingError("window", "the experiment has no 'windows'")
         require_known("window", [] if self.window is None else [self.window], scope.windows)
@@ -132,11 +134,10 @@ class MetricClaim(MethodClaim):
         label, noun = self.label(evidence, subject), metric_noun(self.metric)
         measures = [self.measure(evidence, (name, subject[1]), self.metric) for name in names]
         for name, measure in zip(names, measures, strict=True):
-            if not np.isfinite(measure.value):
-                lack = (
-                    "never reaches the level" if self.metric.startswith("samples_to_") else f"has no value for {noun}"
-                )
-                return Finding(None, f"{evidence.label(name)} {lack}.")
+            if not (np.isfinite(measure.value) or (measure.value == np.inf and self.metric.startswith("samples_to_"))):
+                return Finding(None, f"{evidence.label(name)} has no value for {noun}.")
+        if any(measure.value == np.inf for measure in measures):
+            return self._level_missed([evidence.label(name) for name in names], measures, ending)
         if other is None:
             measure = measures[0]
             size, the = amount(self.metric, measure.value, measure.interval), f"the {noun.removeprefix('the ')}"
@@ -156,9 +157,22 @@ class MetricClaim(MethodClaim):
             for name in moving:
                 down, up = evidence.converging[name][self.metric]
                 start, end = (start + down, end + up) if name == subject[0] else (start - up, end - down)
-            labels = listed([_inside(evidence.label(name)) for name in moving])
-            text += f" That is no steady state: {labels} {'is' if len(moving) == 1 else 'are'} still converging."
+            text += f" That is no steady state: {listed([_movement(evidence, name) for name in moving])}."
         return Finding(self.effect().holds(start, end), text, measure)
+
+    def _level_missed(self, labels: list[str], measures: list[Measure], ending: str) -> Finding:
+        """A filter that never reaches a level needs more samples than its `floor`, and that may settle the claim."""
+        texts, bounds = [], []
+        for label, measure in zip([labels[0], *map(_inside, labels[1:])], measures, strict=True):
+            if measure.value < np.inf:
+                texts.append(f"{label} needs {amount(self.metric, measure.value, measure.interval)}")
+                bounds.append(measure.interval)
+            else:
+                texts.append(f"{label} never gets there")
+                bounds.append((np.nan, np.nan) if np.isnan(measure.interval[0]) else (measure.floor, np.inf))
+        (start, end), (least, most) = [*bounds, (0.0, 0.0)][:2]
+        text = f"For the level {self.metric.removeprefix('samples_to_')}, {_inside(', and '.join(texts))}{ending}."
+        return Finding(self.effect().holds(start - most, end - least), text)
 
     def effect_name(self, is_difference: bool) -> str:
         noun = metric_noun(self.metric) + (" (dB)" if self.metric.endswith("_db") else "")
@@ -186,7 +200,7 @@ class Below(MetricClaim):
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
         for subject, other in product(self.subjects(), self.than):
             finding = self.finding(evidence, subject, other)
-            if self.if_zeros_within is not None and finding.measure:
+            if self.if_zeros_within is not None and (finding.measure or finding.holds is not None):
                 own, theirs = (self.measure(evidence, (one, subject[1]), "zeros").value for one in (subject[0], other))
                 close = abs(own - theirs) <= self.if_zeros_within
                 counts = f"They have {own:.1f} and {theirs:.1f} zeros{'' if close else ', too far apart to compare'}."
@@ -359,8 +373,13 @@ def _unjudged(evidence: Evidence, methods: Iterable[str]) -> Finding | None:
         if failure := next((failure for failure in evidence.failures if failure.method == name), None):
             return Finding(None, f"{evidence.label(name)} failed in {failure.place}.")
         if runs := evidence.diverged.get(name):
-            return Finding(None, f"{evidence.label(name)} diverged in {runs} run{'s' * (runs != 1)}.")
+            return Finding(None, f"{evidence.label(name)} diverged in {counted(runs, 'run')}.")
     return None
+
+
+def _movement(evidence: Evidence, method: str) -> str:
+    is_rising = evidence.converging[method].get("msd_db", (0.0, 0.0))[1] > 0
+    return f"{_inside(evidence.label(method))} is still {'getting worse' if is_rising else 'converging'}"
 
 
 def _inside(label: str) -> str:

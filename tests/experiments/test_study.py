@@ -233,3 +233,26 @@ def test_a_filter_that_fails_costs_only_that_run(shrink):
     assert shrink.summary()["claims"][0]["verdict"] == "undecided"
     table = shrink.files()["steady_state.md"].decode()
     assert "| all | failed | failed |" in table and f"failed in {found['some']['failed']} run" in table
+
+
+def test_a_filter_that_never_reaches_a_level_is_slower_than_one_that_does():
+    claim = {"says": "sooner", "type": "below", "metric": "samples_to_x"}
+    pairs = [("fast", "slow"), ("slow", "fast"), ("slow", "slower")]
+    study = {
+        "scenario": SPARSE,
+        "methods": {"fast": lms(0.05), "slow": lms(0.001), "slower": lms(1e-4)},
+        "levels": {"x": {"below": -20}},
+        "claims": [claim | {"method": method, "than": than} for method, than in pairs],
+    }
+    judged = run(**study).summary["claims"]
+    assert [one["verdict"] for one in judged] == ["reproduced", "not reproduced", "undecided"]
+    assert judged[0]["measured"].endswith("and slow never gets there.")
+    assert {one["verdict"] for one in run(**study, runs=1).summary["claims"]} == {"undecided"}
+    with pytest.raises(ValueError, match="its own stretch"):
+        run(**study | {"windows": {"w": [1, 9]}, "claims": [study["claims"][0] | {"window": "w"}]})
+
+
+def test_a_verdict_tells_a_rising_error_from_a_falling_one():
+    claim = {"says": "low", "type": "near", "metric": "mse_db", "method": "lms", "value": 0, "tolerance": 1}
+    scenario = {"type": "piecewise", "plants": [PLANTS[0], PLANTS[1] | {"from": 185}]}
+    assert "lms is still getting worse" in run(scenario=scenario, claims=[claim]).summary["claims"][0]["measured"]

@@ -162,3 +162,11 @@ def test_a_sampled_check_reruns_some_points_and_still_finds_a_difference(shrink,
     assert len(seen - {None}) == 3
     gain[0] = 2.0
     shrink("check", "out", "--sample", 3, "--jobs", 1, code=1)
+
+
+def test_a_mean_over_the_runs_that_did_not_diverge_says_so():
+    scenario = {"type": "sparse_plant", "taps": 16, "nonzero": 3, "snr_db": 30, "pole": 0.99}
+    methods, sweep = {"lms": {"type": "lms"}}, {"methods.lms.step": [0.005, 0.05, 3]}
+    swept = run(runs=8, samples=400, scenario=scenario, methods=methods, sweep=sweep)
+    steady, some, every = (row[-1] for row in swept.text_tables()[0].rows)
+    assert steady < 0 and "(diverged in " in some and every == "diverged"

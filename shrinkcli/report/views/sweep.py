@@ -8,7 +8,7 @@ import pandas as pd
 from shrinkcli.experiments.sweep.grid import Grid, Point, cell
 from shrinkcli.experiments.wording import counted, listed, percent
 from shrinkcli.report.result import Result
-from shrinkcli.report.table import TextTable, metric_label
+from shrinkcli.report.table import TextTable, metric_label, show
 
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
@@ -42,7 +42,7 @@ def _warnings(label: str, rows: pd.DataFrame, where: str) -> Iterator[str]:
     if points := count("diverged"):
         yield f"{label} diverged in {counted(int(rows['diverged'].sum()), 'run')}, {where.format(points)}."
     if points := count("converging"):
-        yield f"{label} is still converging in the last fifth {where.format(points)}, so that is no steady state."
+        yield f"{label} has no steady state {where.format(points)}: its error still falls or rises in the last fifth."
     if points := count("tuned.failed"):
         yield f"Tuning found no good point for {label} {where.format(points)}. Try other values."
     for column in rows.filter(regex=r"^tuned\..*\.edge$"):
@@ -172,4 +172,8 @@ def _metric_table(result: Result, grid: Grid) -> TextTable:
 def _cell(row: dict[Any, Any], metric: str) -> Any:
     if row.get("failed"):
         return "failed"
-    return "diverged" if row.get("diverged") and pd.isna(row[metric]) else float(row[metric])
+    if not row.get("diverged", 0) > 0:
+        return float(row[metric])
+    if pd.isna(row[metric]):
+        return "diverged"
+    return f"{show(float(row[metric]))} (diverged in {counted(int(row['diverged']), 'run')})"

@@ -37,20 +37,22 @@ class Level(Settings):
 def samples_to_reach(level_db: float, sums: np.ndarray, counts: np.ndarray) -> Measure:
     """From a power's sums over each group of runs, as groups × samples, and the groups' numbers of runs.
 
-    The value is infinite if the level is not reached. Its error comes from balanced half-samples of the groups
-    (McCarthy, 1969), which are the same for every filter, so that differences are paired.
+    Its error comes from balanced half-samples of the groups (McCarthy, 1969), which are the same for every filter, so
+    that differences are paired. If the level is not reached, the value is infinite, and its floor is the earliest
+    crossing of any half-sample.
     """
     if not counts.sum():
         return Measure(np.nan, np.zeros(0))
     whole = _crossing(level_db, sums.sum(axis=0) / counts.sum())
-    if whole > sums.shape[1] * (1 - _SHARE_BELOW):
-        return Measure(np.inf, np.zeros(len(sums) - 1))
-    differences = []
+    differences, earliest = [], whole
     for half in _balanced_halves(len(sums)):
         # Where divergence has emptied a half, all the runs stand in for it.
         parts = [part if counts[part].sum() else counts > 0 for part in (half, ~half)]
         one, other = (_crossing(level_db, sums[part].sum(axis=0) / counts[part].sum()) for part in parts)
         differences.append((one - other) * _TO_ERROR_OF_WHOLE)
+        earliest = min(earliest, one, other)
+    if whole > sums.shape[1] * (1 - _SHARE_BELOW):
+        return Measure(np.inf, np.zeros(len(differences)), floor=earliest)
     return Measure(whole, np.array(differences) * np.sqrt(len(differences)), floor=1.0)
 
 
