@@ -148,3 +148,13 @@ def test_the_noise_in_pauses_of_speech_does_not_throw_the_weights(cls):
     )
     assert default.max() < -10
     assert default.mean() < fixed.mean() - 5
+
+
+@pytest.mark.parametrize("decibels", [40, 60, 80])
+def test_one_loud_click_does_not_shrink_converged_weights(decibels):
+    rng = np.random.default_rng(0)
+    plant, x = rng.standard_normal(TAPS), rng.standard_normal(4000)
+    x[2000] = 10 ** (decibels / 20)
+    rls = FILTERS["rls"](taps=TAPS)
+    rls.run(x, np.convolve(x, plant)[: len(x)] + 0.05 * rng.standard_normal(len(x)))
+    assert np.sum((rls.weights - plant) ** 2) < 10 ** (-(decibels + 15) / 10) * (plant @ plant)

@@ -11,7 +11,7 @@ from shrinkcli.core.jit import inlined
 from shrinkcli.core.lanes import flushed, lane_count, load, store, store_squares
 from shrinkcli.core.rls.forgetting import choose_forgetting
 from shrinkcli.core.rls.regularisation import UNCHANGED, follow_power
-from shrinkcli.core.rls.state import SILENT, SQUARE, Recursion
+from shrinkcli.core.rls.state import ENERGIES, SILENT, SQUARE, Recursion
 from shrinkcli.core.vectors import add_outer, add_scaled, dot, set_scaled
 
 _LEAST_INPUT = 2 * SILENT**0.5  # what counts as silence must be exactly 0
@@ -41,10 +41,18 @@ def _safeguard(rls: Recursion, columns: Floats | None, x: Array) -> tuple[float,
 
 
 @inlined
+def _add_energies(columns: Floats | None, forgetting: float, error: Any, desired: Any) -> None:
+    if columns is not None:
+        columns[ENERGIES, 0] = forgetting * columns[ENERGIES, 0] + (error * error.conjugate()).real
+        columns[ENERGIES, 1] = forgetting * columns[ENERGIES, 1] + (desired * desired.conjugate()).real
+
+
+@inlined
 def advance(rls: Recursion, x: Array, desired: Any) -> Step:
     """Take in one sample."""
     forgetting, change = _safeguard(rls, rls.columns, x)
     error = desired - dot(x, rls.weights, rls.taps)
+    _add_energies(rls.columns, forgetting, error, desired)
     variance = rank_one_update(rls.rows, rls.scales, rls.taps, x, forgetting, rls.gain)
     add_scaled(rls.weights, error * (1 / variance), rls.gain, rls.taps)
     return Step(forgetting, error, variance, change)

@@ -2,8 +2,9 @@
 
 R starts as a diagonal of δs, before the power is known. So a column's δ is provisional until its first nonzero
 input, and is replaced at no cost. After that, an input that is 20 dB above the one that set δ sets a new one. It is
-added to R's diagonal, unless the samples so far hold that weight more firmly than δ would (1/Pⱼⱼ ≥ δ). That leaves
-a converged filter alone, and undoes what noise did to the weights in a faint opening or pause.
+added to R's diagonal, unless the samples so far hold that weight more firmly than δ would (1/Pⱼⱼ ≥ δ). That undoes
+what noise did to the weights in a faint opening or pause. Weights that have been predicting d need no undoing, so they
+get only the small part of δ that keeps R well conditioned; otherwise one loud click would shrink them for good.
 
 The columns of a delay line share one δ, 1 % of the newest input's square. Other columns may differ in unit, so each
 has its own: 1 % of the row's mean square, but at most a quarter of its own square.
@@ -17,6 +18,7 @@ from shrinkcli.core.lanes import WIDTH, above, load, store
 from shrinkcli.core.rls.state import (
     CEILING,
     DELTA,
+    ENERGIES,
     ENERGY,
     LOUDER,
     NEW_DELTA,
@@ -29,6 +31,8 @@ from shrinkcli.core.rls.state import (
 from shrinkcli.core.vectors import add_scaled, clear
 
 _SHARE, _MOST_OF_OWN = 0.01, 0.25
+_PREDICTING = 0.1  # the most of d's energy that the error may have
+_FOR_CONDITIONING = 1e-4
 _ERASED = 1e16  # if δ·Pⱼⱼ is this large for every weight, only round-off is left of them
 
 # What a sample did to R's diagonal. REPLACED concerns only columns that were all zero before.
@@ -58,6 +62,7 @@ def _renew_deltas(rls: Recursion) -> int:
         for j in range(1, taps):
             power += columns[SQUARE, j]
         power /= taps
+    part = _FOR_CONDITIONING if columns[ENERGIES, 0] < _PREDICTING * columns[ENERGIES, 1] else 1.0
     change, rising = UNCHANGED, 0  # the columns from `rising` on need no rise
     for j in range(taps):
         square, ceiling = columns[SQUARE, j], columns[CEILING, j]
@@ -72,7 +77,7 @@ def _renew_deltas(rls: Recursion) -> int:
                 if len(rls.gram):
                     rls.gram[j, j] = delta
             else:
-                columns[NEW_DELTA, j], rising = delta, j + 1
+                columns[NEW_DELTA, j], rising = part * delta, j + 1
         if square > ceiling or columns[NEW_DELTA, j] > 0:
             columns[CEILING, j] = LOUDER * max(square, columns[DELTA, j] / _SHARE)
     return RAISED if rising and _add_deltas(rls, rising) else change

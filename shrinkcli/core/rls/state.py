@@ -18,6 +18,7 @@ CEILING = 4  # a square above this may need a new δ; it is SILENT until the fir
 ENERGY = 5  # Rⱼⱼ, but with no forgetting while the column is silent
 VARIANCE_BOUND = 6  # a number that Pⱼⱼ does not exceed
 PEAK = 7  # in its first entry, the largest ‖x‖² so far
+ENERGIES = 8  # in its first two entries, those of the a priori error and of d so far
 
 
 class Recursion(NamedTuple):
@@ -37,13 +38,13 @@ def new_recursion(taps: int, delta: float | None, forgetting: float, dtype: Any,
     """Start from R = δI. Without a `delta`, it follows the input's power."""
     width, stride, initial = padded(taps), row_stride(taps), delta or 1.0
     vectors = aligned_zeros(width + 4, stride, dtype=dtype)
-    reals = aligned_zeros(PEAK + 1 + width * with_gram, stride)
+    reals = aligned_zeros(ENERGIES + 1 + width * with_gram, stride)
     rows, (scales, gain, scratch, weights) = vectors[:width], vectors[width:, :width]
-    columns, gram = reals[: PEAK + 1], reals[PEAK + 1 :]
+    columns, gram = reals[: ENERGIES + 1], reals[ENERGIES + 1 :]
     rows.ravel()[:: stride + 1] = 1
     gram.ravel()[:: stride + 1] = initial
     scales[:taps] = 1 / initial
-    columns[:, :taps] = np.array([0, 0, initial, 0, SILENT, initial, 1 / initial, 0])[:, None]
+    columns[:, :taps] = np.array([0, 0, initial, 0, SILENT, initial, 1 / initial, 0, 0])[:, None]
     guarded = delta is None or forgetting < 1
     return Recursion(
         rows, scales, gain, scratch, weights, gram, columns if guarded else None, taps, forgetting, delta is None

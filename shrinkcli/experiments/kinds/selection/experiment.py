@@ -102,7 +102,7 @@ class Selection(Experiment):
     def question(self) -> dict[str, str]:
         return {
             "target": self._data.table.target,
-            "sheet": self.data.arguments.get("sheet") or "",
+            "sheet": (self.data.arguments.get("sheet") or "").casefold(),
             "scale": "log" if self.log else "linear",
         }
 
