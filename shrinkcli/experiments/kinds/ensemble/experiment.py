@@ -47,7 +47,7 @@ class Ensemble(MonteCarlo):
     scenario: Annotated[Choice[Scenario], ChosenFrom(SCENARIOS)]
     """Where the signals come from."""
     methods: dict[Name, Annotated[Choice[Filter], ChosenFrom(FILTERS, (Tune, Match))]] = Field(min_length=1)
-    """Filters by name. All see the same draws. Any of their settings may be a [Tune](#tune)."""
+    """Filters by name. All see the same draws. Any of their settings may be `{tune: [...]}`, a list to try."""
     windows: dict[Name, Annotated[list[Annotated[int, Field(ge=1)]], Len(2, 2)]] = Field({})
     """Stretches of samples by name, each as [first, last], counted from 1. Every metric is also measured over each."""
     levels: dict[Name, Level] = Field({})
