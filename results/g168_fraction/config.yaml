@@ -21,7 +21,7 @@ sweep_options:
   include: {}
   curves: false
   readings: false
-  names: {methods.table1.fraction: the L1 bound's fraction of the RLS norm}
+  names: {methods.table1.fraction: the LASSO's fraction}
   value_names: {}
 runs: 100
 samples: 1000
