@@ -52,12 +52,6 @@ def added_classes() -> dict[tuple[str, str], type]:
     return {(registry.noun, name): registry[name] for registry in _REGISTRIES for name in registry.added()}
 
 
-def restore_classes(classes: dict[tuple[str, str], type]) -> None:
-    """Register in a worker what its sender had registered."""
-    for registry in _REGISTRIES:
-        registry.update({name: cls for (noun, name), cls in classes.items() if noun == registry.noun})
-
-
 def summary_line(cls: Any) -> str:
     return (inspect.getdoc(cls) or "").partition("\n")[0]
 

@@ -151,3 +151,9 @@ def test_a_notebook_runs_a_class_from_a_cell_on_all_cores(shrink):
 def test_a_script_needs_no_main_guard(shrink):
     Path("script.py").write_text(CELL + "print('once')")
     assert subprocess.check_output([sys.executable, "script.py"], text=True, timeout=240) == "once\n"
+
+
+def test_a_plugin_stays_usable_on_all_cores_after_the_run_that_loaded_it(shrink, root):
+    config = SMALL_ENSEMBLE | {"methods": {"sign": {"type": "sign_nlms"}}}
+    first = shrinkcli.run(config, plugins=[root / "examples/sign_nlms.py"], jobs=1)
+    assert shrinkcli.run(config, jobs=2).summary["methods"] == first.summary["methods"]

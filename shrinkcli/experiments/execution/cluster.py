@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack
 from threading import Lock
@@ -10,14 +10,13 @@ from typing import Any
 
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.execution.parcels import MOST_KEPT_PARTS, NUMERICAL_LIBRARIES, Parcel, environment
-from shrinkcli.experiments.execution.plugins import Plugin
 from shrinkcli.experiments.execution.workers import Start, Work, Workers
 
 _CONNECT_SECONDS = 4
 _SAME_EVERYWHERE = "install the same shrinkcli and libraries everywhere"
 
 
-def open_cluster(address: str, plugins: Sequence[Plugin]) -> Iterator[Workers]:
+def open_cluster(address: str) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
         from distributed.comm import CommClosedError
@@ -35,7 +34,7 @@ def open_cluster(address: str, plugins: Sequence[Plugin]) -> Iterator[Workers]:
             raise InputError(f"--scheduler {address}: cannot connect ({error}); is `dask scheduler` running?") from None
         try:
             _require_same_versions(client, address)
-            yield Workers(_Sender(client, plugins).prepare, lambda: sum(client.nthreads().values()))
+            yield Workers(_Sender(client).prepare, lambda: sum(client.nthreads().values()))
         except KilledWorker:
             raise BrokenExecutor("one chunk ended several of them; do they have enough memory?") from None
         except (CancelledError, CommClosedError):
@@ -78,8 +77,8 @@ def _releases(versions: dict[str, Any]) -> dict[str, str | None]:
 class _Sender:
     """Makes each large part a task of its own. Dask then copies it once to each worker, and again if one dies."""
 
-    def __init__(self, client: Any, plugins: Sequence[Plugin]) -> None:
-        self._client, self._plugins = client, plugins
+    def __init__(self, client: Any) -> None:
+        self._client = client
         self._parts: dict[str, Any] = {}
         self._lock = Lock()
 
@@ -92,7 +91,7 @@ class _Sender:
                 return False, str(error)
             return True, work_on(message, parts)
 
-        parcel = Parcel.of(work, self._plugins)
+        parcel = Parcel.of(work)
         with self._lock:
             parts = {
                 key: self._parts.pop(key, None) or self._client.submit(bytes, part, key=f"part-{key}")

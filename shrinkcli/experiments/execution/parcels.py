@@ -13,8 +13,7 @@ from typing import Any, Self
 from threadpoolctl import threadpool_limits
 
 from shrinkcli.errors import InputError
-from shrinkcli.experiments.execution.plugins import Plugin, using_plugins
-from shrinkcli.registry import added_classes, restore_classes
+from shrinkcli.experiments.execution.plugins import Plugin, loaded_plugins, using_plugins
 
 # Another release of any of these can change the last digits.
 NUMERICAL_LIBRARIES = ["numpy", "scipy", "numba", "scikit-learn"]
@@ -35,7 +34,7 @@ class Parcel:
     parts: dict[str, bytes]
 
     @classmethod
-    def of(cls, work: Callable[[Any], Any], plugins: Sequence[Plugin]) -> Self:
+    def of(cls, work: Callable[[Any], Any]) -> Self:
         import cloudpickle  # it can send a class that was defined in a notebook
 
         buffers: list[pickle.PickleBuffer] = []
@@ -45,7 +44,7 @@ class Parcel:
                 buffers.append(buffer)
             return not large
 
-        pickled = cloudpickle.dumps((work, added_classes()), 5, buffer_callback=in_band)
+        pickled = cloudpickle.dumps(work, 5, buffer_callback=in_band)
         pieces: list[bytes | str] = []
         parts = {}
         for piece in [pickled, *(buffer.raw().tobytes() for buffer in buffers)]:
@@ -54,7 +53,7 @@ class Parcel:
             else:
                 pieces.append(key := hashlib.sha256(piece).hexdigest())
                 parts[key] = piece
-        return cls((environment(), plugins, pieces), parts)
+        return cls((environment(), loaded_plugins(), pieces), parts)
 
     def message(self, task: Any) -> bytes:
         import cloudpickle
@@ -72,8 +71,7 @@ def work_on(message: bytes, parts: Mapping[str, bytes]) -> Any:
     # Copies, because arrays over read-only bytes would need kernels of their own.
     pickled, *buffers = (bytearray(parts[piece]) if isinstance(piece, str) else piece for piece in pieces)
     with using_plugins(plugins):  # their classes must exist before the work is unpickled
-        work, classes = pickle.loads(pickled, buffers=buffers)
-        restore_classes(classes)
+        work = pickle.loads(pickled, buffers=buffers)
         _use_one_thread(len(sys.modules))
         return work(pickle.loads(task))
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from shrinkcli.errors import InputError
 
+_PREFIX = "shrink_plugin_"
 _loading = threading.Lock()
 
 
@@ -24,13 +25,13 @@ class Plugin:
 
     @property
     def module_name(self) -> str:
-        return "shrink_plugin_" + hashlib.sha256(self.source).hexdigest()[:16]
+        return _PREFIX + hashlib.sha256(self.source).hexdigest()[:16]
 
     def load(self) -> None:
         with _loading:
             if self.module_name not in sys.modules:
                 module = sys.modules[self.module_name] = types.ModuleType(self.module_name)
-                module.__file__ = self.path
+                vars(module).update(__file__=self.path, __plugin__=self)
                 try:
                     exec(compile(self.source, self.path, "exec"), module.__dict__)
                 except BaseException:
@@ -63,6 +64,11 @@ def _place_in(plugins: Sequence[Plugin], error: BaseException) -> str | None:
             code = b"".join(sources[path].splitlines()[line - 1 : line]).decode(errors="replace").strip()
             return f"{path}, line {line}: {type(error).__name__}: {error}, in `{code}`"
     return None
+
+
+def loaded_plugins() -> list[Plugin]:
+    """In a notebook, a class stays registered after the run that loaded its file."""
+    return [module.__plugin__ for name, module in list(sys.modules.items()) if name.startswith(_PREFIX)]
 
 
 def read_plugins(paths: Sequence[Path]) -> list[Plugin]:

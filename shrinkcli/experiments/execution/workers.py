@@ -49,18 +49,18 @@ class Workers:
 @contextmanager
 def open_workers(resources: Resources, users_code: bool, warm_up: Callable[[], None] | None) -> Iterator[Workers]:
     """`warm_up` is given for work that holds the GIL. It loads the kernels, so that forked workers inherit them."""
-    count, plugins = resources.workers_here(), resources.plugins
+    count = resources.workers_here()
     # BLAS threads would fight the workers, and their number would change the last digits.
     with threadpool_limits(1):
         if resources.scheduler:
             from shrinkcli.experiments.execution.cluster import open_cluster
 
-            yield from open_cluster(resources.scheduler, plugins)
+            yield from open_cluster(resources.scheduler)
         elif users_code and count > 1:
-            yield from _fresh_processes(count, plugins)
+            yield from _fresh_processes(count)
         elif warm_up and count > 1 and sys.platform == "linux" and not multiprocessing.current_process().daemon:
             warm_up()
-            yield from _forked_processes(count, plugins)
+            yield from _forked_processes(count)
         else:
             yield from _threads(count)
 
@@ -73,15 +73,15 @@ def _threads(count: int) -> Iterator[Workers]:
         executor.shutdown(wait=False, cancel_futures=True)  # a thread cannot be stopped in mid-chunk
 
 
-def _fresh_processes(count: int, plugins: Sequence[Plugin]) -> Iterator[Workers]:
+def _fresh_processes(count: int) -> Iterator[Workers]:
     """Users' Python holds the GIL, and may not survive a fork. Unlike multiprocessing, loky does not rerun a script."""
     from joblib.externals import loky
 
     pools = [loky.ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),)) for _ in range(count)]
-    yield from _processes(pools, plugins, lambda: [pool.shutdown(kill_workers=True) for pool in pools])
+    yield from _processes(pools, lambda: [pool.shutdown(kill_workers=True) for pool in pools])
 
 
-def _forked_processes(count: int, plugins: Sequence[Plugin]) -> Iterator[Workers]:
+def _forked_processes(count: int) -> Iterator[Workers]:
     others = set(multiprocessing.active_children())
     pools = [ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _follow, (os.getpid(),)) for _ in range(count)]
     # A pool forks at its first task: now, while every other thread is idle.
@@ -96,10 +96,10 @@ def _forked_processes(count: int, plugins: Sequence[Plugin]) -> Iterator[Workers
         for pool in pools:
             pool.shutdown()
 
-    yield from _processes(pools, plugins, stop)
+    yield from _processes(pools, stop)
 
 
-def _processes(pools: Sequence[Executor], plugins: Sequence[Plugin], stop: Callable[[], object]) -> Iterator[Workers]:
+def _processes(pools: Sequence[Executor], stop: Callable[[], object]) -> Iterator[Workers]:
     """Each process is a pool of one, so that it is known which large parts it already has."""
     idle: queue.SimpleQueue[tuple[Executor, list[str]]] = queue.SimpleQueue()
     for pool in pools:
@@ -124,7 +124,7 @@ def _processes(pools: Sequence[Executor], plugins: Sequence[Plugin], stop: Calla
             idle.put((pool, held))
 
     def prepare(work: Work) -> Start:
-        parcel = Parcel.of(work, plugins)
+        parcel = Parcel.of(work)
         return lambda task: senders.submit(send, parcel, parcel.message(task)).result
 
     senders = ThreadPoolExecutor(len(pools))
