@@ -75,19 +75,3 @@ class TestReplacing:
             assert "No space left" in shrink.refuses("run", shrink.config(seed=2), "--out", "out")
         assert shrink.files() == before
         assert "Resuming from 8 of 8" in shrink("run", "small.yaml", "--out", "out").stderr
-
-    def test_a_move_that_was_cut_short_is_completed(self, shrink, monkeypatch):
-        shrink.run(out="whole", seed=2)
-        shrink.run()
-        replace = Path.replace
-
-        def die_midway(path, target):
-            if target.name == "runs.csv":
-                raise SystemExit(9)
-            return replace(path, target)
-
-        with monkeypatch.context() as patch:
-            patch.setattr(Path, "replace", die_midway)
-            shrink("run", shrink.config(seed=2), "--out", "out", code=9)
-        shrink("plot", "out")
-        assert shrink.files() == shrink.files("whole")

@@ -71,7 +71,7 @@ def test_a_broken_link_is_refused(shrink):
 
 
 @pytest.mark.parametrize("earlier", [False, True])
-@pytest.mark.parametrize("reader", ["load", "index", "check"])
+@pytest.mark.parametrize("reader", ["load", "index", "check", "plot results"])
 def test_every_reader_completes_a_move_that_was_cut_short(shrink, monkeypatch, reader, earlier):
     shrink("run", shrink.config(seed=2), "--out", "other/small")
     if earlier:
@@ -86,7 +86,7 @@ def test_every_reader_completes_a_move_that_was_cut_short(shrink, monkeypatch, r
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", die_midway)
         shrink("run", shrink.config(seed=2), code=9)
-    shrinkcli.load("results/small") if reader == "load" else shrink(reader)
+    shrinkcli.load("results/small") if reader == "load" else shrink(*reader.split())
     assert shrink.files("results/small") == shrink.files("other/small")
 
 
