@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from shrinkcli.cli.failures import session
-from shrinkcli.cli.options import Jobs, Methods, NoFigures, Out, Plugins, Scheduler, Sets
+from shrinkcli.cli.options import Decimal, Jobs, Methods, NoFigures, Out, Plugins, Scheduler, Sets
 
 
 def identify(
@@ -27,7 +27,7 @@ def identify(
     rate: Annotated[
         float | None, Option(metavar="HZ", help="A CSV file's sample rate. [default: from its times]")
     ] = None,
-    decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or ,")] = None,
+    decimal: Decimal = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="A CSV file's encoding, such as cp1251.")] = None,
     out: Out = None,
     sets: Sets = None,

@@ -16,4 +16,5 @@ Plugins = Annotated[
     list[Path] | None, Option("--plugin", metavar="FILE.py", help="Load your own methods or scenarios. Repeatable.")
 ]
 Methods = Annotated[list[str] | None, Option("--methods", "--method", metavar="A,B", help="The methods to run.")]
+Decimal = Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or ,")]
 NoFigures = Annotated[bool, Option("--no-figures", help="Draw nothing; `shrink plot` can draw later.")]
