@@ -7,7 +7,7 @@ from pydantic import Field, PrivateAttr
 
 from shrinkcli.errors import blaming
 from shrinkcli.experiments.claims import CLAIMS, Claim
-from shrinkcli.experiments.config.dotted import value_at, with_values
+from shrinkcli.experiments.config.dotted import swept_keys, value_at, with_values
 from shrinkcli.experiments.evidence import Evidence, Scope
 from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.labels import method_labels
@@ -139,7 +139,7 @@ class Experiment(Settings):
         if self.sweep:
             for named in data.get("sweep_options", {}).get("include", {}).values():
                 named["at"] = renamed(named.get("at", {}), self._finder.spellings)
-            keys = [key.strip() for axis in self.sweep for key in axis.split(",")]
+            keys = swept_keys(self.sweep)
             # One type's defaults must not become settings of the other types that a sweep puts in its place.
             if defaults and (retyped := [key.removesuffix(".type") for key in keys if key.endswith(".type")]):
                 given = self.to_data(defaults=False)

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from shrinkcli.experiments.config.dotted import swept_keys
 from shrinkcli.maths import Label
 
 # Maths is matched too, so that its own braces are passed over.
@@ -15,7 +16,7 @@ def method_labels(config: dict[str, Any], summary: dict[str, Any] | None = None)
     The summary has the values that tuning chose.
     """
     found = (summary or {}).get("methods", {}) if config.get("kind") == "ensemble" else {}
-    swept = {key.strip() for axis in config.get("sweep", {}) for key in axis.split(",")}
+    swept = swept_keys(config.get("sweep", {}))
     labels = {
         name: Label(
             _filled(

@@ -5,9 +5,8 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from shrinkcli.experiments.config.dotted import flattened
+from shrinkcli.experiments.config.dotted import flattened, swept_keys
 from shrinkcli.experiments.storage.files import CONFIG, write_text
-from shrinkcli.experiments.sweep import axis_keys
 from shrinkcli.inputs import renamed, short_names
 from shrinkcli.report.pages import write_page
 from shrinkcli.report.result import Result
@@ -43,7 +42,7 @@ def write_report(result: Result, folder: Path, *, figures: bool = True, pdf: boo
 
 
 def _settings_table(config: dict[str, Any]) -> TextTable:
-    swept = {key for axis in config["sweep"] for key in axis_keys(axis)}
+    swept = swept_keys(config["sweep"])
     settings = dict(flattened({key: value for key, value in config.items() if key not in _NOT_SETTINGS}))
     rows = [[axis, _text(values), "swept"] for axis, values in config["sweep"].items()]
     rows += [

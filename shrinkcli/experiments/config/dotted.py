@@ -1,7 +1,7 @@
 """Nested settings addressed by dotted keys, such as `methods.lasso.fraction`."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from shrinkcli.errors import SettingError, suggest
@@ -52,6 +52,15 @@ def merged(base: Any, changes: Any) -> Any:
     if changes.get("type", base.get("type")) != base.get("type"):
         return changes
     return base | {key: merged(base.get(key), value) for key, value in changes.items()}
+
+
+def axis_keys(axis: str) -> list[str]:
+    """The keys of one axis of a sweep. Those that move together are joined by commas."""
+    return [key.strip() for key in axis.split(",")]
+
+
+def swept_keys(sweep: Iterable[str]) -> list[str]:
+    return [key for axis in sweep for key in axis_keys(axis)]
 
 
 def flattened(data: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

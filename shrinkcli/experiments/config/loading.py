@@ -10,13 +10,13 @@ from typing import Any
 from shrinkcli.errors import InputError, SettingError
 from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.config.bundled import bundled_configs, find_config
-from shrinkcli.experiments.config.dotted import flattened, merged, with_values
+from shrinkcli.experiments.config.dotted import flattened, merged, swept_keys, with_values
 from shrinkcli.experiments.config.overrides import Overrides, plain_settings, read_overrides
 from shrinkcli.experiments.config.yaml_text import Document, read_yaml
 from shrinkcli.experiments.kinds import kind_class
 from shrinkcli.experiments.storage.naming import source_of_config
 from shrinkcli.experiments.storage.source import Source
-from shrinkcli.experiments.sweep import axis_keys, check_sweep
+from shrinkcli.experiments.sweep import check_sweep
 from shrinkcli.inputs import HeldInput, InputFinder, renamed, short_names
 from shrinkcli.text import readable
 
@@ -69,7 +69,7 @@ def _checked(document: Document, finder: InputFinder, overrides: Overrides, sour
 
 
 def _refuse_swept(experiment: Experiment, changes: dict[str, Any]) -> None:
-    swept = [key for axis in experiment.sweep for key in axis_keys(axis)]
+    swept = swept_keys(experiment.sweep)
     for changed, value in changes.items():
         for key in [changed, *dict(flattened({changed: value}))]:
             if over := next((one for one in swept if f"{key}.".startswith(f"{one}.")), None):

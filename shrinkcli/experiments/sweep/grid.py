@@ -10,6 +10,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from shrinkcli.errors import SettingError, require_known
+from shrinkcli.experiments.config.dotted import axis_keys
 from shrinkcli.experiments.sweep_options import NamedPoint, SweepOptions
 from shrinkcli.limits import MAX_SWEEP_POINTS
 
@@ -17,10 +18,6 @@ from shrinkcli.limits import MAX_SWEEP_POINTS
 OFF_GRID = -1
 
 _FIXED_KEYS = {"kind", "sweep", "sweep_options", "claims"}
-
-
-def axis_keys(axis: str) -> list[str]:
-    return [key.strip() for key in axis.split(",")]
 
 
 def cell(value: Any) -> Any:
