@@ -5,7 +5,6 @@ from collections.abc import Sequence
 _NOUNS = {
     "mse_db": "MSE",
     "msd_db": "mean square deviation",
-    "emse_db": "excess MSE",
     "excess_mse_db": "excess MSE",
     "erle_db": "ERLE",
     "zeros": "the number of zeros",

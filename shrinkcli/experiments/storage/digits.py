@@ -22,10 +22,10 @@ def rounded_data(data: Any) -> Any:
     return data
 
 
-def rounded(values: np.ndarray, digits: int = DIGITS) -> np.ndarray:
+def rounded(values: np.ndarray) -> np.ndarray:
     """Round to significant digits. Zero, NaN and infinity stay."""
     with np.errstate(all="ignore"):
-        shift = digits - 1 - np.floor(np.log10(np.abs(values)))
+        shift = DIGITS - 1 - np.floor(np.log10(np.abs(values)))
         # Only whole powers of ten are exact, so divide by one where multiplying by its inverse would not be.
         power = 10.0 ** np.abs(shift)
         near = np.where(shift >= 0, np.round(values * power) / power, np.round(values / power) * power)

@@ -1,6 +1,5 @@
 """The default folder of a result: `results/NAME`, unless a result from another source is there."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.storage import format1
 from shrinkcli.experiments.storage.files import CONFIG
-from shrinkcli.experiments.storage.folder import is_vacant
+from shrinkcli.experiments.storage.folder import finish_publishing, is_vacant
 from shrinkcli.experiments.storage.manifest import Manifest
 from shrinkcli.experiments.storage.reading import read_headers
 from shrinkcli.experiments.storage.source import Source
@@ -56,10 +55,10 @@ def holds(folder: Path, source: Source, config_for: ConfigFor) -> bool:
 def stored_source(folder: Path) -> Source | None:
     """It is known even if the result's other files have been edited."""
     try:
-        return read_headers(folder)[2].source
+        finish_publishing(folder)
+        return (Manifest.read(folder) or read_headers(folder)[2]).source  # format 1 has no manifest
     except (InputError, OSError):
-        manifest = Manifest.read(folder) if os.access(folder, os.R_OK | os.X_OK) else None
-        return manifest.source if manifest else None
+        return None
 
 
 def source_of_config(path: Path) -> Source | None:

@@ -1,5 +1,6 @@
 """A result's tables, in memory and as CSV files."""
 
+import csv
 import re
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -8,25 +9,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shrinkcli.experiments.storage.digits import DIGITS, rounded
+from shrinkcli.experiments.storage.digits import rounded
 
 # Spreadsheets run a cell that starts like a formula, and show one behind an apostrophe as text.
 _FORMULA = re.compile(r"^(?=\s*[=+\-@']|[\t\r])")
-_ALL_DIGITS = "%.15g"
+_ROWS_AT_ONCE = 50_000
 
 
 def as_stored(table: pd.DataFrame) -> pd.DataFrame:
-    """The table as its file will give it back. `table.attrs["digits"]` asks for more digits than the usual."""
+    """The table as its file will give it back."""
     stored = table.reset_index(drop=True).infer_objects()
     for place, dtype in enumerate(stored.dtypes):
         column = stored.iloc[:, place]
         if dtype.kind == "f":
-            values = rounded(column.to_numpy(float), table.attrs.get("digits", DIGITS))
+            values = rounded(column.to_numpy(float))
             whole = np.all((values == np.trunc(values)) & (np.abs(values) < 1e15))
             stored.isetitem(place, values.astype(np.int64) if whole else values)
         elif dtype.kind not in "biu":
             stored.isetitem(place, _as_text(column))
-    stored.attrs = {}
     return stored
 
 
@@ -35,9 +35,14 @@ def text_columns(table: pd.DataFrame) -> list[str]:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    with_text_cells(table, _shielded).to_csv(
-        path, index=False, float_format=_ALL_DIGITS, lineterminator="\n", errors="backslashreplace"
-    )
+    """This takes under half the time of `DataFrame.to_csv`."""
+    table = with_text_cells(table, _shielded)
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(table.columns)
+        for start in range(0, len(table), _ROWS_AT_ONCE):
+            rows = table.iloc[start : start + _ROWS_AT_ONCE]
+            writer.writerows(zip(*(_cells(column) for _, column in rows.items()), strict=True))
 
 
 def read_csv(path: Path, texts: Collection[str]) -> pd.DataFrame:
@@ -62,6 +67,12 @@ def with_text_cells(table: pd.DataFrame, change: Callable[[str], str]) -> pd.Dat
         if dtype.kind not in "biuf":
             changed.isetitem(place, table.iloc[:, place].map(changed_cell))
     return changed
+
+
+def _cells(column: pd.Series) -> list[Any]:
+    if column.dtype.kind == "f":
+        return ["%.15g" % value if value == value else "" for value in column.tolist()]  # noqa: UP031
+    return column.to_numpy(object, na_value="").tolist()
 
 
 def _as_text(column: pd.Series) -> pd.Categorical:

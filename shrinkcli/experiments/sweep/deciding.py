@@ -11,7 +11,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
 
 from shrinkcli.experiments.sweep.grid import Axis
 from shrinkcli.experiments.wording import listed
@@ -110,6 +109,8 @@ def _correlation(inside: np.ndarray, holding: np.ndarray, holds: np.ndarray) -> 
 def _fisher(met: np.ndarray, holds: np.ndarray) -> float:
     """The smaller tail of the hypergeometric distribution. Each condition has an opposite, which pays for the other."""
     count, inside, total, both = len(holds), int(met.sum()), int(holds.sum()), int((met & holds).sum())
+    from scipy.special import gammaln  # here, because every run imports this module
+
     k = np.arange(max(0, inside + total - count), min(inside, total) + 1)
     logs = -gammaln([k + 1, inside - k + 1, total - k + 1, count - inside - total + k + 1]).sum(axis=0)
     chances = np.exp(logs - logs.max())
