@@ -36,4 +36,4 @@ class Boston:
 
 @functools.cache
 def _as_published() -> Table:
-    return read_table(Path(__file__).with_name("data") / "boston.csv", "medv")
+    return read_table(Path(__file__).with_name("data") / "boston.csv", "medv", encoding="utf-8")

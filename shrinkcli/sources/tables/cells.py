@@ -11,8 +11,6 @@ from datetime import date, timedelta
 from itertools import chain, islice
 from pathlib import Path
 
-import chardet
-
 from shrinkcli import limits
 from shrinkcli.errors import InputError, SettingError
 from shrinkcli.sources.tables.numbers import Mark, is_number
@@ -130,6 +128,8 @@ def open_text(
     """Open a CSV-like file and give its rows. A row of empty cells is skipped, unless `keep_empty`."""
     assumed = None
     if encoding is None:
+        import chardet
+
         with path.open("rb") as raw:
             start = raw.read(sniff_bytes)
         encoding = chardet.detect(start, include_encodings=_ENCODINGS, max_bytes=sniff_bytes)["encoding"]
