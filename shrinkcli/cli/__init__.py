@@ -6,6 +6,8 @@ import signal
 import sys
 import threading
 
+from shrinkcli.cli.deferred_imports import defer_imports
+
 _DRAWING_COMMANDS = [["run"], ["select"], ["identify"], ["plot"], ["check"]]
 
 
@@ -16,6 +18,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The libraries make a million lasting objects as they load; scanning those again and again costs half a second.
     gc.set_threshold(100_000)
+    defer_imports()
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     if sys.argv[1:2] in _DRAWING_COMMANDS and not {"--no-figures", "--help"}.intersection(sys.argv):

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib.style
@@ -10,7 +11,7 @@ import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
@@ -26,6 +27,8 @@ _MARKERS = "os^vDPX<>p*h"
 _WIDTH, _HEIGHT = 6.5, 3.8
 _LONGEST_LABEL = 48
 
+# The common characters of DejaVu Sans, cut out by `make font`. Embedding the whole font would take most of a PDF's time.
+_CUT_FONT = FontEntry(str(Path(__file__).parent / "font/DejaVuSans-cut.ttf"), name="DejaVu Sans Cut", size="scalable")
 _FOR_OTHER_SCRIPTS = [
     "Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS", "Microsoft YaHei", "Nirmala UI",
 ]  # fmt: skip
@@ -34,6 +37,7 @@ _STYLE = {
     "figure.figsize": (_WIDTH, _HEIGHT),
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.titlesize": "medium",
+    "axes.titley": 1.0,  # otherwise each drawing searches for a place
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.spines.top": False,
@@ -61,7 +65,9 @@ class Plot(NamedTuple):
 def house_style(changes: Mapping[str, Any] | None = None) -> Iterator[None]:
     """Our settings on matplotlib's defaults, whatever the user's matplotlibrc says, and these changes on top."""
     installed = {font.name for font in fontManager.ttflist}
-    fonts = ["DejaVu Sans", *(name for name in _FOR_OTHER_SCRIPTS if name in installed)]
+    if _CUT_FONT.name not in installed:
+        fontManager.ttflist.append(_CUT_FONT)
+    fonts = [_CUT_FONT.name, "DejaVu Sans", *(name for name in _FOR_OTHER_SCRIPTS if name in installed)]
     styles: list[Any] = ["default", _STYLE | {"font.family": fonts}, dict(changes or {})]
     with matplotlib.style.context(styles), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support|constrained_layout")
