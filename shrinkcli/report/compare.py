@@ -1,5 +1,6 @@
 """The differences between a stored result and its rerun: numbers, verdicts and text."""
 
+import filecmp
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
@@ -30,14 +31,17 @@ def number_differences(folder: Path, summary: dict[str, Any], fresh: Result, dra
     yield from data_differences(stored_summary, fresh_summary, SUMMARY)
     for name in sorted(set(summary["files"]) - {CONFIG, SUMMARY, MANIFEST, RUN_RECORD} - set(fresh.inputs)):
         stored, rerun = folder / name, draft / name
-        if stored.suffix in (".csv", *_COMPARERS):
-            if not (stored.exists() and rerun.exists()):
-                yield f"{name}: {'missing' if rerun.exists() else 'not made by the rerun'}"
-            elif stored.suffix == ".csv":
-                texts = text_columns(fresh.tables[stored.stem]) if stored.stem in fresh.tables else []
-                yield from (f"{name}: {text}" for text in _table_differences(stored, rerun, texts, older))
-            else:
-                yield from (f"{name}: {text}" for text in _COMPARERS[stored.suffix](stored, rerun))
+        if stored.suffix not in (".csv", *_COMPARERS):
+            continue
+        if not (stored.exists() and rerun.exists()):
+            yield f"{name}: {'missing' if rerun.exists() else 'not made by the rerun'}"
+        elif filecmp.cmp(stored, rerun, shallow=False):
+            continue
+        elif stored.suffix == ".csv":
+            texts = text_columns(fresh.tables[stored.stem]) if stored.stem in fresh.tables else []
+            yield from (f"{name}: {text}" for text in _table_differences(stored, rerun, texts, older))
+        else:
+            yield from (f"{name}: {text}" for text in _COMPARERS[stored.suffix](stored, rerun))
 
 
 def _in_the_form_of(stored: Any, fresh: Any) -> Any:
@@ -120,8 +124,4 @@ def _audio_differences(stored: Path, fresh: Path) -> Iterator[str]:
             return
 
 
-_COMPARERS = {
-    ".md": _text_differences,
-    ".tex": _text_differences,
-    ".wav": _audio_differences,
-}
+_COMPARERS = {".md": _text_differences, ".tex": _text_differences, ".wav": _audio_differences}

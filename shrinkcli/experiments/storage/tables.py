@@ -58,15 +58,17 @@ def read_csv(path: Path, texts: Collection[str]) -> pd.DataFrame:
 
 def with_text_cells(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
     """A copy in which each header and each cell of text has been changed."""
-
-    def changed_cell(cell: Any) -> Any:
-        return change(cell) if isinstance(cell, str) else cell
-
-    changed = table.rename(columns=changed_cell)
+    changed = table.rename(columns=lambda name: change(name) if isinstance(name, str) else name)
     for place, dtype in enumerate(table.dtypes):
         if dtype.kind not in "biuf":
-            changed.isetitem(place, table.iloc[:, place].map(changed_cell))
+            changed.isetitem(place, _with_texts(table.iloc[:, place], change))
     return changed
+
+
+def _with_texts(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
+    """A long column has few different texts, and most often none of them changes."""
+    new = {text: other for text in column.unique() if isinstance(text, str) and (other := change(text)) != text}
+    return column.map(lambda cell: new.get(cell, cell)) if new else column
 
 
 def _cells(column: pd.Series) -> list[Any]:

@@ -1,10 +1,12 @@
 """Measures each point of a sweep, on common random numbers, and gathers the results."""
 
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from shrinkcli.errors import SettingError
@@ -109,8 +111,9 @@ def _record(experiment: Experiment, outcomes: dict[str, Outcome], curve_rows: in
         evidence.take(name, outcome.evidence)
         table = outcome.tables.get("curves")
         if curve_rows and table is not None and "mse_db" in table:
-            own = table[table["method"] == name].drop(columns="method")
-            curves[name] = own.iloc[:: max(1, -(-len(own) * len(outcomes) // curve_rows))].to_dict("list")
+            own = np.flatnonzero(table["method"] == name)
+            kept = own[:: max(1, math.ceil(len(own) * len(outcomes) / curve_rows))]
+            curves[name] = {key: table[key].to_numpy()[kept].tolist() for key in table if key != "method"}
     if is_reading:  # a paper reports what its run ends with, wherever a longer one would have gone
         evidence.converging = {name: dict.fromkeys(own, (0.0, 0.0)) for name, own in evidence.converging.items()}
     return {

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
+from shrinkcli.experiments.kinds.ensemble.figure_settings import CURVE_FIGURES
 from shrinkcli.experiments.sweep.grid import OFF_GRID, Axis, Grid, Point, value_text
 from shrinkcli.report.curves import thinned
 from shrinkcli.report.result import Result
@@ -18,6 +19,7 @@ from shrinkcli.report.views.sweep import metrics, series
 from shrinkcli.text import one_line
 
 VERDICT_MARKS = {REPRODUCED: ("o", COLOURS[2]), NOT_REPRODUCED: ("X", COLOURS[3]), UNDECIDED: ("_", "#555555")}
+_ONLY_IF_NAMED = {"msd_db", "excess_mse_db", "support_recovery"}
 _MOST_FIGURES, _MOST_PANELS, _MOST_NAMED_POINTS, _MOST_CURVES, _CURVE_POINTS = 12, 12, 24, 7, 200
 
 
@@ -31,10 +33,7 @@ def plots(result: Result, grid: Grid) -> Iterator[Plot]:
         if OFF_GRID not in point.levels:
             facets.setdefault(grid.describe(point, others), {})[number] = point.levels[along]
     on_methods = all(key.startswith("methods.") for key in axis.keys)
-    claimed = {".".join(filter(None, [one.get("window"), one.get("metric")])) for one in result.config["claims"]}
-    # Each window has every metric again, so only those that a claim speaks of are drawn.
-    shown = [name for name in metrics(result) if ("." not in name or name in claimed) and table[name].fillna(0).any()]
-    shown = sorted(shown, key=lambda name: name not in claimed)[:_MOST_PANELS]
+    shown = _drawn_metrics(result)
     for count, (facet, levels) in enumerate(list(facets.items())[:_MOST_FIGURES], 1):
         own = table[table["point"].isin(levels)]
         suffix, where = (f"_{count}", f", at {facet} ({count} of {len(facets)})") if others else ("", "")
@@ -47,13 +46,23 @@ def plots(result: Result, grid: Grid) -> Iterator[Plot]:
             yield Plot(f"mse_against_zeros{suffix}", caption, _tradeoff_figure(result, own))
         if shown:
             figure = _metrics_figure(result, own, shown, axis, levels, f", at {facet}" if others else "")
-            yield Plot(f"metrics{suffix}", f"Each metric against {axis.name}{where}. Bars are 95 % intervals.", figure)
+            yield Plot(f"metrics{suffix}", f"Metrics against {axis.name}{where}. Bars are 95 % intervals.", figure)
         if "curves" in result.tables:
             caption = f"The learning curves of each method, by {axis.name}{where}."
             caption += f" At most {_MOST_CURVES} values are drawn; curves.csv has all." * (len(levels) > _MOST_CURVES)
             yield Plot(f"learning_curves{suffix}", caption, _curves_figure(result, axis, levels))
     if result.summary["claims"]:
         yield Plot("verdicts", "The verdict on each claim at each point.", _verdicts_figure(result, grid, points))
+
+
+def _drawn_metrics(result: Result) -> list[str]:
+    """Those of the claims come first. One that mostly repeats another is drawn only if the config names it."""
+    config, table = result.config, result.tables["sweep"]
+    claimed = {".".join(filter(None, [one.get("window"), one.get("metric")])) for one in config["claims"]}
+    named = {*claimed, *config.get("extra_curves", []), *map(CURVE_FIGURES.get, config.get("figures", {}))}
+    usual = {name for name in table if "." not in name} - _ONLY_IF_NAMED  # a window's metric has a dot
+    drawn = [name for name in metrics(result) if name in usual | named and table[name].fillna(0).any()]
+    return sorted(drawn, key=lambda name: name not in claimed)[:_MOST_PANELS]
 
 
 def _metrics_figure(
