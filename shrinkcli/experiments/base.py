@@ -1,6 +1,8 @@
 """What all kinds of experiment share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr
@@ -27,6 +29,8 @@ class Outcome:
     summary: dict[str, Any]
     tables: dict[str, "pd.DataFrame"] = field(default_factory=dict)
     evidence: Evidence = field(default_factory=Evidence)
+    files: dict[str, Callable[[Path], object]] = field(default_factory=dict)
+    """The writers of files that are too large for a table, by file name."""
 
 
 class Paper(Settings):

@@ -4,8 +4,8 @@ import contextlib
 import os
 import shutil
 import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -24,13 +24,12 @@ from shrinkcli.experiments.storage.reading import read_whole
 from shrinkcli.experiments.storage.source import Source
 from shrinkcli.experiments.storage.tables import read_csv, text_columns, write_csv
 from shrinkcli.inputs import HeldInput, Inputs, relative_path, renamed
+from shrinkcli.report.table import TextTable
 from shrinkcli.report.views import view_of
 from shrinkcli.text import one_line
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from shrinkcli.report.table import TextTable
 
 
 @dataclass(repr=False, eq=False)
@@ -48,6 +47,8 @@ class Result:
     source: Source = field(default_factory=Source)
     inputs: Inputs = field(default_factory=dict)
     """The files and held data, by the text that stands for each in `config`."""
+    files: dict[str, Callable[[Path], object]] = field(default_factory=dict)
+    """The writers of files that are too large for a table, by file name. A loaded result has them in its folder."""
 
     @property
     def title(self) -> str:
@@ -105,12 +106,14 @@ class Result:
         write_text(format_yaml(self._config_for(workspace.target)), draft / CONFIG)
         for name, table in self.tables.items():
             write_csv(table, draft / f"{name}.csv")
+        for name, write in self.files.items():
+            write(draft / name)
         for found in self.inputs.values():
             if isinstance(found, HeldInput):
                 found.write(found.value, draft / found.name)
             elif self._is_carried(found, workspace.target):
                 shutil.copyfile(found, draft / found.name)
-        for name in self.summary.get("files", []):  # signals that were too long to hold in memory
+        for name in self.summary.get("files", []):  # the large files of a loaded result
             own = name in (SUMMARY, MANIFEST) or is_drawn(name) or (draft / name).exists()
             if self.folder and not own and (self.folder / name).exists():
                 shutil.copyfile(self.folder / name, draft / name)
@@ -118,7 +121,8 @@ class Result:
     def write_report(self, workspace: Workspace, *, figures: bool = True) -> None:
         from shrinkcli.report.build import write_report
 
-        write_report(self, workspace.draft, figures=figures)
+        # The drawing process is sent the result, and has no use for the samples behind `files`.
+        write_report(replace(self, files={}), workspace.draft, figures=figures)
 
     def publish(self, workspace: Workspace) -> None:
         target = workspace.target
@@ -128,13 +132,15 @@ class Result:
         self.config, self.folder = renamed(self.config, names), target
         self.inputs = {name: (target / name).resolve() for name in names.values()}
 
-    def text_tables(self) -> list["TextTable"]:
-        from shrinkcli.report.verdicts import verdicts_table
+    def text_tables(self) -> list[TextTable]:
+        """The main tables, and then the verdicts."""
+        tables = [table for table in view_of(self).tables(self) if table.in_terminal]
+        if rows := [[claim["says"], claim["verdict"], claim["measured"]] for claim in self.summary.get("claims", [])]:
+            measured = "Measured" if self.config["sweep"] else "Measured [95 % interval]"
+            tables.append(TextTable("Verdicts", ["Claim", "Verdict", measured], rows))
+        return tables
 
-        verdicts = verdicts_table(self)
-        return [table for table in view_of(self).tables(self) if table.in_terminal] + [verdicts] * bool(verdicts.rows)
-
-    def conclusion(self) -> list["str | TextTable"]:
+    def conclusion(self) -> list[str | TextTable]:
         """The paragraphs and tables that come before all else, in the kinds of result that have any."""
         return list(getattr(view_of(self), "conclusion", lambda _: [])(self))
 
@@ -142,7 +148,7 @@ class Result:
         return [*view_of(self).notes(self), *self.failures]
 
     def __repr__(self) -> str:
-        def text(part: "str | TextTable") -> str:
+        def text(part: str | TextTable) -> str:
             return one_line(part) if isinstance(part, str) else f"{part.title}\n\n{part.markdown()}{part.note}".rstrip()
 
         notes = "\n".join(map(one_line, self.notes()))
@@ -153,7 +159,7 @@ class Result:
 
         return render("notebook.html", result=self)
 
-    def _draw(self) -> Any:
+    def _draw(self) -> Generator[tuple[str, "Figure"], None, None]:
         with warnings.catch_warnings():
             from shrinkcli.report.figures import image, laid_out_plots
             from shrinkcli.report.style import house_style
