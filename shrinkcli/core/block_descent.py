@@ -14,7 +14,7 @@ import numpy as np
 
 from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.jit import inlined, lean, lean_kernel
-from shrinkcli.core.vectors import add_four_rows, add_scaled, clear, copy, dot, dot_four_rows
+from shrinkcli.core.vectors import add_four_rows, add_scaled, clear, copy, count_nonzero, dot, dot_four_rows
 
 MEMORY = 8  # the sweeps that Anderson acceleration mixes
 ROUNDING = 1e-13
@@ -68,12 +68,12 @@ def descend_path(
     coef, state = iterate.coef, iterate.state
     for k in range(len(penalties)):
         _extrapolate(blocks.starts, iterate, penalties[k])
-        tolerance = tolerances[1] if 2 * _count_nonzero(coef) > len(state) else tolerances[0]
+        tolerance = tolerances[1] if 2 * count_nonzero(coef, len(coef)) > len(state) else tolerances[0]
         if not _solve(blocks, iterate, penalties[k], tolerance):
             return k, True
         copy(coefs[k], coef, len(coef))
         copy(states[k], state, len(state))
-        if _count_nonzero(coef) > most:
+        if count_nonzero(coef, len(coef)) > most:
             return k + 1, False
     return len(penalties), False
 
@@ -96,7 +96,7 @@ def _extrapolate(starts: Indices, iterate: Iterate, penalty: float) -> None:
 
 @inlined
 def _solve(blocks: Blocks, iterate: Iterate, penalty: float, tolerance: float) -> bool:
-    sweeps, nonzero = 0, _count_nonzero(iterate.coef)
+    sweeps, nonzero = 0, count_nonzero(iterate.coef, len(iterate.coef))
     patience = 200 + nonzero * nonzero // (10 * len(iterate.state))
     while True:
         magnitude = _refresh(blocks, iterate)
@@ -284,11 +284,3 @@ def _mix(iterate: Iterate, slot: int, count: int) -> None:
         clear(state, len(state))
         _add_rows(iterate.past_coefs, 0, count, mixture, coef)
         _add_rows(iterate.past_states, 0, count, mixture, state)
-
-
-@inlined
-def _count_nonzero(coef: Floats) -> int:
-    count = 0
-    for j in range(len(coef)):
-        count += coef[j] != 0
-    return count

@@ -8,11 +8,13 @@ For a fit with k parameters, the prices are multiplied by n/(n − k). Otherwise
 rows of a small table and call the rest outliers.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.gram import Gram, extend, reweight
-from shrinkcli.core.jit import kernel, lean, subroutine
+from shrinkcli.core.jit import inlined, kernel, lean, lean_kernel
 from shrinkcli.core.smallest import mark_smallest
 from shrinkcli.core.vectors import add_products, inner, subtract_rows
 
@@ -21,91 +23,116 @@ _CANCELLED = 1e-7  # a sum of squares that falls this far has lost too many digi
 _NEGLIGIBLE = 0.01  # a fall in deviance that is not worth another step
 
 
-@kernel
+class MeanShift(NamedTuple):
+    y: Floats
+    row_weights: Floats
+    prices: Floats  # for each row; all are finite, or none is
+    fewest: int  # rows that stay in
+    floor: float  # of the variance
+    inlier_weights: Floats  # the row weights of the last support's fit, with 0 for an outlier; all 0 before the first
+
+
+class _Fit(NamedTuple):
+    """Least squares on one support. It keeps what the next support or set of inliers can use again."""
+
+    gram: Gram
+    sizes: Indices  # [the support's columns, the rows of `factor` that are valid]
+    order: Indices  # those columns, as positions among the Gram matrix's members
+    chosen: Indices  # and as columns of the table
+    values: Floats  # their coefficients
+    factor: Floats
+    rhs: Floats  # XᵀWy of the members
+    total: Floats  # [yᵀWy], or −1 until it and `rhs` are computed
+    is_placed: Indices  # this and the rest are scratch
+    step: Floats
+    weighted: Floats
+    losses: Floats
+    trial_weights: Floats
+    scaled_prices: Floats
+
+
 def refit_supports(
-    gram: Gram,
+    problem: MeanShift, gram: Gram, is_filled: bool, starts: Floats, supports: np.ndarray
+) -> tuple[Floats, Floats]:
+    """For each row of `supports`, return a row of coefficients, and a row of the objective, Σ wᵢrᵢ² and Σ wᵢ.
+
+    The sums are over the inliers. The supports' columns are all members of `gram`, whose matrix is computed here unless
+    it `is_filled`. Each search for outliers runs from its row of `starts`, and also from the last support's inliers.
+    """
+    size, coefs, summaries = len(gram.members), np.zeros(starts.shape), np.full((len(starts), 3), np.inf)
+    (order, chosen, is_placed), (values, rhs, step) = np.empty((3, size), np.intp), np.empty((3, size))
+    fit = _Fit(
+        gram, np.zeros(2, np.intp), order, chosen, values, np.empty((size, size)), rhs, np.array([-1.0]), is_placed,
+        step, *np.empty((4, len(problem.y))),
+    )  # fmt: skip
+    _refit_supports(problem, fit, is_filled, starts, supports, coefs, summaries)
+    return coefs, summaries
+
+
+@lean_kernel
+def _refit_supports(
+    problem: MeanShift,
+    fit: _Fit,
     is_filled: bool,
-    y: Floats,
-    row_weights: Floats,
     starts: Floats,
     supports: np.ndarray,
-    fewest: int,
-    prices: Floats,
-    floor: float,
-    inlier_weights: Floats,
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """For each row of `supports`, return the coefficients, the objective, and the inliers' Σ wᵢrᵢ² and Σ wᵢ.
-
-    The supports' columns are all members of `gram`, whose matrix is computed here unless it `is_filled`.
-
-    Each search runs from its row of `starts`, and also from `inlier_weights`, unless those are all 0. They are the row
-    weights of the last support's fit, with 0 for an outlier, and are updated. At least `fewest` rows stay in, and the
-    variance counts as at least `floor`.
-    """
-    n, size, columns = len(y), len(gram.members), gram.columns
-    coefs, objectives = np.zeros(starts.shape), np.empty(len(starts))
-    inlier_squares, inlier_counts = np.empty(len(starts)), np.empty(len(starts))
-    factor, order, placed = np.empty((size, size)), np.empty(size, np.intp), np.empty(size, np.bool_)
-    chosen, values, rhs = np.empty(size, np.intp), np.empty(size), np.empty(size)
-    trial, losses, targets, charged = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    coefs: Floats,
+    summaries: Floats,
+) -> None:
+    n, trial, last = len(problem.y), fit.trial_weights, problem.inlier_weights
     if not is_filled:
-        extend(gram, 0 * size, size)
-    count = factored = 0 * size
-    total, is_robust = -1.0, prices[0] < np.inf
+        extend(fit.gram, 0, len(fit.order))
     for s in range(len(starts)):
-        count, factored = _arrange(gram.members, supports[s], order, count, factored, placed, chosen)
-        least = min(n, max(fewest, (n + count + 1) // 2))
-        objectives[s] = np.inf
-        for i in range(n if is_robust else 0):
-            charged[i] = prices[i] * n / max(n - count, 1)
-        for attempt in range(2 if is_robust else 1):
-            if attempt == 0:
-                if is_robust and inner(inlier_weights, inlier_weights, n) == 0:
-                    continue
-                for i in range(n):
-                    trial[i] = inlier_weights[i] if is_robust else row_weights[i]
-            else:
-                for a in range(count):
-                    values[a] = starts[s, chosen[a]]
-                _squared_residuals(columns, y, chosen, values, count, losses)
-                _set_aside(losses, row_weights, least, charged, floor, trial)
-                if objectives[s] < np.inf and _are_equal(trial, inlier_weights):
-                    break
-            objective = np.inf
-            while True:
-                if reweight(gram, size, trial) or total < 0:
-                    for i in range(n):
-                        targets[i] = trial[i] * y[i]
-                    for a in range(size):
-                        rhs[a] = 0.0
-                    add_products(columns, gram.members, size, np.intp(0), targets, rhs)
-                    total, factored = inner(targets, y, n), 0 * size
-                _factorise(gram.matrix, order, factored, count, factor)
-                factored, previous = count, objective
-                for a in range(count):
-                    values[a] = rhs[order[a]]
-                squares = total - _substitute(factor, count, values)
-                if squares < _CANCELLED * total:
-                    _refine(columns, y, trial, chosen, count, factor, values, losses)
-                if is_robust or squares < _CANCELLED * total:
-                    _squared_residuals(columns, y, chosen, values, count, losses)
-                    if is_robust:
-                        objective = _set_aside(losses, row_weights, least, charged, floor, trial)
-                    squares = inner(trial, losses, n)
-                if not is_robust:
-                    objective = np.log(max(squares / n, floor))
-                if objective < objectives[s] - 1e-9:
-                    objectives[s], inlier_squares[s] = objective, squares
-                    for a in range(count):
-                        coefs[s, chosen[a]] = values[a]
-                    inliers = 0.0
-                    for i in range(n):
-                        inlier_weights[i] = trial[i]
-                        inliers += trial[i]
-                    inlier_counts[s] = inliers
-                if _are_equal(trial, gram.row_weights) or not n * (previous - objective) > _NEGLIGIBLE:
-                    break
-    return coefs, objectives, inlier_squares, inlier_counts
+        count, coef, summary = _arrange(fit, supports[s]), coefs[s], summaries[s]
+        if problem.prices[0] == np.inf:
+            squares = _least_squares(fit, problem.y, problem.row_weights)
+            _record(fit, np.log(max(squares / n, problem.floor)), squares, problem.row_weights, coef, summary)
+            continue
+        fewest = min(n, max(problem.fewest, (n + count + 1) // 2))
+        for i in range(n):
+            fit.scaled_prices[i], trial[i] = problem.prices[i] * n / max(n - count, 1), last[i]
+        if inner(last, last, n) > 0:
+            _alternate(problem, fit, fewest, coef, summary)
+        for a in range(count):
+            fit.values[a] = starts[s, fit.chosen[a]]
+        _choose_inliers(problem, fit, fewest)
+        if summary[0] == np.inf or not _are_equal(trial, last):
+            _alternate(problem, fit, fewest, coef, summary)
+
+
+@lean
+def _alternate(problem: MeanShift, fit: _Fit, fewest: int, coef: Floats, summary: Floats) -> None:
+    """From `trial_weights`, fit the inliers and choose them anew until they settle. Record any fit that is the best."""
+    n, trial, objective = len(problem.y), fit.trial_weights, np.inf
+    while True:
+        _least_squares(fit, problem.y, trial)
+        previous, objective = objective, _choose_inliers(problem, fit, fewest)
+        if objective < summary[0] - 1e-9:
+            _record(fit, objective, inner(trial, fit.losses, n), trial, coef, summary)
+            for i in range(n):
+                problem.inlier_weights[i] = trial[i]
+        if _are_equal(trial, fit.gram.row_weights) or not n * (previous - objective) > _NEGLIGIBLE:
+            return
+
+
+@lean
+def _choose_inliers(problem: MeanShift, fit: _Fit, fewest: int) -> float:
+    """Put r² in `losses` and the inliers' weights in `trial_weights`. Return the objective."""
+    losses = fit.losses
+    _residuals(fit, problem.y, losses)
+    for i in range(len(losses)):
+        losses[i] *= losses[i]
+    return _set_aside(losses, problem.row_weights, fewest, fit.scaled_prices, problem.floor, fit.trial_weights)
+
+
+@lean
+def _record(fit: _Fit, objective: float, squares: float, weights: Floats, coef: Floats, summary: Floats) -> None:
+    inliers = 0.0
+    for i in range(len(weights)):
+        inliers += weights[i]
+    summary[0], summary[1], summary[2] = objective, squares, inliers
+    for a in range(fit.sizes[0]):
+        coef[fit.chosen[a]] = fit.values[a]
 
 
 @kernel
@@ -147,36 +174,64 @@ def _set_aside(losses: Floats, row_weights: Floats, fewest: int, prices: Floats,
     return best
 
 
-@lean
-def _arrange(
-    members: Indices,
-    support: np.ndarray,
-    order: Indices,
-    count: int,
-    factored: int,
-    placed: np.ndarray,
-    chosen: Indices,
-) -> tuple[int, int]:
-    """List a support's members after those that it shares with the last, so that their Cholesky factor still serves.
-
-    Return their number, and how many rows of the factor are valid.
-    """
+@inlined
+def _arrange(fit: _Fit, support: np.ndarray) -> int:
+    """List a support's members after those that it shares with the last, so that their Cholesky factor still serves."""
+    members, order, count = fit.gram.members, fit.order, 0
     for a in range(len(members)):
-        placed[a] = False
-    size = 0
-    for a in range(count):
+        fit.is_placed[a] = 0
+    for a in range(fit.sizes[0]):
         if support[members[order[a]]]:
-            order[size], placed[order[a]] = order[a], True
-            size += 1
+            order[count], fit.is_placed[order[a]] = order[a], 1
+            count += 1
         else:
-            factored = min(factored, a)
+            fit.sizes[1] = min(fit.sizes[1], a)
     for a in range(len(members)):
-        if support[members[a]] and not placed[a]:
-            order[size] = a
-            size += 1
-    for a in range(size):
-        chosen[a] = members[order[a]]
-    return size, factored
+        if support[members[a]] and not fit.is_placed[a]:
+            order[count] = a
+            count += 1
+    for a in range(count):
+        fit.chosen[a] = members[order[a]]
+    fit.sizes[0] = count
+    return count
+
+
+@lean
+def _least_squares(fit: _Fit, y: Floats, weights: Floats) -> float:
+    """Put the coefficients in `values`, and return Σ wᵢrᵢ²."""
+    gram, count = fit.gram, fit.sizes[0]
+    if reweight(gram, len(gram.members), weights) or fit.total[0] < 0:
+        fit.total[0], fit.sizes[1] = _products(gram.columns, gram.members, weights, y, fit.weighted, fit.rhs), 0
+    _factorise(gram.matrix, fit.order, fit.sizes[1], count, fit.factor)
+    fit.sizes[1] = count
+    for a in range(count):
+        fit.values[a] = fit.rhs[fit.order[a]]
+    squares = fit.total[0] - _substitute(fit.factor, count, fit.values)
+    if squares < _CANCELLED * fit.total[0]:  # a step of iterative refinement restores the digits of a nearly exact fit
+        _residuals(fit, y, fit.losses)
+        squares = _products(gram.columns, fit.chosen[:count], weights, fit.losses, fit.weighted, fit.step)
+        squares = max(squares - _substitute(fit.factor, count, fit.step), 0.0)
+        for a in range(count):
+            fit.values[a] += fit.step[a]
+    return squares
+
+
+@lean
+def _products(columns: Floats, chosen: Indices, weights: Floats, vector: Floats, scratch: Floats, out: Floats) -> float:
+    """Put XᵀWv of the chosen columns in `out`, and return vᵀWv."""
+    for i in range(len(vector)):
+        scratch[i] = weights[i] * vector[i]
+    for a in range(len(chosen)):
+        out[a] = 0.0
+    add_products(columns, chosen, len(chosen), 0, scratch, out)
+    return inner(scratch, vector, len(vector))
+
+
+@lean
+def _residuals(fit: _Fit, y: Floats, out: Floats) -> None:
+    for i in range(len(y)):
+        out[i] = y[i]
+    subtract_rows(fit.gram.columns, fit.chosen, fit.values, fit.sizes[0], out)
 
 
 @lean
@@ -202,39 +257,6 @@ def _substitute(factor: Floats, count: int, values: Floats) -> float:
         for b in range(a):
             values[b] -= value * factor[a, b]
     return explained
-
-
-@subroutine
-def _refine(
-    columns: Floats,
-    y: Floats,
-    weights: Floats,
-    chosen: Indices,
-    count: int,
-    factor: Floats,
-    values: Floats,
-    work: Floats,
-) -> None:
-    """One step of iterative refinement, which restores the digits of a nearly exact fit."""
-    for i in range(len(y)):
-        work[i] = y[i]
-    subtract_rows(columns, chosen, values, count, work)
-    for i in range(len(y)):
-        work[i] *= weights[i]
-    step = np.zeros(count)
-    add_products(columns, chosen, count, np.intp(0), work, step)
-    _substitute(factor, count, step)
-    for a in range(count):
-        values[a] += step[a]
-
-
-@lean
-def _squared_residuals(columns: Floats, y: Floats, chosen: Indices, values: Floats, count: int, out: Floats) -> None:
-    for i in range(len(y)):
-        out[i] = y[i]
-    subtract_rows(columns, chosen, values, count, out)
-    for i in range(len(y)):
-        out[i] *= out[i]
 
 
 @lean

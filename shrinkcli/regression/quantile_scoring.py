@@ -10,7 +10,7 @@ from shrinkcli.core.mean_shift import set_aside
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.problem import MakeProblem, Problem, Solution
 from shrinkcli.regression.rank import independent
-from shrinkcli.regression.scoring import Refit, Refitter, Scoring, _fewest_inliers, _pulled_in
+from shrinkcli.regression.scoring import Refit, Refitter, Scoring, fewest_inliers, pulled_in
 from shrinkcli.regression.winsorised import FAR
 
 # Over τ(1 − τ), an outlier's price in mean losses. At the median, that sets a row aside beyond 4.8 σ of normal errors.
@@ -35,7 +35,7 @@ class QuantileScoring(Scoring):
 
     def deviance(self, design: Design, solution: Solution) -> float:
         residuals, offsets, quantiles = design.residuals(solution.coef), solution.offsets, self._quantiles
-        fewest = _fewest_inliers(design, self.keep, solution.size + 1)
+        fewest = fewest_inliers(design, self.keep, solution.size + 1)
 
         def bounded(quantiles: Floats, offsets: Floats | None) -> tuple[float, Floats]:
             losses = check_losses(residuals, quantiles, offsets).mean(axis=0)
@@ -48,7 +48,7 @@ class QuantileScoring(Scoring):
         return 2 * self._efficiency * bounded(quantiles, offsets)[0]
 
     def row_losses(self, held_out: Design, y: Floats, fitted: Floats, solutions: list[Solution]) -> Floats:
-        residuals, reach = _pulled_in(held_out, y, fitted) - fitted, FAR * held_out.y_scale
+        residuals, reach = pulled_in(held_out, y, fitted) - fitted, FAR * held_out.y_scale
         offsets = [None if each.offsets is None else each.offsets.clip(-reach, reach) for each in solutions]
         pairs = zip(residuals, offsets, strict=True)
         return np.array([check_losses(row, self._quantiles, offset).mean(axis=0) for row, offset in pairs])

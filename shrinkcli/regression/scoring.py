@@ -11,7 +11,7 @@ from scipy.special import fdtrc
 
 from shrinkcli.core.arrays import Floats
 from shrinkcli.core.gram import Gram, new_gram
-from shrinkcli.core.mean_shift import refit_supports, set_aside
+from shrinkcli.core.mean_shift import MeanShift, refit_supports, set_aside
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.problem import Problem, Solution
 from shrinkcli.regression.winsorised import FAR
@@ -47,20 +47,20 @@ class Scoring:
 
     def deviance(self, design: Design, solution: Solution) -> float:
         """Like a refit's deviance, but of the shrunken fit's own residuals."""
-        squares, fewest = design.residuals(solution.coef) ** 2, _fewest_inliers(design, self.keep, solution.size + 1)
+        squares, fewest = design.residuals(solution.coef) ** 2, fewest_inliers(design, self.keep, solution.size + 1)
         price = OUTLIER_PRICE * design.n / max(design.n - solution.size - 1, 1)
         return set_aside(squares, design.row_weights, fewest, price, design.resolution**2)[0]
 
     def lack_of_fit(self, problem: Problem, refit: Refit) -> float:
         """The p-value of the F test that the columns outside a refit have no effect, on the refit's inliers."""
         design, residuals = problem.design, problem.design.residuals(refit.coef)
-        squares, fewest = (residuals - np.median(residuals)) ** 2, _fewest_inliers(design, self.keep)
+        squares, fewest = (residuals - np.median(residuals)) ** 2, fewest_inliers(design, self.keep)
         kept = set_aside(squares, design.row_weights, fewest, OUTLIER_PRICE, design.resolution**2)[1]
         return _lack_of_fit(design if kept.all() else design.on_rows(np.flatnonzero(kept)), refit, None)
 
     def row_losses(self, held_out: Design, y: Floats, fitted: Floats, solutions: list[Solution]) -> Floats:
         """The loss of some held-out rows. `fitted` has a row for each solution, and may be overwritten."""
-        return np.abs(_pulled_in(held_out, y, fitted) - fitted)
+        return np.abs(pulled_in(held_out, y, fitted) - fitted)
 
     def error(self, losses: Floats, row_weights: Floats) -> Floats:
         """Each solution's held-out error, from its row of losses."""
@@ -98,31 +98,30 @@ class TrimmedScoring(Scoring):
 
 
 class _LeastSquares:
-    """Refits one support after another. Each also starts from the last one's inliers, less any cheaper to set aside."""
+    """Refits one support after another. `complete` is the Gram matrix of all columns, if it is at hand."""
 
     def __init__(self, design: Design, prices: Floats, keep: float, complete: Gram | None = None) -> None:
-        self._design, self._prices, self._complete = design, prices, complete
-        self._fewest, self._inlier_weights = _fewest_inliers(design, keep), np.zeros(design.n)
-        self._suspects = np.flatnonzero(prices < prices.max())
+        self._design, self._complete = design, complete
+        fewest, floor = fewest_inliers(design, keep), design.resolution**2
+        self._problem = MeanShift(design.y, design.row_weights, prices, fewest, floor, np.zeros(design.n))
+        self._cheap_rows = np.flatnonzero(prices < prices.max())
 
     def __call__(self, solutions: list[Solution], supports: np.ndarray) -> list[Refit]:
-        design, members = self._design, np.flatnonzero(supports.any(axis=0))
-        self._inlier_weights[self._suspects] = 0.0
-        is_complete = len(members) > design.p
-        if is_complete and self._complete is None:
+        design, problem, members = self._design, self._problem, np.flatnonzero(supports.any(axis=0))
+        problem.inlier_weights[self._cheap_rows] = 0.0  # a leverage point that starts as an inlier would stay one
+        needs_all = len(members) > design.p
+        if needs_all and self._complete is None:
             self._complete = _complete_gram(design)
-        gram = self._complete if is_complete or self._prices[0] == math.inf else None
-        is_filled = gram is not None
+        # Each change of inliers updates the whole matrix, so a search for outliers is faster with a small one.
+        gram = self._complete if needs_all or problem.prices[0] == math.inf else None
         if gram is None:
             gram = new_gram(design.columns, len(members))
             gram.members[:] = members
-            gram.row_weights[:] = self._inlier_weights if self._inlier_weights.any() else design.row_weights
+            gram.row_weights[:] = problem.inlier_weights if problem.inlier_weights.any() else design.row_weights
         starts = np.array([solution.coef for solution in solutions])
-        coefs, deviances, squares, inliers = refit_supports(
-            gram, is_filled, design.y, design.row_weights, starts, supports, self._fewest, self._prices,
-            design.resolution**2, self._inlier_weights,
-        )  # fmt: skip
-        return list(map(Refit, coefs, deviances.tolist(), repeat(None), squares.tolist(), inliers.tolist()))
+        coefs, summaries = refit_supports(problem, gram, gram is self._complete, starts, supports)
+        deviances, squares, inliers = summaries.T.tolist()
+        return list(map(Refit, coefs, deviances, repeat(None), squares, inliers))
 
 
 def supports_of(design: Design, solutions: list[Solution]) -> np.ndarray:
@@ -155,13 +154,13 @@ def _complete_gram(design: Design) -> Gram:
     return gram
 
 
-def _fewest_inliers(design: Design, keep: float, parameters: int = 0) -> int:
+def fewest_inliers(design: Design, keep: float, parameters: int = 0) -> int:
     """At least half of the rows that are not tied at y's centre stay in, or a constant would count as an exact fit."""
     ties = design.n - int(np.count_nonzero(design.y))
     return min(design.n, max(int(keep * (design.n + 1)), (design.n + max(ties, parameters) + 1) // 2))
 
 
-def _pulled_in(held_out: Design, y: Floats, fitted: Floats) -> Floats:
+def pulled_in(held_out: Design, y: Floats, fitted: Floats) -> Floats:
     """An absurd y adds the same to every solution's loss, and would leave no digits for their differences."""
     reach = FAR * held_out.y_scale
     return y if np.abs(y).max() <= reach else y.clip(fitted.min(axis=0) - reach, fitted.max(axis=0) + reach)
