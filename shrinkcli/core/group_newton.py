@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
-from scipy.optimize import nnls
 
 from shrinkcli.core.arrays import Floats, Indices
 
@@ -71,6 +70,8 @@ def newton(gram: Floats, rhs: Floats, starts: Indices, penalty: float, coef: Flo
 
 def _newton_target(gram: Floats, firsts: Indices, point: _Ridge) -> Floats:
     """The variances ≥ 0 that minimise the objective's quadratic model."""
+    from scipy.optimize import nnls  # slow to import, and seldom needed
+
     free = np.flatnonzero((point.variances > 0) | (point.gradient < 0))
     products = np.add.reduceat(gram * point.correlation, firsts, axis=1)[:, free]
     explained = solve_triangular(point.factor, products[point.used], lower=True)

@@ -14,7 +14,8 @@ from shrinkcli.core.simplex import OPTIMAL, UNBOUNDED, Programme, Vertex, pivot
 # Only the basis comes from there: the coefficients are computed from the true y.
 _PERTURBATION = 1e-9
 _ROUNDING = 1e-13
-_WORTH_SCREENING = 1500
+_WORTH_SCREENING = 1500  # rows or columns
+_DEAR_PIVOT = 100_000  # cells that it reads
 
 
 class LADSolver:
@@ -41,7 +42,7 @@ class LADSolver:
         self._columns, self._copies = columns, copies
         self._mean_weight = 1.0 if row_weights is None else float(row_weights.mean())
         weights = np.ones(n) if row_weights is None else row_weights / self._mean_weight
-        typical = _typical_size(y if row_weights is None else y[weights > 0])
+        typical = typical_size(y if row_weights is None else y[weights > 0])
         coef, self._origin = np.zeros((2, p + copies - 1))
         coef[:p] = 0.0 if start is None else start
         if copies > 1:
@@ -120,7 +121,9 @@ class LADSolver:
         near = vertex._replace(
             residual=vertex.residual[band], score=vertex.score[band], tight=band.searchsorted(vertex.tight)
         )
-        status, self._size, _ = pivot(programme, penalty, near, size, 1000)
+        # The first pivots cover most of the way, after which a narrower band pays if pivots on this one are dear.
+        limit = 20 + size if len(band) * (size + 1) > _DEAR_PIVOT else 1000
+        status, self._size, _ = pivot(programme, penalty, near, size, limit)
         vertex.score[band], vertex.tight[: self._size] = near.score, band[near.tight[: self._size]]
         self._refresh()
         if _has_risen(before, vertex, penalty):
@@ -193,7 +196,7 @@ class LADSolver:
         return coef + self._origin
 
 
-def _typical_size(y: Floats) -> float:
+def typical_size(y: Floats) -> float:
     """The median of the nonzero |y|, which outliers of any size do not move."""
     sizes = np.abs(y[y != 0])
     middle = (len(sizes) - 1) // 2
