@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from shrinkcli.report.intervals import draw_intervals
 from shrinkcli.report.style import COLOURS, grid_of_names, label, legend, log_x, look, panels, title
+from shrinkcli.report.views.selection_conclusion import Place
 
 _MOST_DOTS = 2000
 _MOST_NAMED = 5
@@ -106,16 +107,16 @@ def paths_figure(paths: Mapping[str, tuple[pd.DataFrame, float | None]], target:
     return figure
 
 
-def outliers_figure(rows: pd.DataFrame, cutoff: float, y_label: str, signed: bool, place: str) -> Figure:
-    figure, axes = _scatter(rows, place, "score")
+def outliers_figure(rows: pd.DataFrame, cutoff: float, y_label: str, signed: bool, place: Place) -> Figure:
+    figure, axes = _scatter(rows, place.column, "score")
     for level in (cutoff, -cutoff)[: 1 + signed]:
         axes.axhline(level, **_DASHED, gid=f"Cut-off, {cutoff:.3g}" if level > 0 else None)
-    axes.set(xlabel="Line in the file" if place == "line" else "Row", ylabel=y_label)
+    axes.set(xlabel="Line in the file" if place.word == "line" else place.word.capitalize(), ylabel=y_label)
     legend(figure, axes)
     return figure
 
 
-def residuals_figure(rows: pd.DataFrame, target: str, place: str, is_log: bool) -> Figure:
+def residuals_figure(rows: pd.DataFrame, target: str, place: Place, is_log: bool) -> Figure:
     figure, axes = _scatter(rows, "fitted", "residual")
     axes.axhline(0, **_DASHED)
     axes.set(xlabel=f"Fitted {label(target)}", ylabel="Residual (robust scales)")
@@ -126,7 +127,7 @@ def residuals_figure(rows: pd.DataFrame, target: str, place: str, is_log: bool) 
     return figure
 
 
-def leverage_figure(rows: pd.DataFrame, cutoff: float, place: str) -> Figure:
+def leverage_figure(rows: pd.DataFrame, cutoff: float, place: Place) -> Figure:
     figure, axes = _scatter(rows, "distance", "residual")
     axes.axhline(0, **_DASHED)
     axes.axvline(cutoff, color="black", linestyle=":", linewidth=1, gid="97.5 % of normal rows")
@@ -158,7 +159,7 @@ def _few_plain_ticks(axis: Axis) -> None:
     axis.set_major_formatter("{x:g}")
 
 
-def _name_the_worst(axes: Axes, rows: pd.DataFrame, x: str, place: str) -> None:
+def _name_the_worst(axes: Axes, rows: pd.DataFrame, x: str, place: Place) -> None:
     """Name the farthest outliers, but none whose name would cover another's."""
     flagged = rows[(rows["outlier"] == 1) & (rows["residual"].abs() > _WORTH_NAMING)]
     worst = flagged.loc[flagged["residual"].abs().sort_values(ascending=False, kind="stable").index[:_MOST_NAMED]]
@@ -168,7 +169,7 @@ def _name_the_worst(axes: Axes, rows: pd.DataFrame, x: str, place: str) -> None:
         across, up = to_panel.transform((row[x], row["residual"]))
         if all(abs(across - other[0]) > 0.3 or abs(up - other[1]) > 0.07 for other in taken):
             taken.append((across, up))
-            name = label(row["name"], 24) if isinstance(row.get("name"), str) else f"{place} {row[place]}"
+            name = label(row["name"], 24) if isinstance(row.get("name"), str) else f"{place.word} {row[place.column]}"
             side: dict[str, Any] = {"xytext": (-5, 0), "ha": "right"} if across > 0.6 else {"xytext": (5, 0)}
             axes.annotate(
                 name, (row[x], row["residual"]), textcoords="offset points", va="center", size="small", **side

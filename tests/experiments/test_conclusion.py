@@ -123,14 +123,67 @@ def test_the_other_values_of_a_target_that_is_mostly_zero_are_no_far_outliers():
     frame["y"] = np.maximum(0, frame["x0"] + 0.5 * rng.standard_normal(200) - 0.4)
     frame.loc[0, "y"] = 1e6
     summary = select(frame, repeats=1, subsamples=0).summary
-    assert summary["outlier_pattern"] is None and 1 <= summary["held_out"]["wild_rows"] < 10
+    assert summary["outlier_pattern"] is None and 1 <= summary["far_outliers"] < 10
+
+
+def test_a_target_of_two_values_is_fitted_by_least_squares_on_all_rows():
+    rng = np.random.default_rng(0)
+    frame = normal(rng, 300, 3)
+    frame["y"] = 3 * frame["x0"] + rng.logistic(size=300) > 0
+    result = select(frame, "huber,lasso", repeats=1, subsamples=0)
+    slope = np.polyfit(frame["x0"], frame["y"].astype(float), 1)[0]
+    assert result.summary["conclusion"]["model"]["coef"] == pytest.approx({"x0": slope})
+    assert "only two values" in words(result) and not result.summary["conclusion"]["curved"]
+    assert "Outliers" not in [table.title for table in result.text_tables()]
+
+
+def test_a_level_that_is_all_outliers_is_a_subgroup_among_other_outliers():
+    rng = np.random.default_rng(0)
+    frame = with_effects(rng, normal(rng, 300, 3)).assign(site=rng.permutation(np.repeat(list("ABCDEFGHIJ"), 30)))
+    frame["y"] += rng.choice([-1, 1], 300) * rng.uniform(20, 60, 300) * ((frame["site"] == "C") | (frame.index < 25))
+    assert "30 of the 30 rows with site = C" in words(select(frame, subsamples=0))
+
+
+def test_the_error_is_also_given_with_the_outliers_and_many_of_them_are_mentioned():
+    rng = np.random.default_rng(0)
+    frame = with_effects(rng, normal(rng, 200, 3))
+    frame.loc[::5, "y"] += 100
+    result = select(frame, repeats=1, subsamples=0)
+    assert result.summary["held_out"]["model"]["error_on_all_rows"] == pytest.approx(20.6, abs=0.2)
+    assert "without 40 far outliers" in words(result) and "On all rows, it is 20." in words(result)
+    assert "the model describes the others" in words(result)
+
+
+def test_a_computed_target_is_called_so_and_its_rounding_makes_no_outliers():
+    frame = (10 * normal(np.random.default_rng(0), 200, 3)).round(2)
+    frame["y"] = (frame["x0"] - frame["x1"] + 0.01 * (frame.index % 8 == 0) + 3 * (frame.index == 7)).round(2)
+    result = select(frame, repeats=1, subsamples=0)
+    assert result.summary["outliers"] == [8] and "nearly exact" in words(result)
+
+
+@pytest.mark.parametrize("curve", [np.square, np.abs, lambda x: np.sin(2 * x)])
+def test_a_curved_effect_is_named_until_its_column_is_added(curve):
+    rng = np.random.default_rng(0)
+    frame = with_effects(rng, normal(rng, 200, 6))
+    frame["y"] += 3 * curve(frame["x4"]) + 50 * (rng.random(200) < 0.05)
+    assert "Curved: x4." in words(select(frame, subsamples=0))
+    assert "Curved" not in words(select(frame.assign(bent=curve(frame["x4"])), subsamples=0))
+
+
+def test_neither_a_growing_spread_nor_a_random_walk_passes_for_a_curve():
+    for rng in map(np.random.default_rng, range(8)):
+        frame, (series, errors) = normal(rng, 80, 4), walks(rng)
+        spreading = frame.assign(y=2 * frame["x0"] + np.exp(frame["x0"]) * rng.standard_normal(80))
+        for table in spreading, series.assign(y=errors):
+            assert not select(table, subsamples=0).summary["conclusion"]["curved"]
 
 
 def test_a_lopsided_target_without_the_lasso_asks_for_it():
     frame = normal(np.random.default_rng(0), 100, 3)
-    frame["y"] = frame["x0"] > 1
+    frame["y"] = np.maximum(frame["x0"] - 1, 0)
     assert "lasso in --methods" in words(select(frame, subsamples=0))
-    assert "lasso in --methods" not in words(select(frame, "lasso", subsamples=0))
+    told = words(select(frame, "lasso", subsamples=0, repeats=1))
+    assert "lasso in --methods" not in told and "Use the model" in told and "root mean squared error" in told
 
 
 def test_the_bound_is_stated_with_what_it_assumes():

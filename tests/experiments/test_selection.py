@@ -144,6 +144,12 @@ def test_a_frame_gives_the_files_result_and_writes_nothing(shrink, table):
     assert {"residuals", "leverage", "stability", "held_out_error"} <= set(from_frame.figures())
 
 
+def test_a_workbooks_outliers_are_found_by_their_row_in_the_sheet(shrink, table):
+    table.to_excel("data.xlsx", index=False)
+    (listed,) = [own for own in select("data.xlsx", settings={"repeats": 0}).text_tables() if own.title == "Outliers"]
+    assert listed.header[0] == "Sheet row" and {row[0] for row in listed.rows} == {11, 51}
+
+
 def test_methods_are_compared_fold_by_fold(shrink, table):
     result = select(table, "lasso,huber")
     errors = result.tables["folds"].pivot(index="fold", columns="method", values="held_out_inlier_error")

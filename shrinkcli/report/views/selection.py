@@ -8,7 +8,7 @@ import pandas as pd
 
 from shrinkcli.experiments.claims import set_difference
 from shrinkcli.experiments.evidence import HELD_OUT
-from shrinkcli.experiments.wording import percent
+from shrinkcli.experiments.wording import counted, percent
 from shrinkcli.report.result import Result
 from shrinkcli.report.table import TextTable, methods_table, show
 from shrinkcli.report.views.selection_conclusion import (
@@ -52,8 +52,8 @@ def notes(result: Result) -> Iterator[str]:
     yield from summary["notes"]
     if "conclusion" not in summary:
         place = place_of_rows(result)
-        places = summary["outlier_lines" if result.config["data"]["type"] == "file" else "outliers"]
-        where = f" By {place}: {some(places, _MOST_SHOWN)}. outliers.csv scores every row." if places else ""
+        places = summary["outlier_lines" if place.column == "line" else "outliers"]
+        where = f" By {place.word}: {some(places, _MOST_SHOWN)}. outliers.csv scores every row." if places else ""
         yield f"Rows that look like outliers by {_outlier_rule(result)}: {len(places):,}.{where}"
     fits = [fit for fit in summary["fits"] if not fit.get("fit_failed")]
     for method in dict.fromkeys(fit["method"] for fit in fits if fit["intercept"] is None):
@@ -191,8 +191,8 @@ def _comparison_table(result: Result) -> TextTable:
 
 
 def _what_error_is(result: Result) -> str:
-    wild = result.summary["held_out"]["wild_rows"]
-    apart = f", without {wild:,} far outlier{'s' * (wild > 1)}" if wild else ""
+    far = result.summary["far_outliers"]
+    apart = f", without {counted(far, 'far outlier')}" if far else ""
     return f"Error is the mean absolute error in {target_name(result)} on rows that the fit never saw{apart}."
 
 
@@ -211,9 +211,8 @@ def _selection_table(result: Result) -> TextTable:
     how = "Error is the median squared error on the rows that were fitted."
     if "conclusion" in result.summary:
         how = f"Each method's own choice from one fit, with no test of its stability. {how}"
-        how += " These fits take the rows to be independent, so they may select too much." * (
-            _dependence(result) != "none"
-        )
+        if _dependence(result) != "none":
+            how += " These fits take the rows to be independent, so they may select too much."
     if result.config["published"]:
         header += ["Published", "Its error", "Ours against it"]
     if result.config["published_sizes"]:
@@ -248,10 +247,10 @@ def _methods_table(result: Result) -> TextTable:
 def _outliers_table(result: Result) -> Iterator[TextTable]:
     every, place = result.tables["outliers"], place_of_rows(result)
     flagged = every[every["outlier"] == 1]
-    if flagged.empty:
+    if flagged.empty or result.summary["outlier_pattern"] == {"kind": "binary"}:
         return
     worst = flagged.loc[flagged["score"].abs().sort_values(ascending=False, kind="stable").index[:_MOST_OUTLIERS]]
-    columns = [place, *(["name"] if "name" in every else []), "observed", "fitted", "score"]
+    columns = [place.column, *(["name"] if "name" in every else []), "observed", "fitted", "score"]
     rows = [[*row[:-1], float(f"{row[-1]:.3g}")] for row in worst[columns].astype(object).to_numpy().tolist()]
     how = (
         f"{len(flagged):,} of {len(every):,} rows ({percent(len(flagged) / len(every))}) are flagged by "
@@ -261,7 +260,7 @@ def _outliers_table(result: Result) -> Iterator[TextTable]:
         how += ". The score is the residual in robust standard deviations"
         how += ", and normal errors alone would flag 2.5 %" * (result.config["outliers"]["cutoff"] is None)
     how += f". {f'These are the {len(worst)} worst; ' * (len(worst) < len(flagged))}outliers.csv has every row."
-    yield TextTable("Outliers", [column.capitalize() for column in columns], rows, how)
+    yield TextTable("Outliers", [name.capitalize() for name in [place.word, *columns[1:]]], rows, how)
 
 
 def _outlier_rule(result: Result) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from shrinkcli.experiments.wording import counted, listed, percent
 from shrinkcli.report.result import Result
@@ -10,15 +10,20 @@ from shrinkcli.report.table import TextTable, show
 
 _MOST_NAMED = 15
 _MOST_LEVELS_IN_PLACE = 12
+_MANY_FLAGGED = 0.15  # of the rows
+_NEARLY_EXACT = 0.002  # of the intercept's error
+_LEAST_SQUARES = ("lasso", "group_lasso")
 
 
 def conclusion(result: Result) -> Iterator[str | TextTable]:
     if found := result.summary.get("conclusion"):
         yield _firm(result, found)
         yield _possible(found)
-        yield from _about_the_rows(result)
+        if found["curved"]:
+            yield _curved(found["curved"])
+        yield from _about_the_rows(result, found)
         yield _why(result, found) + _unresisted_leverage(result, found)
-        yield f"{_model(found)} {_held_out(result, found)}".strip()
+        yield _model(result, found)
         yield model_table(result, brief=True)
 
 
@@ -42,7 +47,8 @@ def model_table(result: Result, brief: bool = False) -> TextTable:
             else:
                 rows += [[level, "", None, model["coef"].get(level, 0.0)] for level in levels]
     rows.append(["(intercept)", "", None, model["intercept"]])
-    note = f"A coefficient is the change in {target_name(result)} for one unit of its variable."
+    note = f"A coefficient is the change in {target_name(result)} for one unit of its variable"
+    note += ", with the others held fixed." if len(model["variables"]) > 1 else "."
     if result.config["log"]:
         note += " One of 0.01 means about 1 % more."
     if any(columns[name]["kind"] == "category" for name in model["variables"]):
@@ -92,18 +98,25 @@ def _possible(found: dict[str, Any]) -> str:
     kept = f" Kept in the model, as asked: {some(found['kept'])}." if found["kept"] else ""
     if not found["possible"]:
         return "Possible: none." + kept
-    where = (
-        f"on all rows or in at least {percent(found['possible_share'])} of the halves, which is too little to rely on"
-    )
+    where = "in the fit to the whole table"
+    if found["halves"]:
+        where += f" or in at least {percent(found['possible_share'])} of the halves, but not often enough to be firm"
+    subject = "Each" if len(found["possible"]) > 1 else "It"
+    return f"Possible: {some(found['possible'])}. {subject} was selected {where}.{kept}"
+
+
+def _curved(names: list[str]) -> str:
     return (
-        f"Possible: {some(found['possible'])}. {'Each' if len(found['possible']) > 1 else 'It'} was selected "
-        f"{where if found['halves'] else 'on all rows'}.{kept}"
+        f"Curved: {listed(names)}. The model has only straight lines, so it misses a clear part of "
+        f"{'these effects' if len(names) > 1 else 'this effect'}. Add a column with the variable's square, cube or "
+        "logarithm, and run again."
     )
 
 
-def _about_the_rows(result: Result) -> Iterator[str]:
+def _about_the_rows(result: Result, found: dict[str, Any]) -> Iterator[str]:
     summary, target = result.summary, result.summary["target"]
     dependence, pattern = summary["dependence"], summary["outlier_pattern"] or {"kind": None}
+    flagged, rows = len(summary["outliers"]), summary["row_count"]
     if dependence["kind"] == "groups":
         yield (
             f"The rows come in {dependence['units']:,} groups, and those of a group may depend on each other. So folds "
@@ -111,102 +124,128 @@ def _about_the_rows(result: Result) -> Iterator[str]:
         )
     elif dependence["kind"] == "neighbours":
         yield (
-            "Neighbouring rows depend on each other, as in a time series or repeated measures. So folds and halves "
-            "are made of stretches of rows, and the tests allow for the dependence."
+            "Neighbouring rows seem to depend on each other, as in a time series or repeated measures. So folds and "
+            "halves are made of stretches of rows, and the tests allow for the dependence."
         )
+    ask_for_lasso = " Run again with lasso in --methods." * (found["reason"] != "lopsided")
     if pattern["kind"] == "skewed":
         yield (
-            f"The target is skewed: the spread grows with {target}, so many of the rows that are flagged as outliers "
-            f"are only large. Run again with --log, which leaves {counted(pattern['flagged_after_log'], 'row')} "
-            "flagged."
+            f"The target is skewed: the spread grows with {target}, so a row that is flagged as an outlier may only be "
+            f"large. Run again with --log, which suits such a target. It flags "
+            f"{counted(pattern['flagged_after_log'], 'row')}, against {flagged:,} now."
         )
     elif pattern["kind"] == "subgroup":
         members = f"with {pattern['variable']} =" if pattern["variable"] else "of the group"
         yield (
-            f"The far outliers are mostly one subgroup: {pattern['flagged']:,} of the {pattern['rows']:,} rows "
+            f"Many of the outliers are one subgroup: {pattern['flagged']:,} of the {pattern['rows']:,} rows "
             f"{members} {pattern['level']} are flagged. They are likely to have a mean or slopes of their own, and not "
             "to be errors."
+        )
+    elif pattern["kind"] == "binary":
+        yield (
+            "The target has only two values, so neither is an outlier, and only the lasso suits it. The model "
+            "estimates the target's mean, which for 0 and 1 is the probability of a 1. Unlike a logistic regression, "
+            f"it can predict beyond the two values.{ask_for_lasso}"
         )
     elif pattern["kind"] == "lopsided":
         yield (
             f"{percent(pattern['share'])} of the target is {pattern['value']:g}. The robust methods take that for the "
-            "rule and the other rows for outliers, so only the lasso suits this target."
-        ) + " Run again with lasso in --methods." * (summary["conclusion"]["reason"] != "lopsided")
+            f"rule and the other rows for outliers, so only the lasso suits this target.{ask_for_lasso}"
+        )
+    elif flagged >= max(10, _MANY_FLAGGED * rows) and _is_robust(result, found["method"]):
+        yield (
+            f"{percent(flagged / rows)} of the rows are flagged as outliers, and the model describes the others. If "
+            "those values are real and you want the mean of all rows, run again with --methods lasso."
+        )
 
 
-def _model(found: dict[str, Any]) -> str:
-    count = len(found["model"]["variables"])
+def _model(result: Result, found: dict[str, Any]) -> str:
+    count, held_out = len(found["model"]["variables"]), result.summary.get("held_out")
+    refits = f"refits {counted(count, 'variable')} without shrinkage"
+    advice = (
+        f"Use the model below, which {refits}." if count else "Use the intercept alone, since no variable holds up."
+    )
+    if not held_out or not held_out["model"] or held_out["model"]["minus_baseline"] is None:
+        return advice
+    model, baseline, far = held_out["model"], held_out["baseline"], result.summary["far_outliers"]
+    rows = f"On held-out rows, without {counted(far, 'far outlier')}," if far else "On held-out rows,"
+    errors = f"{rows} its mean absolute error{f' in {target_name(result)}' * result.config['log']} is"
     if not count:
-        return "Use the intercept alone, since no variable holds up."
-    return f"Use the model below, which refits {counted(count, 'variable')} without shrinkage."
+        return f"{advice} {errors} {rough(baseline['error'])}."
+    errors += f" {rough(model['error'])}, against {rough(baseline['error'])} for the intercept alone."
+    if far:
+        with_far = [rough(record["error_on_all_rows"]) for record in (model, baseline)]
+        errors += f" On all rows, it is {with_far[0]} against {with_far[1]}."
+    if model["minus_baseline"] >= 0:
+        if _is_robust(result, found["method"]) or model["rmse"] >= baseline["rmse"]:
+            return f"The model below {refits}, but it predicts no better than a constant. {errors}"
+        return (
+            f"{advice} {errors} But least squares aims at the mean, and its root mean squared error is "
+            f"{rough(model['rmse'])} against {rough(baseline['rmse'])}."
+        )
+    if model["error"] <= _NEARLY_EXACT * baseline["error"]:
+        errors += " That is nearly exact. If the target was computed from these variables, name them in --exclude."
+    elif (high := model["minus_baseline_ci"][1]) is None or high >= 0:
+        errors += " The gain varies too much between the folds to be sure of it."
+    return f"{advice} {errors}"
 
 
 def _why(result: Result, found: dict[str, Any]) -> str:
-    method, wild = method_label(result, found["method"]), found["wild_rows"]
+    follows, far = f"The conclusion follows {method_label(result, found['method'])}", result.summary["far_outliers"]
     if found["reason"] == "leverage":
-        rows, place = result.tables["outliers"], place_of_rows(result)
-        rows = rows[rows["row"].isin(result.summary["leverage"]["rows"])]
-        where = (
-            some(list(rows["name"]), 5)
-            if "name" in rows
-            else f"{place}{'s' * (len(rows) > 1)} {some(_ranges(list(rows[place])), 10)}"
-        )
-        misled = [
-            result.label(name) for name in result.config["methods"] if name in result.summary["leverage"]["misled"]
-        ]
+        leverage, rows, place = result.summary["leverage"], result.tables["outliers"], place_of_rows(result)
+        rows = rows[rows["row"].isin(leverage["rows"])]
+        where = f"{place.word}{'s' * (len(rows) > 1)} {some(_ranges(list(rows[place.column])), 10)}"
+        misled = [result.label(name) for name in result.config["methods"] if name in leverage["misled"]]
         return (
-            f"The conclusion follows {method}, which resists leverage points: rows that are far out in the variables "
-            f"and off the fit. This table has {len(rows):,} ({where}), and they mislead other methods: "
-            f"{listed(misled)}."
+            f"{follows}, which resists leverage points: rows that are far out in the variables and off the fit. This "
+            f"table has {len(rows):,} ({some(list(rows['name']), 5) if 'name' in rows else where}), and "
+            f"{'they mislead' if len(rows) > 1 else 'it misleads'} {listed(misled)}."
         )
     if found["reason"] == "held_out":
         return (
-            f"The conclusion follows {method}, because no built-in method predicts held-out rows clearly better, "
-            "whereas the default choice is clearly beaten."
+            f"{follows}, because no built-in method predicts held-out rows clearly better. The method that is "
+            "usually followed does not pass that test here."
         )
     if found["reason"] == "lopsided":
-        return f"The conclusion follows {method}, because the target has one usual value."
-    unbeaten = "no other built-in method predicts clearly better"
-    reasons = [unbeaten] * ("held_out" in result.summary and len(result.config["methods"]) > 1)
-    if method_settings(result, found["method"])["type"] not in ("lasso", "group_lasso"):
-        return f"The conclusion follows {method}, because {listed(['it resists outliers in the target', *reasons])}."
-    caution = f" It does not resist the {counted(wild, 'far outlier')}; add huber to --methods." if wild else ""
-    return f"The conclusion follows {method}{''.join(f', because {reason}' for reason in reasons)}.{caution}"
+        return f"{follows}, which suits this target."
+    is_unbeaten = "held_out" in result.summary and len(result.config["methods"]) > 1
+    reasons = ["no other built-in method predicts clearly better"] * is_unbeaten
+    if _is_robust(result, found["method"]):
+        return f"{follows}, because {listed(['it resists outliers in the target', *reasons])}."
+    caution = f" It does not resist the {counted(far, 'far outlier')}; add huber to --methods." if far else ""
+    return f"{follows}{''.join(f', because {reason}' for reason in reasons)}.{caution}"
+
+
+def _is_robust(result: Result, method: str) -> bool:
+    return method_settings(result, method)["type"] not in _LEAST_SQUARES
 
 
 def _unresisted_leverage(result: Result, found: dict[str, Any]) -> str:
     leverage = result.summary.get("leverage")
     if not leverage or found["method"] not in leverage["misled"]:
         return ""
+    fitted = [fit["method"] for fit in result.summary["fits"] if not fit.get("fit_failed")]
+    has_lts = any(method_settings(result, name)["type"] == "sparse_lts" for name in fitted)
     return (
         f" Its slopes are moved by {counted(len(leverage['rows']), 'row')} far out in the variables and off the fit, "
-        "but sparse LTS, which resists such rows, predicts much worse or could not be fitted."
+        f"but sparse LTS, which resists such rows, {'predicts much worse' if has_lts else 'could not be fitted'}."
     )
 
 
-def _held_out(result: Result, found: dict[str, Any]) -> str:
-    held_out = result.summary.get("held_out")
-    if not held_out or not held_out["model"] or held_out["model"]["minus_baseline"] is None:
-        return ""
-    model, outliers = held_out["model"], ", far outliers apart," if held_out["wild_rows"] else ","
-    start = (
-        f"On held-out rows{outliers} its mean absolute error{f' in {target_name(result)}' * result.config['log']} is"
-    )
-    baseline = rough(held_out["baseline"]["error"])
-    if not found["model"]["variables"]:
-        return f"{start} {baseline}."
-    high = model["minus_baseline_ci"][1]
-    doubt = "" if high is not None and high < 0 else " The folds show no clear gain."
-    return f"{start} {rough(model['error'])}, against {baseline} for the intercept alone.{doubt}"
+class Place(NamedTuple):
+    """How a user finds a row: by which column of outliers.csv, and what its numbers are called."""
+
+    column: str
+    word: str
 
 
-def place_of_rows(result: Result) -> str:
-    """A file's rows are found by "line". Those of a DataFrame, whose lines only count them, are found by "row"."""
-    summary = result.summary
+def place_of_rows(result: Result) -> Place:
+    data, summary = result.config["data"], result.summary
     rows = result.tables.get("outliers", {"row": summary["outliers"], "line": summary["outlier_lines"]})
-    return (
-        "line" if result.config["data"]["type"] == "file" and list(rows["row"][:1]) != list(rows["line"][:1]) else "row"
-    )
+    if data["type"] != "file" or list(rows["row"][:1]) == list(rows["line"][:1]):  # a DataFrame has no header line
+        return Place("row", "row")
+    return Place("line", "sheet row" if str(data["path"]).lower().endswith((".xlsx", ".xlsm")) else "line")
 
 
 def method_settings(result: Result, name: str) -> dict[str, Any]:

@@ -19,19 +19,17 @@ from shrinkcli.experiments.kinds.selection.conclusion import (
     model_record,
 )
 from shrinkcli.experiments.kinds.selection.correlation import correlation, correlations
+from shrinkcli.experiments.kinds.selection.curvature import curved_variables
 from shrinkcli.experiments.kinds.selection.data import MOST_LEVELS, Data, Model
 from shrinkcli.experiments.kinds.selection.dependence import neighbours_depend, unlabelled_groups
-from shrinkcli.experiments.kinds.selection.diagnosis import (
-    Diagnosis,
-    diagnose,
-    is_misled,
-)
+from shrinkcli.experiments.kinds.selection.diagnosis import Diagnosis, diagnose, is_misled
 from shrinkcli.experiments.kinds.selection.fitting import ALL_ROWS, FitTask, Fitter
 from shrinkcli.experiments.kinds.selection.leverage import bad_leverage, robust_distances
 from shrinkcli.experiments.kinds.selection.outliers import DEFAULT_LTS, ResistantFit, resistant_fit
 from shrinkcli.experiments.kinds.selection.refits import FoldScores, Refits
 from shrinkcli.experiments.kinds.selection.resampling import Resampling
 from shrinkcli.regression import SparseLTS
+from shrinkcli.settings import Choice
 
 if TYPE_CHECKING:
     from shrinkcli.experiments.kinds.selection.experiment import Selection
@@ -67,14 +65,16 @@ class Analysis:
             runner.watcher.preview(settings.to_data(), self._summary | {"fits": list(self._records.values())})
         misled = self._misled_by_leverage() if self._concludes else []
 
-        failures, wild = self._evidence.failures, self._diagnosis.wild
-        refits = Refits(runner, self._fitter, settings.outliers, failures, wild, settings.folds, settings.repeats)
+        failures, far_outliers = self._evidence.failures, self._diagnosis.far_outliers
+        refits = Refits(
+            runner, self._fitter, settings.outliers, failures, far_outliers, settings.folds, settings.repeats
+        )
         first_rows = [task for (_, rows), task in self._tasks.items() if rows == settings.rows[0]]
         if settings.paths and runner.details and (paths := refits.paths(first_rows)):
             self._tables["paths"] = pd.concat(paths)
         scores = refits.cross_validate(self._tasks) if settings.repeats else {}
 
-        followed = self._follow(refits, misled, scores) if self._concludes else None
+        followed = self._follow(refits, misled, scores) if self._concludes and self._candidates().tasks else None
         shares = self._stability(refits, followed)
         model_scores = self._conclude(refits, followed, shares.get((followed.name, "all"))) if followed else None
         if scores:
@@ -93,7 +93,9 @@ class Analysis:
         self._diagnosis = diagnose(self._fitter, resistant, may_take_log=not settings.log)
         if data.table.groups is not None or settings.dependence == "none":
             return
-        if settings.dependence == "neighbours" or neighbours_depend(data, resistant.residuals, ~self._diagnosis.wild):
+        if settings.dependence == "neighbours" or neighbours_depend(
+            data, resistant.residuals, ~self._diagnosis.far_outliers
+        ):
             groups = unlabelled_groups(data) if settings.dependence == "auto" else None
             resampling = Resampling.of_blocks(len(data.y)) if groups is None else Resampling.of_groups(groups)
             self._fitter = Fitter(data, settings.seed, resampling)
@@ -125,6 +127,7 @@ class Analysis:
         columns = {"row": table.row_numbers, "line": table.lines, "score": screening.scores}
         self._tables["outliers"] = rows = pd.DataFrame(columns | {"outlier": screening.flagged.astype(int)})
         if self._resistant:
+            self._summary["far_outliers"] = int(self._diagnosis.far_outliers.sum())
             self._summary["outlier_pattern"] = self._diagnosis.pattern
             in_own_unit = np.exp if settings.log else np.asarray
             if table.row_names:
@@ -161,9 +164,11 @@ class Analysis:
 
     def _candidates(self) -> Candidates:
         failed = {name for (name, _), record in self._records.items() if record.get("fit_failed")}
-        tasks = {name: task for (name, _), task in reversed(self._tasks.items()) if name not in failed}
-        everywhere = [task._replace(rows=self._data.all_rows(), place=ALL_ROWS) for task in tasks.values()]
-        return Candidates.among(everywhere[::-1])
+        methods: dict[str, Choice[Any]] = {}
+        for task in self._tasks.values():
+            if task.name not in failed:
+                methods.setdefault(task.name, task.method)
+        return Candidates.among([FitTask(name, method, self._data.all_rows()) for name, method in methods.items()])
 
     def _misled_by_leverage(self) -> list[str]:
         """The methods that bad leverage points mislead. Sparse LTS joins them if the conclusion needs it."""
@@ -171,11 +176,11 @@ class Analysis:
         distances = robust_distances(
             self._data, self._data.all_rows(), self._selected_by_any | self._resistant.model.selected
         )
-        misled, wild = [], self._diagnosis.wild
+        misled, far_outliers = [], self._diagnosis.far_outliers
         if distances:
-            leverage = bad_leverage(wild, distances)
+            leverage = bad_leverage(far_outliers, distances)
             exposed = [task for task in self._candidates().tasks if leverage.any() and task.method.cls is not SparseLTS]
-            work = partial(is_misled, self._fitter, wild, leverage, self._resistant)
+            work = partial(is_misled, self._fitter, far_outliers, leverage, self._resistant)
             moved = list(self._runner.map("Leverage points", work, exposed))
             misled = [task.name for task, is_moved in zip(exposed, moved, strict=True) if is_moved]
             self._tables["outliers"]["distance"] = distances.values
@@ -190,11 +195,11 @@ class Analysis:
             while name in self._settings.methods:
                 name += "_default"
             self._fit({(name, "all"): FitTask(name, DEFAULT_LTS, self._data.all_rows())})
-        self._concludes = bool(self._candidates().tasks)
         return misled
 
     def _follow(self, refits: Refits, misled: list[str], scores: dict[Subject, FoldScores]) -> Followed:
-        by_name = {name: own for (name, rows), own in scores.items() if rows == min(self._settings.rows)}
+        row_set = "all" if "all" in self._settings.rows else "clean"
+        by_name = {name: errors for (name, rows), errors in scores.items() if rows == row_set}
         # Sparse LTS shrinks far more than the adaptive methods, so its claim rests on the model that it would give.
         if misled and scores and (lts := self._candidates().lts()):
             by_name[lts] = refits.cross_validate_refit(self._task_of(lts))
@@ -228,10 +233,12 @@ class Analysis:
         if isinstance(model, Failure):
             self._evidence.failures.append(model._replace(place="the refit without a penalty"))
             return None
+        # The mean of a target that is mostly one value always bends towards it.
+        curved = [] if self._diagnosis.needs_lasso else curved_variables(self._data, self._fitter.resampling, model)
         self._summary["conclusion"] = firm_and_possible(self._data, shares, confirmed, self._halves) | {
             "method": followed.name,
             "reason": followed.reason,
-            "wild_rows": int(self._diagnosis.wild.sum()),
+            "curved": curved,
             "model": model_record(self._data, model, all_digits=self._settings.data.name == "file"),
         }
         return refits.cross_validate_refit(task) if self._settings.repeats else None
@@ -245,7 +252,6 @@ class Analysis:
         self._summary["baseline"] = alone.summary_of("")
         self._summary["held_out"] = {
             "folds": refits.folds,
-            "wild_rows": int(self._diagnosis.wild.sum()),
             "baseline": comparison(baseline, baseline, model),
             "model": model and comparison(model, baseline, model),
             "methods": [

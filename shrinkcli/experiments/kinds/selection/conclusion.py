@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shrinkcli.experiments.evidence import Measure
 from shrinkcli.experiments.kinds.selection.confirmation import FIRM_SHARE, false_firm_bound, significance_level
 from shrinkcli.experiments.kinds.selection.data import Data, Model
 from shrinkcli.experiments.kinds.selection.diagnosis import Diagnosis
@@ -19,7 +18,7 @@ MODEL_SHARE = 0.5  # selected this often, a variable is in the model even if the
 # Huber comes first: it resists outliers in y, and loses almost nothing without them.
 _PREFERENCE = ["huber", "mte", "composite_quantile", "lad", "exponential_squared", "l2_distance", "sparse_lts"]
 _WORTH_SWITCHING = 0.02  # of the held-out error
-_PRICE_OF_RESISTANCE = 1.2
+_LTS_TOLERANCE = 1.2  # how many times the least held-out error sparse LTS may have
 
 
 class Followed(NamedTuple):
@@ -52,9 +51,9 @@ class Candidates:
         scored = {name: scores[name] for name in names if name in scores and np.isfinite(scores[name].error)}
         lts, least = self.lts(), min((own.error for own in scored.values()), default=0.0)
         # If another method predicts the ordinary rows much better, the leverage points have done it no harm.
-        if misled and lts and (lts not in scored or scored[lts].error <= _PRICE_OF_RESISTANCE * least):
+        if misled and lts and (lts not in scored or scored[lts].error <= _LTS_TOLERANCE * least):
             return Followed(lts, "leverage")
-        if diagnosis.kind == "lopsided" and (plain := [t for t in self.tasks if not resists_outliers(t.method)]):
+        if diagnosis.needs_lasso and (plain := [t for t in self.tasks if not resists_outliers(t.method)]):
             return Followed(plain[0].name, "lopsided")
         for name, own in scored.items():
             if not any(_is_clearly_worse(own, other) for other in scored.values()):
@@ -99,17 +98,21 @@ def model_record(data: Data, model: Model, all_digits: bool) -> dict[str, Any]:
         "intercept": number(model.intercept),
         "coef": {table.columns[column]: number(model.coef[column]) for column in columns},
         "large_categories": data.names(model.selected & data.is_large),
-        # A reader finds the header by the names, so it gets some even if the model has none.
+        # The header of a table to predict is found by these names, so a model without variables keeps a few.
         "coding": table.coding | {"variables": codings or table.coding["variables"][:5]},
     }
 
 
-def comparison(own: FoldScores, baseline: FoldScores, model: FoldScores | None) -> dict[str, Any]:
-    """A held-out error, and its paired differences from the intercept alone and from the conclusion's model."""
-    differences: dict[str, Measure] = {"minus_baseline": own.minus(baseline)}
-    if model:
-        differences["minus_model"] = own.minus(model)
-    record: dict[str, Any] = {"error": own.error}
-    for key, measure in differences.items():
-        record |= {key: measure.value, f"{key}_ci": list(measure.interval)}
+def comparison(scores: FoldScores, baseline: FoldScores, model: FoldScores | None) -> dict[str, Any]:
+    """Held-out errors, and the paired differences from the intercept alone and from the conclusion's model."""
+    measures = scores.measures()
+    record: dict[str, Any] = {
+        "error": scores.error,
+        "error_on_all_rows": measures["held_out_mean_absolute_error"].value,
+        "rmse": np.sqrt(measures["held_out_mean_squared_error"].value),
+    }
+    for key, other in ("minus_baseline", baseline), ("minus_model", model):
+        if other:
+            difference = scores.minus(other)
+            record |= {key: difference.value, f"{key}_ci": list(difference.interval)}
     return record

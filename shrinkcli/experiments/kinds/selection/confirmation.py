@@ -29,9 +29,9 @@ _FALSE_FIRM = 0.1
 _CORRELATIONS = [0.0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.88, 0.93, 0.96, 0.98, 0.99, 0.999]
 _ROWS_FOR_CORRELATION = 3000
 _THINNING = 5
-_PLAUSIBLE = 2.71  # in deviance: a one-sided 95 % limit
+_DEVIANCE_LIMIT = 2.71  # of a one-sided 95 % likelihood interval
 _SINGULAR = 1e-9
-_CAUTION = 2  # under dependence the tests are only approximate, so their level is this many times lower
+_LEVEL_DIVISOR = 2  # under dependence the tests are only approximate, so their level is this many times lower
 
 
 def significance_level(variables: int) -> float:
@@ -69,15 +69,15 @@ def confirmed(
     large, candidates = candidates & data.is_large, candidates & ~data.is_large
     inliers = inlier_rows(data, rows, model, candidates, is_robust)
     if resampling.dependence != "none":
-        levels /= _CAUTION
+        levels /= _LEVEL_DIVISOR
     elif search and len(inliers) <= 2 * len(data.columns_of()):
-        singles = data.columns_of(~candidates & (np.bincount(data.table.variable_of) == 1))
+        singles = data.columns_of(~candidates & data.is_single)
         known, others = data.cells(inliers, data.columns_of(candidates)), data.cells(inliers, singles)
         found, set_aside = stepwise(known, others, data.y[inliers], is_robust)
         candidates[data.table.variable_of[singles[found]]] = True
         inliers = np.delete(inliers, set_aside)
     passed = np.zeros(count, dtype=bool)
-    # Useless variables hide some of the dependence, so it is estimated again once they have gone.
+    # Backward elimination. Useless variables hide some of the dependence, so it is estimated again without them.
     while candidates.any():
         fit, before = LeastSquares(data, resampling, inliers, candidates | large), candidates.copy()
         while True:
@@ -105,7 +105,7 @@ def inlier_rows(data: Data, rows: np.ndarray, model: Model, variables: np.ndarra
         return seen
     residuals -= np.median(residuals)
     distance = np.abs(residuals)
-    for variable in data.levels.keys() & set(np.flatnonzero(variables & ~data.is_large)):
+    for variable in data.small_categories(variables):
         residuals = residuals - level_medians(residuals, data.levels[variable][seen])
     return seen[np.minimum(distance, np.abs(residuals)) <= FAR * scale + resolution(data.y[seen])]
 
@@ -121,55 +121,55 @@ class LeastSquares:
         norms = np.linalg.norm(values, axis=0)
         self._norms = np.where(norms > 0, norms, 1.0)
         values /= self._norms
-        self._owner, self._free_rows = np.append(-1, data.table.variable_of[columns]), len(rows)
+        self._variable_of, self._total_df = np.append(-1, data.table.variable_of[columns]), len(rows)
         for variable in indices(variables & data.is_large):
             values -= level_means(values, data.levels[variable][rows])
-            self._free_rows -= len(np.unique(data.levels[variable][rows])) - 1
+            self._total_df -= len(np.unique(data.levels[variable][rows])) - 1
         values = np.column_stack([np.full(len(rows), len(rows) ** -0.5), values])
 
-        self._is_between, self._groups = np.zeros(len(self._owner), dtype=bool), 0
+        self._is_between, self._groups = np.zeros(len(self._variable_of), dtype=bool), 0
         if resampling.dependence == "groups":
             group_of = resampling.unit_of[rows]
             self._is_between = np.sum(level_means(values[:, :-1], group_of) ** 2, axis=0) > 0.9
             self._groups = len(np.unique(group_of))
-        self.correlation, self._without_cluster = 0.0, np.empty((0, 0, 0))
+        self.correlation, self._grams_without_cluster = 0.0, np.empty((0, 0, 0))
         if resampling.dependence != "none":
             self.correlation = _highest_plausible_correlation(resampling, rows, values)
             values = resampling.whitened(values, rows, self.correlation)[0]
             cluster_of = resampling.clusters(rows)
             grams = np.array([values[cluster_of == k].T @ values[cluster_of == k] for k in np.unique(cluster_of)])
-            self._without_cluster = grams.sum(axis=0) - grams
-        self._triangle = np.asarray(np.linalg.qr(values, mode="r"))
+            self._grams_without_cluster = grams.sum(axis=0) - grams
+        self._r_factor = np.asarray(np.linalg.qr(values, mode="r"))
 
     def slopes(self) -> np.ndarray:
         """In the data's units."""
-        scaled = np.linalg.lstsq(self._triangle[:, :-1], self._triangle[:, -1], rcond=_SINGULAR)[0]
+        scaled = np.linalg.lstsq(self._r_factor[:, :-1], self._r_factor[:, -1], rcond=_SINGULAR)[0]
         return np.asarray(scaled[1:] * self._norms[-1] / self._norms[:-1])
 
     def p_values(self, variables: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        """Test each of these variables beside the others. One that they make redundant just fails its level."""
-        used = np.flatnonzero(np.append(True, variables[self._owner[1:]]))
-        design, target, owner = self._triangle[:, used], self._triangle[:, -1], self._owner[used]
+        """Test each of these variables beside the others. A redundant one gets its level as p-value, so it fails."""
+        used = np.flatnonzero(np.append(True, variables[self._variable_of[1:]]))
+        design, target, variable_of = self._r_factor[:, used], self._r_factor[:, -1], self._variable_of[used]
         left, singular, right = np.linalg.svd(design)
         rank = int(np.sum(singular > _SINGULAR * singular[0]))
         root = right[:rank].T / singular[:rank]  # of the inverse Gram matrix
         coef = root @ (left[:, :rank].T @ target)
-        freedom = self._free_rows - rank
-        if freedom < 2:  # nothing can be tested, and the widest variable should go first
-            return np.asarray(levels * (1 + np.bincount(owner[1:], minlength=len(variables))))
-        variance = max(float(np.sum((target - design @ coef) ** 2)) / freedom, 1e-20)
-        changes = self._jackknife(used) - coef if self._without_cluster.size else None
+        df = self._total_df - rank
+        if df < 2:  # nothing can be tested, and the widest variable should go first
+            return np.asarray(levels * (1 + np.bincount(variable_of[1:], minlength=len(variables))))
+        variance = max(float(np.sum((target - design @ coef) ** 2)) / df, 1e-20)
+        changes = self._jackknife(used) - coef if self._grams_without_cluster.size else None
         p_values = np.ones(len(variables))
         for variable in np.flatnonzero(variables):
-            own = np.flatnonzero(owner == variable)
+            own = np.flatnonzero(variable_of == variable)
             contrasts = _estimable(right[rank:, own])
             effects, spread = contrasts @ coef[own], contrasts @ root[own]
             if not len(effects):
                 p_values[variable] = levels[variable]
                 continue
             is_between = self._is_between[used[own]].all()  # then the groups count, and not the rows
-            own_freedom = self._groups - int(self._is_between[used].sum()) if is_between else freedom
-            p_values[variable] = _wald(effects, variance * spread @ spread.T, own_freedom)
+            own_df = self._groups - int(self._is_between[used].sum()) if is_between else df
+            p_values[variable] = _wald(effects, variance * spread @ spread.T, own_df)
             if changes is not None and 3 * len(effects) <= len(changes):
                 moved, size, count = changes[:, own] @ contrasts.T, len(effects), len(changes)
                 covariance = moved.T @ moved * (count - 1) ** 2 / count / (count - size)  # with Hotelling's factor
@@ -178,7 +178,7 @@ class LeastSquares:
 
     def _jackknife(self, used: np.ndarray) -> np.ndarray:
         """The coefficients without each cluster in turn."""
-        grams = self._without_cluster[:, used]
+        grams = self._grams_without_cluster[:, used]
         return np.asarray((np.linalg.pinv(grams[:, :, used], rcond=1e-14, hermitian=True) @ grams[:, :, -1:])[:, :, 0])
 
 
@@ -190,23 +190,23 @@ def _estimable(null_vectors: np.ndarray) -> np.ndarray:
     return np.asarray(right[int(np.sum(singular > 1e-6)) :])
 
 
-def _wald(effects: np.ndarray, covariance: np.ndarray, freedom: int) -> float:
-    if freedom < 1:
+def _wald(effects: np.ndarray, covariance: np.ndarray, df: int) -> float:
+    if df < 1:
         return 1.0
     floor = 1e-14 * np.trace(covariance) + 1e-100
     statistic = effects @ np.linalg.solve(covariance + floor * np.eye(len(effects)), effects)
-    return float(fdtrc(len(effects), freedom, max(statistic, 0.0) / len(effects)))
+    return float(fdtrc(len(effects), df, max(statistic, 0.0) / len(effects)))
 
 
 def _highest_plausible_correlation(resampling: Resampling, rows: np.ndarray, values: np.ndarray) -> float:
     """The upper end of a likelihood interval, since a short random walk can pass for a trend with milder errors."""
     sample = np.argsort(resampling.unit_of[rows], kind="stable")[:_ROWS_FOR_CORRELATION]
     deviances = _restricted_deviances(resampling, rows[sample], values[sample])
-    highest = int(np.flatnonzero(deviances <= deviances.min() + _PLAUSIBLE)[-1])
+    highest = int(np.flatnonzero(deviances <= deviances.min() + _DEVIANCE_LIMIT)[-1])
     if resampling.dependence == "neighbours" and len(sample) >= 2 * _THINNING * values.shape[1]:
         # A subject's rows stay alike for longer than AR(1) errors would, which shows in rows that lie further apart.
         deviances = _restricted_deviances(resampling, rows[sample][::_THINNING], values[sample][::_THINNING])[highest:]
-        highest += int(deviances.argmin()) if deviances[0] > deviances.min() + _PLAUSIBLE else 0
+        highest += int(deviances.argmin()) if deviances[0] > deviances.min() + _DEVIANCE_LIMIT else 0
     return _CORRELATIONS[highest]
 
 

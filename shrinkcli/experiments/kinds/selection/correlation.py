@@ -7,6 +7,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from shrinkcli.experiments.kinds.selection.data import Data
+from shrinkcli.experiments.kinds.selection.statistics import standardised
 from shrinkcli.sources.tables.table import Table
 
 _BLOCK_CELLS = 1_000_000
@@ -16,23 +17,19 @@ _MOST_COPIES = 6
 
 def correlation(table: Table, first: str, second: str) -> float:
     """Pearson's r. For categories, that of the two levels which are most alike."""
-    left, right = (_unit(table.X[:, table.variable_of == table.variables.index(name)]) for name in (first, second))
-    products = (left.T @ right).ravel()
+    left, right = (table.X[:, table.variable_of == table.variables.index(name)] for name in (first, second))
+    products = (standardised(left).T @ standardised(right)).ravel()
     return float(products[np.abs(products).argmax()])
 
 
 def correlations(data: Data, at_least: float) -> tuple[list[dict[str, Any]], list[tuple[str, str]]]:
     """Sets of variables joined by chains of strong correlations, and some pairs of columns that are nearly copies."""
-    table, columns = data.table, data.columns_of()
-    unit, variable_of, count = (
-        _unit(data.cells(data.all_rows(), columns)),
-        table.variable_of[columns],
-        len(table.variables),
-    )
+    table, columns, count = data.table, data.columns_of(), len(data.table.variables)
+    Z, variable_of = standardised(data.cells(data.all_rows(), columns)), table.variable_of[columns]
     group_of, strongest, copies = np.arange(count), np.zeros(count), []
     step = max(1, _BLOCK_CELLS // max(len(columns), 1))  # a wide table's whole matrix would dwarf the table
     for start in range(0, len(columns), step):
-        sizes = np.abs(unit[:, start : start + step].T @ unit[:, start:])
+        sizes = np.abs(Z[:, start : start + step].T @ Z[:, start:])
         firsts, seconds = np.nonzero(sizes >= at_least - 1e-12)
         found, firsts, seconds = sizes[firsts, seconds], firsts + start, seconds + start
         pairs = variable_of[firsts] < variable_of[seconds]
@@ -45,11 +42,3 @@ def correlations(data: Data, at_least: float) -> tuple[list[dict[str, Any]], lis
     members = [np.flatnonzero(group_of == group) for group in np.flatnonzero(np.bincount(group_of) > 1)]
     groups = [{"variables": [table.variables[i] for i in own], "strongest": strongest[own].max()} for own in members]
     return groups, copies
-
-
-def _unit(X: np.ndarray) -> np.ndarray:
-    centred = X - X[0]  # first, so that a constant column becomes exactly 0
-    centred -= centred.mean(axis=0)
-    norms = np.sqrt(np.einsum("ij,ij->j", centred, centred))
-    centred /= np.where(norms > 0, norms, 1)
-    return centred

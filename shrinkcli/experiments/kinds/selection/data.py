@@ -9,7 +9,7 @@ from shrinkcli.errors import SettingError, suggest
 from shrinkcli.regression.design import check_range
 from shrinkcli.sources.tables.table import Table
 
-# Level by level, a category with more would cost the methods minutes, and its few rows a level would tell them little.
+# Fitting more levels one by one would take minutes, and each would have too few rows to be estimated.
 MOST_LEVELS = 100
 
 
@@ -28,6 +28,7 @@ class Model(NamedTuple):
 class Data:
     table: Table
     levels: dict[int, np.ndarray]  # for each category, by its index among the variables: each row's level, from 0
+    is_single: np.ndarray  # for each variable: does it have just one column?
     is_large: np.ndarray  # for each variable: is it a category of more than MOST_LEVELS?
     is_kept: np.ndarray  # for each variable: is it forced into every model?
 
@@ -37,7 +38,7 @@ class Data:
         levels = {variable: level_codes(table, variable) for variable in indices(widths > 1)}
         is_kept = np.zeros(len(widths), dtype=bool)
         is_kept[[variable_named(table, name) for name in keep]] = True
-        return cls(table, levels, widths >= MOST_LEVELS, is_kept)
+        return cls(table, levels, widths == 1, widths >= MOST_LEVELS, is_kept)
 
     @property
     def y(self) -> np.ndarray:
@@ -47,6 +48,10 @@ class Data:
         """The columns of these variables, or of all, but not those of large categories."""
         wanted = ~self.is_large if variables is None else variables & ~self.is_large
         return np.flatnonzero(wanted[self.table.variable_of])
+
+    def small_categories(self, variables: np.ndarray) -> list[int]:
+        """Those of these variables that have several columns, and that the methods fit level by level."""
+        return indices(variables & ~self.is_single & ~self.is_large)
 
     def cells(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         X = self.table.X

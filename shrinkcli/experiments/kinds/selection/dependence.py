@@ -19,15 +19,15 @@ _WEAK, _STRONG = 0.15, 0.45  # lag-1 autocorrelations
 _SUBJECT = re.compile(r"(?:subj(?:ect)?|patient|participant|person|respondent)(?:[ _.-]?(?:id|no|nr|number))?|id", re.I)
 
 
-def with_evident_groups(table: Table, spared: list[str]) -> Table:
+def with_evident_groups(table: Table, keep: list[str]) -> Table:
     """Take a column that labels the subjects of repeated measures as the rows' groups."""
     widths = np.bincount(table.variable_of)
     if table.groups is not None or len(widths) < 2:
         return table
-    spared = [name.casefold() for name in spared]
+    keep = [name.casefold() for name in keep]
     for variable, name in enumerate(table.variables):
         is_named, is_category = bool(_SUBJECT.fullmatch(name)), widths[variable] > 1
-        if name.casefold() in spared or not (is_named or is_category):
+        if name.casefold() in keep or not (is_named or is_category):
             continue
         values = level_codes(table, variable) if is_category else table.X[:, table.variable_of == variable][:, 0]
         labels, groups = np.unique(values, return_inverse=True)
@@ -75,7 +75,7 @@ def neighbours_depend(data: Data, residuals: np.ndarray, rows: np.ndarray) -> bo
 
 def unlabelled_groups(data: Data) -> np.ndarray | None:
     """Each row's group, if the autocorrelated columns stand still for some rows and then jump together."""
-    columns = ranks(data.cells(data.all_rows(), data.columns_of(np.bincount(data.table.variable_of) == 1)))
+    columns = ranks(data.cells(data.all_rows(), data.columns_of(data.is_single)))
     columns = columns[:, (_autocorrelations(columns) > _STRONG) & ~_is_sorted(columns)]
     if columns.shape[1] < 3:  # with fewer, two subjects can be too alike to tell apart
         return None

@@ -11,7 +11,7 @@ from shrinkcli.experiments.kinds.selection.confirmation import FAR
 from shrinkcli.experiments.kinds.selection.data import Data, label_text, row_labels, with_log_target
 from shrinkcli.experiments.kinds.selection.fitting import FitTask, Fitter
 from shrinkcli.experiments.kinds.selection.outliers import ResistantFit, resistant_fit
-from shrinkcli.experiments.kinds.selection.statistics import ranks, resolution
+from shrinkcli.experiments.kinds.selection.statistics import ranks
 from shrinkcli.regression import HuberLasso, Lasso
 from shrinkcli.regression.sparse_lts import CUTOFF
 from shrinkcli.regression.spreads import MAD_TO_SIGMA
@@ -21,17 +21,18 @@ _MOST_DISTINCT = 10  # a column of numbers with so few values may mark subgroups
 
 
 class Diagnosis(NamedTuple):
-    wild: np.ndarray  # the rows that are far out, and that no pattern explains
-    pattern: dict[str, Any] | None = None  # its "kind" is "lopsided", "skewed" or "subgroup"
+    far_outliers: np.ndarray  # the rows that lie far from the fit, and that no pattern explains
+    pattern: dict[str, Any] | None = None  # its "kind" is "binary", "lopsided", "skewed" or "subgroup"
 
     @property
-    def kind(self) -> str | None:
-        return self.pattern["kind"] if self.pattern else None
+    def needs_lasso(self) -> bool:
+        """Whether the robust methods would take ordinary values of the target for outliers."""
+        return self.pattern is not None and self.pattern["kind"] in ("binary", "lopsided")
 
 
 def diagnose(fitter: Fitter, resistant: ResistantFit, may_take_log: bool) -> Diagnosis:
     far = np.abs(resistant.residuals) > FAR
-    if pattern := _lopsided(fitter):
+    if pattern := {"kind": "binary"} if len(np.unique(fitter.data.y)) == 2 else _lopsided(fitter):
         return Diagnosis(np.zeros_like(far), pattern)
     far &= _far_from_usual_value(fitter.data.y)
     if may_take_log and (skewed := _skewed(fitter, resistant, far)):
@@ -39,17 +40,18 @@ def diagnose(fitter: Fitter, resistant: ResistantFit, may_take_log: bool) -> Dia
     return _subgroup(fitter.data, resistant, far) or Diagnosis(far)
 
 
-def is_misled(fitter: Fitter, wild: np.ndarray, leverage: np.ndarray, resistant: ResistantFit, task: FitTask) -> bool:
+def is_misled(
+    fitter: Fitter, far_outliers: np.ndarray, leverage: np.ndarray, resistant: ResistantFit, task: FitTask
+) -> bool:
     """Whether the leverage points move the method's slopes by more than chance would, judged on the ordinary rows."""
-    whole = fitter.relaxed_fit(task._replace(rows=~wild | leverage))
-    cleaned = fitter.relaxed_fit(task._replace(rows=~wild))
+    whole = fitter.relaxed_fit(task._replace(rows=~far_outliers | leverage))
+    cleaned = fitter.relaxed_fit(task._replace(rows=~far_outliers))
     if isinstance(whole, Failure) or isinstance(cleaned, Failure):
         return False
-    moved = (whole.fitted - cleaned.fitted)[~wild]
-    scale = max(resistant.model.scale or 0.0, resolution(fitter.data.y))
+    moved = (whole.fitted - cleaned.fitted)[~far_outliers]
     # One variable at the edge of being selected moves the fit by about the price that extended BIC puts on it.
     price = np.log(len(leverage)) + 2 * np.log(len(whole.coef))
-    return bool(np.sum(((moved - moved.mean()) / scale) ** 2) > price + np.count_nonzero(cleaned.coef))
+    return bool(np.sum(((moved - moved.mean()) / resistant.scale) ** 2) > price + np.count_nonzero(cleaned.coef))
 
 
 def _lopsided(fitter: Fitter) -> dict[str, Any] | None:
@@ -93,9 +95,7 @@ def _skewed(fitter: Fitter, resistant: ResistantFit, far: np.ndarray) -> Diagnos
     before, after = _growth_of_spread(resistant), _growth_of_spread(logged)
     evens_out = before > 3 / np.sqrt(len(y)) and abs(after) < 0.7 * before
     # Box and Cox's likelihood compares the scales in y's own unit.
-    fits_as_well = (logged.model.scale or 0.0) * np.exp(np.log(y[~still_far]).mean()) < 1.1 * (
-        resistant.model.scale or 0
-    )
+    fits_as_well = logged.scale * np.exp(np.log(y[~still_far]).mean()) < 1.1 * resistant.scale
     if logged.failures or not (evens_out or (fits_as_well and far.sum() >= max(3, 3 * still_far.sum()))):
         return None
     pattern = {"kind": "skewed", "flagged_after_log": int(np.sum(np.abs(logged.residuals) > CUTOFF))}
@@ -109,7 +109,7 @@ def _growth_of_spread(resistant: ResistantFit) -> float:
 
 
 def _subgroup(data: Data, resistant: ResistantFit, far: np.ndarray) -> Diagnosis | None:
-    """A level that holds most of the far rows, and of whose own rows a third or more are flagged."""
+    """The level with the most far rows, if it holds most of them or if nearly all of its own rows are flagged."""
     if far.sum() < 3:
         return None
     table, flagged = data.table, np.abs(resistant.residuals) > CUTOFF
@@ -123,7 +123,8 @@ def _subgroup(data: Data, resistant: ResistantFit, far: np.ndarray) -> Diagnosis
         levels, counts = np.unique(labels[far], return_counts=True)
         members = labels == (level := levels[counts.argmax()])
         p_value = bdtrc(counts.max() - 1, far.sum(), members.mean()) / members.mean()
-        if counts.max() >= 0.7 * far.sum() and flagged[members].mean() >= 1 / 3 and p_value < least_p:
+        least_flagged = 1 / 3 if counts.max() >= 0.7 * far.sum() else 0.9
+        if flagged[members].mean() >= least_flagged and p_value < least_p:
             pattern = {
                 "kind": "subgroup",
                 "variable": name,

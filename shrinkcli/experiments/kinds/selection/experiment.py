@@ -147,5 +147,5 @@ class Selection(Experiment):
     def _data(self) -> Data:
         table = self.data.build().load()
         if self.dependence == "auto":
-            table = with_evident_groups(table, spared=self.keep)
+            table = with_evident_groups(table, keep=self.keep)
         return Data.of(with_log_target(table) if self.log else table, self.keep)

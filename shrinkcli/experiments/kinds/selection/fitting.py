@@ -28,8 +28,8 @@ from shrinkcli.regression import GroupLasso, Lasso, QuantileLasso, ShrinkageRegr
 from shrinkcli.settings import Choice
 
 ALL_ROWS = "the fit on all rows"
-# Errors that are this strongly correlated bias ordinary least squares, however many rows there are.
-_WANDERING = 0.95
+# Errors that are this strongly correlated mislead ordinary least squares, however many rows there are.
+_NEAR_RANDOM_WALK = 0.95
 _UNPENALISED = {"alpha": 0.0, "adaptive": False, "relax": True, "max_features": None}
 
 
@@ -96,20 +96,16 @@ class Fitter:
         if self.resampling.dependence != "none":
             inliers = inlier_rows(data, task.rows, model, variables, resists_outliers(task.method))
             fit = LeastSquares(data, self.resampling, inliers, variables)
-            if fit.correlation >= _WANDERING:
+            if fit.correlation >= _NEAR_RANDOM_WALK:
                 coef[columns] = fit.slopes()
                 intercept = float(np.mean((data.y - data.table.X @ coef)[inliers]))
         # A level whose rows were all set aside has no estimate yet, and nothing but those rows can give it one.
-        for variable in sorted(data.levels.keys() & set(np.flatnonzero(variables & ~data.is_large))):
-            residuals, level_of = (
-                (data.y - data.table.X @ coef - intercept)[task.rows],
-                data.levels[variable][task.rows],
-            )
+        for variable in data.small_categories(variables):
+            residuals = (data.y - data.table.X @ coef - intercept)[task.rows]
+            level_of, first = data.levels[variable][task.rows], np.searchsorted(data.table.variable_of, variable)
             near = np.abs(residuals) <= FAR * robust_scale(residuals) + resolution(data.y)
             for level in np.setdiff1d(level_of, [0, *level_of[near]]):
-                coef[np.searchsorted(data.table.variable_of, variable) + level - 1] += np.median(
-                    residuals[level_of == level]
-                )
+                coef[first + level - 1] += np.median(residuals[level_of == level])
         return Model(coef, intercept, data.table.X @ coef + intercept, variables)
 
     def _guarded_fit(self, task: FitTask, settings: dict[str, Any], variables: np.ndarray | None = None) -> Model:
@@ -125,9 +121,10 @@ class Fitter:
         columns = data.columns_of(variables)
         regressor = self._regressor(task, columns, settings)
         # A model of the intercept alone still needs a column, and a constant one is never selected.
-        every = data.cells(data.all_rows(), columns) if 0 < len(columns) < table.X.shape[1] else table.X
-        every = every if len(columns) else np.zeros((len(rows), 1))
-        X, y = every[rows], data.y[rows]
+        X_all = np.zeros((len(rows), 1))
+        if len(columns):
+            X_all = data.cells(data.all_rows(), columns) if len(columns) < table.X.shape[1] else table.X
+        X, y = X_all[rows], data.y[rows]
         regressor.fit(X, y)
 
         coef, offsets = np.zeros(len(table.columns)), np.zeros(len(rows))
@@ -141,7 +138,7 @@ class Fitter:
                 offsets += effects[level_of]
                 regressor.fit(X, y - offsets[rows])
 
-        fitted = predictions(regressor, every) + offsets
+        fitted = predictions(regressor, X_all) + offsets
         coef[columns] = coefficients(regressor, X.shape[1])[: len(columns)]
         selected = np.bincount(table.variable_of[coef != 0], minlength=len(table.variables)) > 0
         if isinstance(regressor, ShrinkageRegressor) and not offsets.any():

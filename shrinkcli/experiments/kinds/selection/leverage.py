@@ -26,8 +26,7 @@ def robust_distances(data: Data, rows: np.ndarray, variables: np.ndarray) -> Dis
     steps (Rousseeuw and Van Driessen, 1999) look for that from one start, the rows nearest to the medians.
     """
     count = int(rows.sum())
-    is_single = np.bincount(data.table.variable_of) == 1
-    for wanted in variables & is_single, is_single:
+    for wanted in variables & data.is_single, data.is_single:
         columns = data.columns_of(wanted)[: 10 * _MOST_DIMENSIONS]
         Z = data.cells(rows, columns)
         Z = Z - np.median(Z, axis=0)
@@ -55,11 +54,11 @@ def robust_distances(data: Data, rows: np.ndarray, variables: np.ndarray) -> Dis
     return Distances(np.sqrt(squares_by(squares <= limit)), limit**0.5, names)
 
 
-def bad_leverage(wild: np.ndarray, distances: Distances) -> np.ndarray:
-    """The wild rows that are far out in the columns too, unless they are so few and near that chance explains them."""
-    rows = wild & (distances.values > distances.cutoff)
-    are_many = bdtrc(rows.sum() - 1, wild.sum(), 0.025) < 1e-3
-    reach = np.sqrt(chdtri(len(distances.variables), 1e-3 / max(wild.sum(), 1)))
+def bad_leverage(far_outliers: np.ndarray, distances: Distances) -> np.ndarray:
+    """The far outliers that are far out in the columns too, unless they are few and near enough to be chance."""
+    rows = far_outliers & (distances.values > distances.cutoff)
+    are_many = bdtrc(rows.sum() - 1, far_outliers.sum(), 0.025) < 1e-3
+    reach = np.sqrt(chdtri(len(distances.variables), 1e-3 / max(far_outliers.sum(), 1)))
     return rows if rows.any() and (are_many or distances.values[rows].max() > reach) else np.zeros_like(rows)
 
 

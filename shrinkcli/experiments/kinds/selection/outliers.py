@@ -28,7 +28,8 @@ class ResistantFit(NamedTuple):
     """The unshrunken fit of the default sparse LTS, which outliers in neither y nor the columns can move."""
 
     model: Model
-    residuals: np.ndarray  # of every row, in robust scales
+    scale: float
+    residuals: np.ndarray  # of every row, in units of the scale
     failures: list[Failure]
 
 
@@ -64,8 +65,15 @@ def resistant_fit(fitter: Fitter, rows: np.ndarray, place: str = ALL_ROWS) -> Re
     failures = [model] if isinstance(model, Failure) else []
     if isinstance(model, Failure):
         model = _median_model(fitter.data, rows)
-    # An exact fit has scale 0, and its rounding errors are no outliers.
-    return ResistantFit(model, (y - model.fitted) / max(model.scale or 0.0, resolution(y[rows])), failures)
+    scale = model.scale or 0.0
+    if scale <= resolution(y[rows]):  # the fit is exact, and a row that is off by y's last digit is no outlier
+        scale = max(_last_digit(y[rows]) / 2, resolution(y[rows]))
+    return ResistantFit(model, scale, (y - model.fitted) / scale, failures)
+
+
+def _last_digit(y: np.ndarray) -> float:
+    """The step to which y was rounded, such as 0.01, or else 0."""
+    return next((10.0**-decimals for decimals in range(9) if np.array_equal(y.round(decimals), y)), 0.0)
 
 
 def _median_model(data: Data, rows: np.ndarray) -> Model:

@@ -16,7 +16,7 @@ from shrinkcli.experiments.kinds.selection.data import Model
 from shrinkcli.experiments.kinds.selection.fitting import FitTask, Fitter, is_built_in
 from shrinkcli.experiments.kinds.selection.outliers import OutlierRule, resistant_fit
 
-# The mean absolute error on the held-out rows that are not wild. A fit that bends to wild rows gains nothing by it.
+# The mean absolute error on the held-out rows without the far outliers, so that bending to those gains a fit nothing.
 INLIER_ERROR = "held_out_inlier_error"
 FOLD_METRICS = [*HELD_OUT, INLIER_ERROR]
 
@@ -57,7 +57,7 @@ class Refits:
     outliers: OutlierRule
     failures: list[Failure]
     """Those of the refits are added."""
-    wild: np.ndarray
+    far_outliers: np.ndarray
     folds: int
     repeats: int
     _tests: dict[tuple[int, int], np.ndarray] = field(init=False)
@@ -111,9 +111,8 @@ class Refits:
         """Of the conclusion's model: selected, tested and refitted in each fold."""
         if task.name not in self._refit_scores:
             plan = task, [~test for test in self._tests.values()]
-            stage = "Held-out error of " + (
-                "another model" if self._refit_scores else "the model"
-            )  # names a checkpoint
+            # A stage's name is also that of its checkpoint, so no two may share one.
+            stage = "Held-out error of " + ("another model" if self._refit_scores else "the model")
             self._refit_scores[task.name] = self._scores(stage, self.fitter.select_and_refit, [plan])[0]
         return self._refit_scores[task.name]
 
@@ -121,7 +120,7 @@ class Refits:
         """The intercept alone: the training rows' median, or their mean for the mean squared error."""
         y, rows = self.fitter.data.y, []
         for test in self._tests.values():
-            rows.append(_metrics(y[test] - np.median(y[~test]), self.wild[test], 0))
+            rows.append(_metrics(y[test] - np.median(y[~test]), self.far_outliers[test], 0))
             rows[-1][2] = np.mean((y[test] - y[~test].mean()) ** 2)
         return FoldScores(np.array(rows), 1 / (self.folds - 1))
 
@@ -155,24 +154,27 @@ class Refits:
             for task, training in plans
             for rows, test, place in zip(training, self._tests.values(), self._places(), strict=True)
         ]
-        tally = self.runner.tally(stage, partial(_score, fit, self.fitter.data.y, self.wild), chunks)
+        tally = self.runner.tally(stage, partial(_score, fit, self.fitter.data.y, self.far_outliers), chunks)
         self.failures += tally.failures
         return [FoldScores(own, 1 / (self.folds - 1)) for own in np.split(tally.joined_rows(), len(plans))]
 
 
-def _metrics(residuals: np.ndarray, wild: np.ndarray, size: int) -> list[float]:
+def _metrics(residuals: np.ndarray, far_outliers: np.ndarray, size: int) -> list[float]:
     errors = np.abs(residuals)
-    inlier_error = errors[~wild].mean() if not wild.all() else np.nan
+    inlier_error = errors[~far_outliers].mean() if not far_outliers.all() else np.nan
     return [float(np.median(errors**2)), errors.mean(), float(np.mean(errors**2)), size, inlier_error]
 
 
 def _score(
-    fit: Callable[[FitTask], Model | Failure], y: np.ndarray, wild: np.ndarray, chunk: tuple[FitTask, np.ndarray]
+    fit: Callable[[FitTask], Model | Failure],
+    y: np.ndarray,
+    far_outliers: np.ndarray,
+    chunk: tuple[FitTask, np.ndarray],
 ) -> Tally:
     task, test = chunk
     if isinstance(model := fit(task), Failure):
         return Tally(rows=[np.full((1, len(FOLD_METRICS)), np.nan)], failures=[model])
-    return Tally(rows=[np.array([_metrics((y - model.fitted)[test], wild[test], model.selected.sum())])])
+    return Tally(rows=[np.array([_metrics((y - model.fitted)[test], far_outliers[test], model.selected.sum())])])
 
 
 def _without_outliers(

@@ -17,6 +17,15 @@ def resolution(y: np.ndarray) -> float:
     return max(1e-9 * float(np.median(np.abs(y)) or np.abs(y).max()), 1e-150)
 
 
+def standardised(X: np.ndarray) -> np.ndarray:
+    """Each column centred, and scaled to length 1 unless it is constant."""
+    centred = X - X[0]  # first, so that a constant column becomes exactly 0
+    centred -= centred.mean(axis=0)
+    norms = np.sqrt(np.einsum("ij,ij->j", centred, centred))
+    centred /= np.where(norms > 0, norms, 1)
+    return centred
+
+
 def ranks(values: np.ndarray) -> np.ndarray:
     """The ranks in each column, centred on 0. Ties share their mean rank."""
     return np.asarray(pd.DataFrame(values).rank().to_numpy().reshape(values.shape) - (len(values) + 1) / 2)
