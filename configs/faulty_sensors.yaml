@@ -38,7 +38,7 @@ methods:  # delta, the start of the correlation matrix, is our choice throughout
   table1: {type: conceptual_lasso, fraction: 0.8, delta: 0.01, label: The paper's LASSO}
   # Our choice: the exact solution of the paper's eq. 10, and subset selection with as many zeros as table1 has.
   lasso: {type: lasso, fraction: 0.8, delta: 0.01, label: The exact LASSO}
-  sss_matched: {type: subset, zeros: 8, delta: 0.01, label: "Subset selection, matched zeros"}
+  sss_matched: {type: subset, zeros: 8, delta: 0.01, label: "Subset selection, {zeros} zeros"}
 
 # The values are the paper's, and the tolerances our choice.
 claims:

@@ -53,7 +53,7 @@ sweep_options:
     Correlated sensors of unequal gain, with faults that the plant ignores:
       searched: true  # one of 18 readings that were tried for the count of 15
       at: {scenario.correlation: 0.9, scenario.gains: uniform, scenario.fault_model: ignored, samples: 500}
-    The same, with a correlation of 0.99:
+    Very highly correlated sensors of unequal gain, with faults that the plant ignores:
       searched: true
       at: {scenario.correlation: 0.99, scenario.gains: uniform, scenario.fault_model: ignored, samples: 500}
   names:

@@ -1,8 +1,10 @@
-"""Users' text, made fit for a file name or a single line."""
+"""Users' text, made fit for a file name or a terminal."""
 
 import hashlib
 import os
 import re
+import textwrap
+from typing import Any
 
 
 def file_stem(text: str) -> str:
@@ -16,6 +18,12 @@ def file_stem(text: str) -> str:
 def one_line(text: str) -> str:
     """Replace line breaks and terminal control codes with a space."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
+
+
+def wrapped(text: str, width: int, **options: Any) -> list[str]:
+    """As `textwrap.wrap`, but no line ends inside a hyphenated word, or between a number and its per cent sign."""
+    lines = textwrap.wrap(one_line(text).replace(" %", "\0%"), width, break_on_hyphens=False, **options)
+    return [line.replace("\0", " ") for line in lines]
 
 
 def readable(name: str) -> str:

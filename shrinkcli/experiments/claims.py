@@ -10,7 +10,7 @@ from annotated_types import Ge, Le, Len
 
 from shrinkcli.errors import SettingError, require_known
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope, Subject
-from shrinkcli.experiments.wording import amount, counted, listed, metric_noun, number
+from shrinkcli.experiments.wording import amount, counted, level_of, listed, metric_noun, number
 from shrinkcli.registry import Registry
 from shrinkcli.settings import Names
 
@@ -116,7 +116,7 @@ class MetricClaim(MethodClaim):
     def check(self, scope: Scope) -> None:
         super().check(scope)
         require_known("metric", [self.metric], scope.metrics)
-        if self.window is not None and self.metric.startswith("samples_to_"):
+        if self.window is not None and level_of(self.metric):
             raise SettingError("window", "a level has its own stretch of samples; remove this key")
         if self.window is not None and not scope.windows:
             raise SettingError("window", "the experiment has no 'windows'")
@@ -131,25 +131,19 @@ class MetricClaim(MethodClaim):
         names = [subject[0]] if other is None else [subject[0], other]
         if unjudged := _unjudged(evidence, names):
             return unjudged
-        label, noun = self.label(evidence, subject), metric_noun(self.metric)
+        label, noun, level = self.label(evidence, subject), metric_noun(self.metric), level_of(self.metric)
         measures = [self.measure(evidence, (name, subject[1]), self.metric) for name in names]
         for name, measure in zip(names, measures, strict=True):
-            if not (np.isfinite(measure.value) or (measure.value == np.inf and self.metric.startswith("samples_to_"))):
+            if not (np.isfinite(measure.value) or (measure.value == np.inf and level)):
                 return Finding(None, f"{evidence.label(name)} has no value for {noun}.")
         if any(measure.value == np.inf for measure in measures):
             return self._level_missed([evidence.label(name) for name in names], measures, ending)
         if other is None:
             measure = measures[0]
-            size, the = amount(self.metric, measure.value, measure.interval), f"the {noun.removeprefix('the ')}"
-            text = f"{label} has {size} zeros" if self.metric == "zeros" else f"For {_inside(label)}, {the} is {size}"
+            text = _value_text(self.metric, label, measure)
         else:
-            measure, than = measures[0] - measures[1], _inside(evidence.label(other))
-            sign = -1 if measure.value < 0 else 1
-            size = amount(self.metric, sign * measure.value, sorted(sign * end for end in measure.interval))
-            if self.metric == "zeros":
-                text = f"{label} has {size} {'fewer' if sign < 0 else 'more'} zeros than {than}"
-            else:
-                text = f"In {noun}, {_inside(label)} is {size} {'below' if sign < 0 else 'above'} {than}"
+            measure = measures[0] - measures[1]
+            text = _difference_text(self.metric, label, _inside(evidence.label(other)), measure)
         text += ("" if self.window is None else f", over the window {self.window}") + f"{ending}."
         start, end = measure.interval
         # A filter that is still converging may yet move, so the verdict must hold wherever it ends.
@@ -171,7 +165,7 @@ class MetricClaim(MethodClaim):
                 texts.append(f"{label} never gets there")
                 bounds.append((np.nan, np.nan) if np.isnan(measure.interval[0]) else (measure.floor, np.inf))
         (start, end), (least, most) = [*bounds, (0.0, 0.0)][:2]
-        text = f"For the level {self.metric.removeprefix('samples_to_')}, {_inside(', and '.join(texts))}{ending}."
+        text = f"For the level {level_of(self.metric)}, {_inside(', and '.join(texts))}{ending}."
         return Finding(self.effect().holds(start - most, end - least), text)
 
     def effect_name(self, is_difference: bool) -> str:
@@ -375,6 +369,25 @@ def _unjudged(evidence: Evidence, methods: Iterable[str]) -> Finding | None:
         if runs := evidence.diverged.get(name):
             return Finding(None, f"{evidence.label(name)} diverged in {counted(runs, 'run')}.")
     return None
+
+
+def _value_text(metric: str, label: str, measure: Measure) -> str:
+    size = amount(metric, measure.value, measure.interval)
+    if metric == "zeros":
+        return f"{label} has {size} zeros"
+    if level := level_of(metric):
+        return f"To reach the level {level}, {_inside(label)} needs {size}"
+    return f"For {_inside(label)}, the {metric_noun(metric).removeprefix('the ')} is {size}"
+
+
+def _difference_text(metric: str, label: str, than: str, difference: Measure) -> str:
+    sign, fewer, below = (-1, "fewer", "below") if difference.value < 0 else (1, "more", "above")
+    size = amount(metric, sign * difference.value, sorted(sign * end for end in difference.interval))
+    if metric == "zeros":
+        return f"{label} has {size} {fewer} zeros than {than}"
+    if level := level_of(metric):
+        return f"To reach the level {level}, {_inside(label)} needs {size} {fewer} than {than}"
+    return f"In {metric_noun(metric)}, {_inside(label)} is {size} {below} {than}"
 
 
 def _movement(evidence: Evidence, method: str) -> str:

@@ -6,8 +6,9 @@ from typing import Any
 from shrinkcli.experiments.config.dotted import swept_keys
 from shrinkcli.maths import Label
 
-# Maths is matched too, so that its own braces are passed over.
-_MATHS_OR_PLACEHOLDER = re.compile(r"\$[^$]*\$|\{(\w+)\}")
+_MATHS_OR_PLACEHOLDER = re.compile(r"\\\$|\$[^$]*\$|\{(\w+)\}")
+# Any other braces in maths are TeX's own, as in `\mu_{step}`.
+_PLACEHOLDER_IN_MATHS = re.compile(r"(?:(?<==)|(?<== ))\{(\w+)\}")
 
 
 def method_labels(config: dict[str, Any], summary: dict[str, Any] | None = None) -> dict[str, str]:
@@ -17,18 +18,11 @@ def method_labels(config: dict[str, Any], summary: dict[str, Any] | None = None)
     """
     found = (summary or {}).get("methods", {}) if config.get("kind") == "ensemble" else {}
     swept = swept_keys(config.get("sweep", {}))
-    labels = {
-        name: Label(
-            _filled(
-                method["label"],
-                method
-                | found.get(name, {}).get("tuned", {})
-                | {key: "varying" for key in method if f"methods.{name}.{key}" in swept},
-            )
-        )
-        for name, method in config.get("methods", {}).items()
-        if isinstance(method.get("label"), str)
-    }
+    labels = {}
+    for name, method in config.get("methods", {}).items():
+        if isinstance(method.get("label"), str):
+            varying = {key: "varying" for key in method if f"methods.{name}.{key}" in swept}
+            labels[name] = Label(_filled(method["label"], method | found.get(name, {}).get("tuned", {}) | varying))
     # Tables and legends are keyed by label, so two methods must not share one.
     shown = [labels.get(name, name) for name in config.get("methods", {})]
     return {
@@ -37,12 +31,19 @@ def method_labels(config: dict[str, Any], summary: dict[str, Any] | None = None)
 
 
 def _filled(label: str, settings: dict[str, Any]) -> str:
-    def value(match: re.Match[str]) -> str:
-        if match[1] not in settings:
-            return match[0]
-        setting = settings[match[1]]
-        if isinstance(setting, dict):
-            return "matched" if "match" in setting else "tuned"
-        return f"{setting:g}" if isinstance(setting, float) else str(setting).replace("$", r"\$")
+    def in_text(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return _PLACEHOLDER_IN_MATHS.sub(in_maths, match[0])
+        return _value_text(settings[match[1]]) if match[1] in settings else match[0]
 
-    return _MATHS_OR_PLACEHOLDER.sub(value, label)
+    def in_maths(match: re.Match[str]) -> str:
+        text = _value_text(settings[match[1]]) if match[1] in settings else ""
+        return rf"\text{{{text}}}" if re.fullmatch(r"[A-Za-z0-9.-]+", text) else match[0]
+
+    return _MATHS_OR_PLACEHOLDER.sub(in_text, label)
+
+
+def _value_text(setting: Any) -> str:
+    if isinstance(setting, dict):
+        return "matched" if "match" in setting else "tuned"
+    return f"{setting:.10g}" if isinstance(setting, float) else str(setting).replace("$", r"\$")

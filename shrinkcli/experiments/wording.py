@@ -18,9 +18,14 @@ _NOUNS = {
 }
 
 
+def level_of(metric: str) -> str:
+    """The name of the level if the metric counts the samples to reach one, and else empty."""
+    return metric.removeprefix("samples_to_") if metric.startswith("samples_to_") else ""
+
+
 def metric_noun(metric: str) -> str:
-    if metric.startswith("samples_to_"):
-        return f"the time to reach {metric.removeprefix('samples_to_')}"
+    if level := level_of(metric):
+        return f"the time to reach the level {level}"
     return _NOUNS.get(metric) or metric.removesuffix("_db").replace("held_out", "held-out").replace("_", " ")
 
 
@@ -34,7 +39,7 @@ def number(value: float) -> str:
 def amount(metric: str, value: float, interval: Sequence[float]) -> str:
     """A value with its unit, and its interval in brackets if it has one."""
     start, end = interval
-    unit = " samples" if metric.startswith("samples_to_") else " dB" if metric.endswith("_db") else ""
+    unit = " samples" if level_of(metric) else " dB" if metric.endswith("_db") else ""
     text = (lambda count: f"{count:z.0f}") if unit == " samples" else number
     return text(value) + unit + (f" [{text(start)}, {text(end)}]" if end - start > 1e-9 else "")
 

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib import rcParams
 from matplotlib.figure import Figure
 
+from shrinkcli.experiments.wording import counted
 from shrinkcli.maths import as_label
 from shrinkcli.report.style import COLOURS, legend, look, panels, stems, title
 from shrinkcli.report.table import metric_label
@@ -70,8 +71,11 @@ def weights_figure(
             axes.plot(
                 taps[zero], values[zero], "x", color=COLOURS[3], markersize=4 if len(taps) <= 128 else 2, gid=name
             )
-        outcome = ": no result" if np.isnan(values).all() else f": {zero.sum()} zeros" if any_zero else ""
-        title(axes, method, outcome)
+        zeros = counted(int(zero.sum()), "zero")
+        if np.isnan(values).all():
+            title(axes, method, ": no result")
+        else:  # a label may give the count itself
+            title(axes, method, f": {zeros}" if any_zero and f" {zeros}" not in f" {method}" else "")
     figure.supxlabel(x_label, fontsize="medium")
     figure.supylabel("Weight (output / input)", fontsize="medium")
     legend(figure, all_axes[0])

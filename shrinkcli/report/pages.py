@@ -1,6 +1,7 @@
 """Fills the templates, with everything escaped for the page's language."""
 
 import base64
+import re
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,8 @@ _ENVIRONMENT.filters["embedded"] = lambda path: "data:image/png;base64," + base6
 
 
 def render(template: str, **values: Any) -> str:
-    return _ENVIRONMENT.get_template(template).render(**values)
+    page = _ENVIRONMENT.get_template(template).render(**values)
+    return re.sub(r" %(?<=\d %)", "&nbsp;%", page) if template.endswith(".html") else page
 
 
 def write_page(template: str, path: Path, **values: Any) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from shrinkcli.experiments.wording import level_of
 from shrinkcli.maths import as_label, latex_maths, latex_symbols, parts_of
 from shrinkcli.text import one_line
 
@@ -33,7 +34,7 @@ _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[":
 _LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"} | latex_symbols()
 _TO_LATEX = str.maketrans(_LATEX)
 _LONGEST_UNWRAPPED = 36
-_NUMBER = re.compile(r"[-+\d.,e ±]*|diverged|failed|never")
+_NUMBER = re.compile(r"[-+\d.,e ±%]*|\d+ of \d+|diverged|failed|never")
 
 
 @dataclass(frozen=True)
@@ -86,13 +87,15 @@ def with_interval(summary: dict[str, Any], metric: str) -> str:
         return next((word for word in ("failed", "diverged") if summary.get(word)), "")
     if metric.endswith("error"):  # in the user's units, so of any size
         return show(value) if high in (None, value) else f"{show(value)} ± {show(float(f'{high - value:.2g}'))}"
-    if metric.startswith("samples_to_"):
+    if level_of(metric):
         return f"{value:.0f}" + ("" if high in (None, value) else f" ± {math.ceil(high - value)}")
     decimals = 3 if "share" in metric_label(metric) else 2
-    return f"{value:.{decimals}f}" + ("" if high in (None, value) else f" ± {high - value:.{decimals}f}")
+    return f"{value:z.{decimals}f}" + ("" if high in (None, value) else f" ± {high - value:.{decimals}f}")
 
 
 def metric_label(metric: str) -> str:
+    if level := level_of(metric):
+        return f"Samples to reach the level {level}"
     return METRIC_LABELS.get(metric, metric.replace("held_out", "held-out").replace("_", " ").capitalize())
 
 

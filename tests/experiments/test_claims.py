@@ -90,6 +90,12 @@ def test_a_verdict_is_a_sentence_with_the_labels():
         assert claim.judge(evidence)["measured"].endswith("no steady state: subset selection is still converging.")
 
 
+def test_a_verdict_on_a_level_counts_samples():
+    evidence = Evidence({(name, "all"): {"samples_to_low": Measure(count)} for name, count in [("a", 80), ("b", 100)]})
+    judged = Below(says="", metric="samples_to_low", method=["a"], than=["b"]).judge(evidence)
+    assert judged["measured"] == "To reach the level low, a needs 20 samples fewer than b."
+
+
 def test_a_claim_on_a_window_reads_that_window():
     evidence = evidence_of(a=[2, 3, 4.1], b=[1, 2, 3])
     evidence.windows["early"] = evidence_of(a=[1, 2, 3], b=[2, 3, 4.1]).measures

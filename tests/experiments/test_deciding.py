@@ -88,6 +88,18 @@ def test_a_sweeps_verdict(letters, verdict, measured):
     assert found["measured"].endswith(measured)
 
 
+def test_a_point_off_the_grid_is_on_neither_side_of_a_rule():
+    options = {"include": {"between": {"at": {"d": 3.5}}}}
+    grid = Grid({"sweep": {"d": [1, 2, 3, 4, 5]}, "seed": 1, "sweep_options": options})
+    judged = [{"says": "", "verdict": "not " * (point.settings["d"] < 3) + "reproduced"} for point in grid.points()]
+    sentence = overall_verdict(grid, grid.points(), Effect("", 0, 1), judged)["deciding"]["sentence"]
+    assert sentence == "It holds at all 3 points where d is at least 3, and at none of the other 2 on the grid."
+
+
+def test_the_decoys_of_an_exact_count_are_counts():
+    assert value_decoys(7, 0, np.array([range(20), range(20)], dtype=float).T).rate == 1
+
+
 def test_a_grid_that_covers_a_range_matches_every_decoy_and_a_narrow_one_none():
     def rate(values):
         return value_decoys(15, 2, np.array([values, values], dtype=float).T).rate

@@ -169,4 +169,14 @@ def test_a_mean_over_the_runs_that_did_not_diverge_says_so():
     methods, sweep = {"lms": {"type": "lms"}}, {"methods.lms.step": [0.005, 0.05, 3]}
     swept = run(runs=8, samples=400, scenario=scenario, methods=methods, sweep=sweep)
     steady, some, every = (row[-1] for row in swept.text_tables()[0].rows)
-    assert steady < 0 and "(diverged in " in some and every == "diverged"
+    assert steady.startswith("-") and " ± " in steady and "(diverged in " in some and every == "diverged"
+
+
+def test_the_table_tells_close_values_apart():
+    swept = run(runs=2, sweep={"methods.rls.forgetting": [0.99995, 1]})
+    assert [row[0] for row in swept.text_tables()[0].cells()] == ["0.99995", "1"]
+
+
+def test_a_point_is_told_by_how_it_differs_from_the_config():
+    grid = Grid({"sweep": {"a.b": [1, 2], "c": [3, 4]}, "seed": 1, "a": {"b": 2}, "c": 3})
+    assert [grid.changes(point) for point in grid.points()] == [["a.b is 1"], ["a.b is 1", "c is 4"], [], ["c is 4"]]

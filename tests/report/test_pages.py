@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from shrinkcli.report.table import latex_text, markdown_text
-from shrinkcli.text import file_stem
+from shrinkcli.text import file_stem, wrapped
 
 NAMES = ["<b>&", "$x_1$ 50%", "=1+1", "../x", "[red]a|b", "_hidden", "NA", "007"]
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
@@ -56,6 +56,12 @@ def test_the_index_leaves_a_users_readme_alone(shrink):
     shrink("run", "geometry")
     Path("results/README.md").write_text("mine")
     assert "in the way" in shrink.refuses("index")
+
+
+def test_a_number_stays_with_its_per_cent_sign(shrink):
+    assert wrapped("about 2.5 % more", 9) == ["about", "2.5 %", "more"]
+    shrink.run("--no-figures")
+    assert "95&nbsp;% intervals" in Path("out/report.html").read_text(encoding="utf-8")
 
 
 def test_escaping():

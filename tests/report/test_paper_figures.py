@@ -11,6 +11,7 @@ from matplotlib.mathtext import MathTextParser
 
 import shrinkcli
 from shrinkcli import maths
+from shrinkcli.experiments.labels import method_labels
 from shrinkcli.report.table import latex_text
 
 STUDY = {
@@ -59,6 +60,21 @@ def test_matplotlib_draws_all_the_maths_that_is_accepted():
             continue
     for source in sources:
         assert parser.parse(maths.Label(source).for_plots).height >= 0
+
+
+@pytest.mark.parametrize(
+    ("label", "shown"),
+    [(r"$\mu_{step} = {step}$", "μₛₜₑₚ = 0.9999995"), (r"\$1, {step}, \$2, {other}", "$1, 0.9999995, $2, {other}")],
+)
+def test_a_label_gives_a_settings_value(label, shown):
+    assert method_labels({"methods": {"a": {"label": label, "step": 0.9999995}}}) == {"a": shown}
+
+
+def test_a_panels_title_gives_the_zeros_once():
+    subset = {"type": "subset", "zeros": 1}
+    methods = {"a": subset | {"label": "With {zeros} zero"}, "b": subset}
+    figure = shrinkcli.run(STUDY | {"methods": methods}, progress=False).figure("final_taps")
+    assert [axes.get_title("left") for axes in figure.axes] == ["With 1 zero", "b: 1 zero"]
 
 
 def test_only_labels_hold_maths():

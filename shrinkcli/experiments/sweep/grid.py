@@ -10,7 +10,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from shrinkcli.errors import SettingError, require_known
-from shrinkcli.experiments.config.dotted import axis_keys
+from shrinkcli.experiments.config.dotted import axis_keys, value_at
 from shrinkcli.experiments.sweep_options import NamedPoint, SweepOptions
 from shrinkcli.limits import MAX_SWEEP_POINTS
 
@@ -45,6 +45,12 @@ class Axis:
         plain = not self.value_names and all(type(value) in (int, float) for value in values)
         return values if plain and len(set(values)) == len(values) else None
 
+    @cached_property
+    def differing_keys(self) -> list[str]:
+        """The joined keys, without those whose values repeat an earlier one's."""
+        values = [[step[key] for step in self.steps] for key in self.keys]
+        return [key for index, key in enumerate(self.keys) if values[index] not in values[:index]]
+
     def value_name(self, level: int) -> str:
         return (self.value_names or self._value_texts)[level]
 
@@ -71,8 +77,8 @@ class Grid:
 
     def __init__(self, config: dict[str, Any]) -> None:
         self.options = options = SweepOptions.model_validate(config.get("sweep_options", {}))
-        self.noun, self._seed = "reading" if options.readings else "point", config["seed"]
-        self.preposition = "in" if options.readings else "at"
+        self.noun, self.preposition = ("reading", "in") if options.readings else ("point", "at")
+        self._config = config
         self.axes = []
         for axis, values in config["sweep"].items():
             keys = axis_keys(axis)
@@ -118,6 +124,14 @@ class Grid:
             if level != OFF_GRID and (axes is None or axis in axes)
         )
 
+    def changes(self, point: Point) -> list[str]:
+        """How a point of the grid differs from the config's own settings, as in "the pole is 0.5"."""
+        return [
+            f"{axis.name} is {axis.value_name(level)}"
+            for axis, level in zip(self.axes, point.levels, strict=True)
+            if any(value != value_at(self._config, key) for key, value in axis.steps[level].items())
+        ]
+
     def _settings(self, levels: tuple[int, ...]) -> dict[str, Any]:
         steps = (axis.steps[level] for axis, level in zip(self.axes, levels, strict=True))
         return {key: value for step in steps for key, value in step.items()}
@@ -126,7 +140,7 @@ class Grid:
         """A Latin hypercube: on each axis, all values come up about equally often."""
         count = self.options.sample or self.size
         # Python keeps the stream of random() the same in every release; NumPy's generators make no such promise.
-        draw = random.Random(self._seed).random
+        draw = random.Random(self._config["seed"]).random
         chosen: dict[tuple[int, ...], None] = {}
         while len(chosen) < count:
             columns = []

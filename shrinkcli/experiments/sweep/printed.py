@@ -17,6 +17,7 @@ from shrinkcli.experiments.evidence import Scope
 from shrinkcli.experiments.sweep.grid import Point
 
 _DECOY_OFFSETS = np.array([sign * half / 2 for sign in (-1, 1) for half in range(3, 11)])
+_EXACT_OFFSETS = np.array([sign * step for sign in (-1, 1) for step in range(1, 6)])
 _DECOY_PAPERS, _BEST_POINTS = 2000, 3
 
 
@@ -32,7 +33,8 @@ class Decoys(NamedTuple):
 
 def value_decoys(value: float, tolerance: float, intervals: np.ndarray) -> Decoys:
     """As for the printed value, a point matches if its whole interval is within the tolerance."""
-    decoys = value + (tolerance or 1) * _DECOY_OFFSETS
+    # Only a count is matched exactly, and no point could match a decoy between two counts.
+    decoys = value + (tolerance * _DECOY_OFFSETS if tolerance else _EXACT_OFFSETS)
     if value > 0 and not np.any(intervals < 0):  # a count or an error, for which a negative decoy would be a straw man
         decoys = decoys[decoys >= 0]
     masks = [(intervals[:, 0] >= decoy - tolerance) & (intervals[:, 1] <= decoy + tolerance) for decoy in decoys]

@@ -72,7 +72,11 @@ def _deciding(grid: Grid, points: list[Point], verdicts: np.ndarray) -> tuple[li
     settings = [grid.axes[one.axis].key for one in rule]
     if np.array_equal(outcome, inside):
         return settings, f"It {verb} only where {where}."
+    # A value off the grid is on neither side of a rule.
+    on_grid = np.all(levels[:, [one.axis for one in rule]] != OFF_GRID, axis=1)
+    outside, count = on_grid & ~inside, int(inside.sum())
+    part = "all" if outcome[inside].all() and count > 2 else f"{outcome[inside].sum():,} of the"
     return settings, (
-        f"It {verb} {at} {outcome[inside].sum():,} of the {counted(int(inside.sum()), noun)} where {where}, "
-        f"and {at} {outcome[~inside].sum() or 'none'} of the other {(~inside).sum():,}."
+        f"It {verb} {at} {part} {counted(count, noun)} where {where}, and {at} "
+        f"{outcome[outside].sum() or 'none'} of the other {outside.sum():,}{'' if on_grid.all() else ' on the grid'}."
     )

@@ -1,8 +1,8 @@
 """One result as the index shows it, and the sweeps that vary it."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,30 +20,32 @@ class Image(NamedTuple):
     caption: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Entry:
     result: Result
-    others: Sequence[Result]
-    """All the results of the index."""
+    folder: Path
+    base: "Entry | None" = None
+    """For a sweep, the result that it varies."""
+    sweeps: list["Entry"] = field(default_factory=list)
+    """The sweeps that vary this result."""
 
     @property
     def name(self) -> str:
-        return name_of(self.result)
+        """Two results may have one config name, but not one folder."""
+        return self.folder.name
 
     def url(self, file: str) -> str:
         return f"./{quote(self.name, errors='surrogateescape')}/{quote(file)}"
 
     @property
     def has_report(self) -> bool:
-        return bool(self.result.folder and (self.result.folder / "report.html").exists())
+        return (self.folder / "report.html").exists()
 
     @cached_property
     def images(self) -> dict[str, Image]:
         """By the figure's name. A result that was run without figures has none."""
-        folder = self.result.folder
-        assert folder
-        described = read_json(folder / FIGURE_RECORD) or {}
-        paths = {name: folder / f"{Path(name).name}.png" for name in described}
+        described = read_json(self.folder / FIGURE_RECORD) or {}
+        paths = {name: self.folder / f"{Path(name).name}.png" for name in described}
         return {
             name: Image(path, self.url(path.name), described[name]["caption"])
             for name, path in paths.items()
@@ -52,15 +54,24 @@ class Entry:
 
     @cached_property
     def claims(self) -> list[dict[str, Any]]:
-        """Each claim as the config states it, with its verdict and what sweeps say of it."""
-        judged = claims_with_flips(self.result, self.others)
-        return [stated | found for stated, found in zip(self.result.config["claims"], judged, strict=True)]
+        """Each claim as the config states it, with its verdict and, as `elsewhere`, what sweeps say against that."""
+        return [
+            stated | found | {"elsewhere": " ".join(text for one in self.sweeps for text in one.dissent_from(found))}
+            for stated, found in zip(self.result.config["claims"], self.result.summary["claims"], strict=True)
+        ]
+
+    def dissent_from(self, claim: dict[str, Any]) -> Iterator[str]:
+        """What this sweep says of an inherited claim, if some point has the opposite verdict."""
+        for swept in self.result.summary["claims"]:
+            if swept["says"] == claim["says"] and any(
+                point["verdict"] not in (claim["verdict"], UNDECIDED) for point in swept["points"]
+            ):
+                yield f"In {self.name}: {swept['measured']}"
 
     @property
     def own_claims(self) -> list[dict[str, Any]]:
         """Without those that a sweep inherits, which the index gives beside the original."""
-        base = base_of(self.result, self.others)
-        inherited = {claim["says"] for claim in base.summary["claims"]} if base else set()
+        inherited = {claim["says"] for claim in self.base.claims} if self.base else set()
         return [claim for claim in self.claims if claim["says"] not in inherited]
 
     @cached_property
@@ -68,9 +79,8 @@ class Entry:
         """What the result found, in a sentence or two."""
         if counts := Counter(claim["verdict"] for claim in self.claims):
             told = [f"{counts[one]} {one}" for one in (REPRODUCED, NOT_REPRODUCED, UNDECIDED) if counts[one]]
-            told += [f"{counts[DEPENDS]} that depend{'s' * (counts[DEPENDS] == 1)} on the settings"] * bool(
-                counts[DEPENDS]
-            )
+            if depending := counts[DEPENDS]:
+                told.append(f"{depending} that depend{'s' * (depending == 1)} on the settings")
             return f"It has {counted(counts.total(), 'claim')}: {listed(told)}."
         if axes := self.result.config["sweep"]:
             return f"It sweeps {listed(list(axes))} over {counted(len(self.result.summary['points']), 'point')}."
@@ -78,30 +88,17 @@ class Entry:
         return next((part for part in parts if isinstance(part, str)), "")
 
 
-def name_of(result: Result) -> str:
-    """Two results may have one config name, but not one folder."""
-    return result.folder.name if result.folder else str(result.config["name"])
-
-
-def base_of(sweep: Result, results: Sequence[Result]) -> Result | None:
-    """The result that a sweep varies. Of several with that config name, only a folder of that name is certain."""
-    name = sweep.config["sweep"] and sweep.config["based_on"]
-    named = [one for one in results if one.config["name"] == name and one is not sweep and not one.config["sweep"]]
-    return named[0] if len(named) == 1 else next((one for one in named if name_of(one) == name), None)
-
-
-def claims_with_flips(result: Result, results: Sequence[Result]) -> list[dict[str, Any]]:
-    """The claims of one result, each with `elsewhere`: what the sweeps that vary it say, where that differs."""
-    sweeps = [other for other in results if base_of(other, results) is result]
-    return [
-        claim | {"elsewhere": " ".join(filter(None, (_elsewhere(claim, sweep) for sweep in sweeps)))}
-        for claim in result.summary["claims"]
-    ]
-
-
-def _elsewhere(claim: dict[str, Any], sweep: Result) -> str:
-    for swept in sweep.summary["claims"]:
-        verdicts = {point["verdict"] for point in swept["points"]}
-        if swept["says"] == claim["says"] and verdicts - {claim["verdict"], UNDECIDED}:
-            return f"In {name_of(sweep)}: {swept['measured']}"
-    return ""
+def linked_entries(results: Iterable[Result]) -> list[Entry]:
+    """A result in the folder of its own name comes before a namesake, and a sweep after what it varies."""
+    entries = [Entry(result, result.folder) for result in results if result.folder]
+    entries.sort(key=lambda one: (bool(one.result.config["sweep"]), one.name != one.result.config["name"], one.name))
+    by_name = defaultdict[str, list[Entry]](list)
+    for entry in entries:
+        config = entry.result.config
+        if not config["sweep"]:
+            by_name[config["name"]].append(entry)
+        # Of several results with that config name, only the one in a folder of that name is certain.
+        elif (named := by_name[config["based_on"]]) and (len(named) == 1 or named[0].name == config["based_on"]):
+            entry.base = named[0]
+            entry.base.sweeps.append(entry)
+    return entries

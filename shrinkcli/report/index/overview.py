@@ -5,30 +5,29 @@ from pathlib import Path
 
 from shrinkcli.errors import InputError
 from shrinkcli.experiments.wording import percent
-from shrinkcli.report.index.entries import Entry, base_of, name_of
+from shrinkcli.report.index.entries import Entry, linked_entries
 from shrinkcli.report.index.papers import Paper, Study
 from shrinkcli.report.pages import write_page
 from shrinkcli.report.result import Result
-from shrinkcli.report.views.sweep import DECOYS
+from shrinkcli.report.views.sweep import DECOY_PAPERS, DECOYS
 
 _MARK = "<!-- Written by shrink index. Edits will be lost. -->"
+_DECOYS = f"{DECOYS} {DECOY_PAPERS}"
 _PAGES = {"index.html": "index.html", "index.md": "README.md", "index_verdicts.md": "verdicts.md"}
 
 
 class Overview:
     def __init__(self, results: Sequence[Result]) -> None:
-        # A result in the folder of its own name comes before a namesake, and a sweep after what it varies.
-        results = sorted(results, key=lambda r: (bool(r.config["sweep"]), name_of(r) != r.config["name"], name_of(r)))
-        self.entries = [Entry(result, results) for result in results]
+        self.entries = linked_entries(results)
         papers: dict[str, Paper] = {}
         for entry in filter(_stands_for_its_paper, self.entries):
             title = entry.result.config["paper"]["title"]
-            _add(papers.setdefault(title, Paper(title, [])).studies, entry, results)
+            _add(papers.setdefault(title, Paper(title, [])).studies, entry)
         # Papers with more experiments first, and otherwise by title.
         self.papers = sorted(papers.values(), key=lambda paper: (-len(paper.studies), paper.title))
         placed = [entry for paper in self.papers for study in paper.studies for entry in (study.main, study.readings)]
         rest = [entry for entry in self.entries if entry not in placed]
-        self.sweeps = [entry for entry in rest if base_of(entry.result, results) and not entry.own_claims]
+        self.sweeps = [entry for entry in rest if entry.base and not entry.own_claims]
         """The sweeps whose claims are all given beside their originals."""
         self.others = sorted((entry for entry in rest if entry not in self.sweeps), key=lambda entry: entry.name)
         self.our_claims = [
@@ -48,7 +47,7 @@ class Overview:
             if path.exists() and path.stat().st_size and _MARK.encode() not in path.read_bytes():
                 raise InputError(f"{path}: not written by shrink, and in the way; move it")
         for template, name in _PAGES.items():
-            write_page(template, folder / name, mark=_MARK, overview=self, percent=percent, decoys=DECOYS)
+            write_page(template, folder / name, mark=_MARK, overview=self, percent=percent, decoys=_DECOYS)
 
 
 def _stands_for_its_paper(entry: Entry) -> bool:
@@ -61,10 +60,9 @@ def _stands_for_its_paper(entry: Entry) -> bool:
     return bool(marked and (is_readings if config["sweep"] else not config["based_on"]))
 
 
-def _add(studies: list[Study], entry: Entry, results: Sequence[Result]) -> None:
+def _add(studies: list[Study], entry: Entry) -> None:
     """Only the first result of each experiment is added; a copy of it stands with the other results."""
-    base = base_of(entry.result, results)
-    varied = next((study for study in studies if study.main and study.main.result is base), None)
+    varied = next((study for study in studies if study.main and study.main is entry.base), None)
     if varied:
         varied.readings = varied.readings or entry
     elif all(study.first.result.title != entry.result.title for study in studies):

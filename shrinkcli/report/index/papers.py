@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED
 from shrinkcli.experiments.sweep.grid import Grid
 from shrinkcli.experiments.wording import counted, listed, percent
 from shrinkcli.report.index.entries import Entry, Image
-from shrinkcli.report.views.sweep import only_searched, reading_text, weight_of_match
+from shrinkcli.report.table import TextTable
+from shrinkcli.report.views.sweep import best_table, only_searched, weight_of_match
 
 _NEARLY_ALWAYS, _SETTINGS_NAMED = 0.9, 3
 
@@ -32,6 +33,7 @@ class ClaimRow(NamedTuple):
 class Cell(NamedTuple):
     text: str
     weight: str = ""
+    """Whether a match is evidence, in the words of `weight_of_match`."""
 
 
 @dataclass
@@ -101,11 +103,11 @@ class Study:
     def table_note(self) -> str:
         if not self.readings:
             return "A cell says whether the printed set of variables, or the printed error, is matched."
+        star = " A star marks a match by our main settings." if self.main else ""
         return (
             f"A cell gives how many of the {self.count} readings match the printed set of variables or error, and in "
-            "brackets the share of its decoys that they match."
-            + " * marks a match by our main settings."
-            * bool(self.main)
+            f"brackets the share of its decoys that they match.{star} A match that is not in bold is no evidence, as "
+            "half or more of its decoys are matched too."
         )
 
     def match_sentences(self) -> Iterator[str]:
@@ -123,25 +125,15 @@ class Study:
         if unexplained := [one for one in numbers if not one["points"]]:
             yield f"No reading explains {'these' if len(unexplained) > 1 else 'this'}: {_quoted(unexplained)}"
 
-    def best(self) -> list[list[str]]:
-        """The readings that explain most, and the named ones: with their matches, the decoys' and their claims."""
-        if not self.readings:
-            return []
-        grid = Grid(self.readings.result.config)
-        points, total = grid.points(), len(self.printed["numbers"])
-        claims = sum(not claim["ours"] for claim in self.readings.claims)
-        return [
-            [
-                reading_text(grid, points[best["point"] - 1]),
-                f"{best['matched']} of {total}",
-                percent(best["decoy_rate"]) if best["matched"] else "",
-                f"{best['claims_reproduced']} of {claims}",
-            ]
-            for best in self.printed["best"]
-        ]
+    def best(self) -> TextTable | None:
+        if not (self.readings and self.printed["best"]):
+            return None
+        return replace(best_table(self.readings.result), note="")  # the page has the note once
 
     def _is_cell(self, row: ClaimRow) -> bool:
-        return bool(row.stated.get("printed") and self.first.result.config.get("published"))
+        """A published table has sets of variables, and median squared errors."""
+        claim, has_table = row.stated, self.first.result.config.get("published")
+        return bool(has_table and claim.get("printed") and claim.get("metric") in (None, "median_squared_error"))
 
     def _cell(self, row: ClaimRow | None) -> Cell:
         if row is None:

@@ -1,13 +1,12 @@
 """The index's summary as lines of text that fit one screen."""
 
-import textwrap
 from collections.abc import Iterator
 
 from shrinkcli.experiments.wording import counted, percent
 from shrinkcli.report.index.entries import Entry
 from shrinkcli.report.index.overview import Overview
 from shrinkcli.report.index.papers import Paper
-from shrinkcli.text import one_line
+from shrinkcli.text import one_line, wrapped
 
 # With the line that says where the pages are, that makes 45.
 _MOST_LINES = 44
@@ -64,12 +63,4 @@ def _entry_lines(entry: Entry, width: int, with_claims: bool) -> Iterator[str]:
 
 def _wrapped(text: str, width: int, start: str = "", most: int | None = None, hanging: str = "") -> list[str]:
     indent = hanging or " " * len(start)
-    return textwrap.wrap(
-        one_line(text),
-        width,
-        initial_indent=start,
-        subsequent_indent=indent,
-        max_lines=most,
-        placeholder=" …",
-        break_on_hyphens=False,
-    )
+    return wrapped(text, width, initial_indent=start, subsequent_indent=indent, max_lines=most, placeholder=" …")

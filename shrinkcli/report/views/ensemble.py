@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from shrinkcli.experiments.wording import counted, listed, metric_noun
+from shrinkcli.experiments.wording import counted, level_of, listed, metric_noun
 from shrinkcli.report.result import Result
 from shrinkcli.report.table import TextTable, metric_label, with_interval
 
@@ -40,7 +40,7 @@ def notes(result: Result) -> Iterator[str]:
     for name, own in methods.items():
         for key, side in own.get("tuned_at_edge", {}).items():
             yield (
-                f"The best {key} of {result.label(name)}, {_value(own['tuned'][key])}, is at the edge of its grid. "
+                f"The best {key} ({_value(own['tuned'][key])}) of {result.label(name)} is at the edge of its grid. "
                 f"A {'lower' if side == 'lowest' else 'higher'} one may be better; widen the grid."
             )
         if own.get("tuning_failed"):
@@ -119,12 +119,12 @@ def _levels_table(result: Result, intervals: str) -> TextTable:
         for name, own in result.summary["methods"].items()
     ]
     meanings = [
-        f"{name}: {metric_noun(level['metric'])} below {level['below']:g} dB"
-        + (f", counted after sample {level['after']:,}" if level["after"] else "")
+        f"For {name}, the {metric_noun(level['metric'])} must be below {level['below']:g} dB"
+        + (f", and the count starts after sample {level['after']:,}." if level["after"] else ".")
         for name, level in levels.items()
     ]
     note = f"The samples that the mean curve needs to get below the level and stay there, {intervals}."
-    note += f" {'; '.join(meanings)}."
+    note = " ".join([note, *meanings])
     return TextTable("Samples to reach each level", ["Method", *levels], rows, note, file="levels")
 
 
@@ -140,7 +140,7 @@ def _tuning_table(result: Result) -> TextTable:
         for key, value in own.get("tuned", {}).items()
     ]
     over = f" over the window {tuning['window']}" if tuning["window"] else " over the last fifth of the samples"
-    over = "" if tuning["metric"].startswith("samples_to_") else over
+    over = "" if level_of(tuning["metric"]) else over
     note = (
         f"Each method took the best point of its grid by {metric_noun(tuning['metric'])}"
         f"{over}, on {counted(result.summary['tuning_runs'], 'run')} "

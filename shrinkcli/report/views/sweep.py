@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from shrinkcli.experiments.sweep.grid import Grid, Point, cell
+from shrinkcli.experiments.sweep.grid import Grid, Point, value_text
 from shrinkcli.experiments.wording import counted, listed, percent
 from shrinkcli.report.result import Result
-from shrinkcli.report.table import TextTable, metric_label, show
+from shrinkcli.report.table import TextTable, metric_label, with_interval
 
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
@@ -17,6 +17,11 @@ DECOYS = (
     "Enough readings match anything, so each match stands beside the share of decoys that the same readings match. A "
     "decoy is a number that the paper might as well have printed: a set with one variable swapped, or a value 1.5 to 5 "
     "tolerances away. A match that decoys get as easily is not evidence."
+)
+DECOY_PAPERS = (
+    "A decoy paper has a decoy in place of each printed number, and is matched as well if some reading matches as many "
+    "of its numbers. A reading that was found by a search had more chances than its decoys, so their rate flatters it. "
+    "A setting that a reading does not name is as in the main settings."
 )
 _MOST_TABLE_ROWS, _MOST_PLAIN_AXES = 60, 3
 _STRONG_RATE, _WEAK_RATE = 0.1, 0.5
@@ -56,7 +61,7 @@ def tables(result: Result) -> Iterator[TextTable]:
     if is_plain(grid) and metrics(result):
         yield _metric_table(result, grid)
     if "printed" in result.summary:
-        yield printed_table(result)
+        yield _printed_table(result)
         if result.summary["printed"]["best"]:
             yield best_table(result)
 
@@ -108,7 +113,7 @@ def only_searched(result: Result, number: dict[str, Any]) -> bool:
     return bool(number["points"]) and set(number["points"]) <= searched
 
 
-def printed_table(result: Result) -> TextTable:
+def _printed_table(result: Result) -> TextTable:
     noun, rows = Grid(result.config).noun, []
     for number in result.summary["printed"]["numbers"]:
         rate, weight = number["decoy_rate"], weight_of_match(number["decoy_rate"])
@@ -123,57 +128,48 @@ def printed_table(result: Result) -> TextTable:
 
 
 def best_table(result: Result) -> TextTable:
+    """The points that match most printed numbers at once, and the named ones."""
     grid, printed = Grid(result.config), result.summary["printed"]
-    points = grid.points()
+    points, claims = grid.points(), sum(not claim["ours"] for claim in result.config["claims"])
     rows = [
         [
-            f"{best['point']}: {reading_text(grid, points[best['point'] - 1])}",
+            f"{best['point']}: {_point_text(grid, points[best['point'] - 1])}",
             f"{best['matched']} of {len(printed['numbers'])}",
             percent(best["decoy_rate"]) if best["matched"] else "",
+            f"{best['claims_reproduced']} of {claims}",
         ]
         for best in printed["best"]
     ]
-    note = (
-        f"A decoy paper has a decoy in place of each printed number; the last column is the share of them for which "
-        f"some {grid.noun} matches as many. It flatters a {grid.noun} that was found by a search. Settings that a "
-        f"{grid.noun} does not name have the first value of their axis."
-    )
-    header = [grid.noun.capitalize(), "Printed numbers matched", "Decoy papers matched as well"]
-    return TextTable(f"The {grid.noun}s that explain most at once", header, rows, note)
+    noun = grid.noun
+    header = [noun.capitalize(), "Printed numbers matched", "Decoy papers matched as well", "Claims that hold"]
+    title = f"The {noun}s that explain most at once, and the named ones"
+    return TextTable(title, header, rows, DECOY_PAPERS.replace("reading", noun))
 
 
-def reading_text(grid: Grid, point: Point) -> str:
+def _point_text(grid: Grid, point: Point) -> str:
     if point.name:
         return point.name + " (found by a search)" * point.searched
-    changed = [(axis, level) for axis, level in zip(grid.axes, point.levels, strict=True) if level]
-    told = listed([f"{axis.name} is {axis.value_name(level)}" for axis, level in changed])
-    return f"Where {told}" if told else "The first value of each axis"
+    return f"Where {listed(changes)}" if (changes := grid.changes(point)) else "The main settings"
 
 
 def _metric_table(result: Result, grid: Grid) -> TextTable:
     metric, by_label = metrics(result)[0], series(result, result.tables["sweep"])
     cells = [{row["point"]: _cell(row, metric) for row in own.to_dict("records")} for own in by_label.values()]
-    points = result.summary["points"]
-    # Joined keys that always have the same value need one column.
-    columns: dict[str, list[Any]] = {}
-    for axis in grid.axes:
-        own = {key: [cell(point[key]) if key in point else "" for point in points] for key in axis.keys}
-        for position, (key, values) in enumerate(own.items()):
-            if values not in list(own.values())[:position]:
-                columns[axis.name if key == axis.key else key] = values
+    points = result.summary["points"][:_MOST_TABLE_ROWS]
+    keys = {key: axis.name if key == axis.key else key for axis in grid.axes for key in axis.differing_keys}
     rows = [
-        [*(values[index] for values in columns.values()), *(own.get(index + 1) for own in cells)]
-        for index in range(min(len(points), _MOST_TABLE_ROWS))
+        [*(value_text(point[key]) if key in point else "" for key in keys), *(own.get(number) for own in cells)]
+        for number, point in enumerate(points, 1)
     ]
-    cut = f"These are the first {_MOST_TABLE_ROWS} points." if len(points) > _MOST_TABLE_ROWS else ""
-    return TextTable(metric_label(metric), [*columns, *by_label], rows, cut)
+    note = "Means with 95 % intervals." * (f"{metric}_high" in result.tables["sweep"])
+    note += f" These are the first {_MOST_TABLE_ROWS} points." * (len(points) < len(result.summary["points"]))
+    return TextTable(metric_label(metric), [*keys.values(), *by_label], rows, note.strip())
 
 
-def _cell(row: dict[Any, Any], metric: str) -> Any:
+def _cell(row: dict[Any, Any], metric: str) -> str:
     if row.get("failed"):
         return "failed"
-    if not row.get("diverged", 0) > 0:
-        return float(row[metric])
-    if pd.isna(row[metric]):
-        return "diverged"
-    return f"{show(float(row[metric]))} (diverged in {counted(int(row['diverged']), 'run')})"
+    value, high = (None if pd.isna(row.get(key)) else float(row[key]) for key in (metric, f"{metric}_high"))
+    diverged = int(row["diverged"]) if row.get("diverged", 0) > 0 else 0
+    text = with_interval({metric: value, f"{metric}_ci": (None, high), "diverged": diverged}, metric)
+    return text + f" (diverged in {counted(diverged, 'run')})" * bool(diverged and value is not None)

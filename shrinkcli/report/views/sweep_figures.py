@@ -69,7 +69,7 @@ def _metrics_figure(
     result: Result, table: pd.DataFrame, names: Sequence[str], axis: Axis, levels: dict[int, int], where: str
 ) -> Figure:
     figure, all_axes = panels(len(names), 2, 2.0, sharex=True)
-    keys = _differing_keys(axis)
+    keys = axis.differing_keys
     stacked = len(keys) > 1 and not axis.value_names and len(levels) <= _MOST_CURVES  # a tick has each key's value
     numbers = None if stacked else axis.numbers
     place = {point: numbers[level] if numbers else level for point, level in levels.items()}
@@ -95,12 +95,6 @@ def _metrics_figure(
     figure.supxlabel(x_label + label(where, 70), fontsize="medium")
     legend(figure, all_axes[0])
     return figure
-
-
-def _differing_keys(axis: Axis) -> list[str]:
-    """The joined keys, without those whose values repeat an earlier one's."""
-    values = [[step[key] for step in axis.steps] for key in axis.keys]
-    return [key for index, key in enumerate(axis.keys) if values[index] not in values[:index]]
 
 
 def _ticks(values: Sequence[str], points: Sequence[int] | dict[int, int]) -> list[str]:

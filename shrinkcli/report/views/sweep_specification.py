@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from shrinkcli.experiments.claims import DEPENDS
+from shrinkcli.experiments.claims import DEPENDS, UNDECIDED, Effect
 from shrinkcli.experiments.sweep.grid import Grid
 from shrinkcli.experiments.sweep.reuse import needed_by
 from shrinkcli.report.result import Result
@@ -21,6 +21,9 @@ from shrinkcli.text import one_line
 
 _MOST_CURVES, _MOST_ROWS_PER_AXIS, _ROW_HEIGHT, _EFFECT_HEIGHT = 6, 12, 0.115, 2.0
 _EFFECT_NOTE = "The claim holds in the shaded range. Of a claim with several parts, the least favourable is drawn."
+_UNDECIDED_NOTE = (
+    " An interval on one side is still undecided if a filter has not settled, or the counts of zeros are too far apart."
+)
 _GRID_NOTE = "Below, a column's marks are its settings"
 
 
@@ -46,7 +49,8 @@ def plots(result: Result, grid: Grid) -> Iterator[Plot]:
         )
         figure.axes[0].set_title(textwrap.fill(one_line(claim["says"]), 62, max_lines=3, placeholder="…"), loc="left")
         bold = ", with the deciding ones in bold" * bool(claim["deciding"]["settings"])
-        caption = f"“{claim['says']}” {claim['measured']} {_EFFECT_NOTE} {_GRID_NOTE}{bold}."
+        why = _UNDECIDED_NOTE * any(_is_undecided_though_clear(point, *effect["holds"]) for point in claim["points"])
+        caption = f"“{claim['says']}” {claim['measured']} {_EFFECT_NOTE}{why} {_GRID_NOTE}{bold}."
         yield Plot(f"specification_{index + 1}", caption, figure)
     if not (judged or is_plain(grid)) and (names := metrics(result)):
         for number, (name, own) in enumerate(list(series(result, result.tables["sweep"]).items())[:_MOST_CURVES], 1):
@@ -58,6 +62,12 @@ def plots(result: Result, grid: Grid) -> Iterator[Plot]:
             figure = _figure(grid, levels, points, {"name": metric_label(names[0])}, range(len(grid.axes)), [])
             figure.axes[0].set_title(label(name, 62), loc="left")
             yield Plot(f"specification_{number}", f"{name}, over the sorted {grid.noun}s. {_GRID_NOTE}.", figure)
+
+
+def _is_undecided_though_clear(point: dict[str, Any], low: float | None, high: float | None) -> bool:
+    ends = np.array(point.get("ci") or [None, None], dtype=float)
+    effect = Effect("", -np.inf if low is None else low, np.inf if high is None else high)
+    return point["verdict"] == UNDECIDED and effect.holds(*ends) is not None
 
 
 def _axes_that_reach(result: Result, grid: Grid, claim: dict[str, Any]) -> list[int]:
