@@ -92,6 +92,8 @@ def shrink(tmp_path, monkeypatch):
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing takes longer than a small run, so tests of numbers leave it out."""
+    import shrinkcli.api.checking  # noqa: F401 - first imported later, it would keep the stand-in for good
+
     monkeypatch.setattr("shrinkcli.report.figures.write_figures", lambda *_, **__: {})
 
 

@@ -9,8 +9,6 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
-from shrinkcli.report import figures
-
 
 @pytest.fixture(autouse=True)
 def stored(shrink, tmp_path_factory):
@@ -91,8 +89,7 @@ def test_a_wrong_sign_in_a_filter(shrink, monkeypatch):
     assert "summary.json > methods > lasso > misalignment_db" in differences(shrink)
 
 
-def test_a_changed_set_or_verdict(shrink, monkeypatch):
-    monkeypatch.setattr(figures, "write_figures", lambda *_, **__: {})
+def test_a_changed_set_or_verdict(shrink, no_figures):
     claim = {"says": "rm matters", "type": "selected", "method": "a", "variable": "rm"}
     base = {"kind": "selection", "data": {"type": "boston"}, "methods": {"a": {"type": "lasso"}}, "claims": [claim]}
     summary = shrink.run(base=base, repeats=0, subsamples=0)
