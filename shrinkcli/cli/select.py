@@ -72,10 +72,11 @@ def predict(
     """Predict new rows with the model that `shrink select` concluded with."""
     with session(None):
         from shrinkcli.api.predict import predictions, write_predictions
+        from shrinkcli.experiments.wording import counted
         from shrinkcli.report.result import load
 
         reading = {"missing": missing or [], "sheet": sheet, "decimal": decimal, "encoding": encoding}
         found = predictions(load(folder), table, reading)
         write_predictions(found.table, out)
-        for line in [*found.notes, f"Wrote {out}, with a row for each of the table's {len(found.table):,}."]:
+        for line in [*found.notes, f"Wrote {out}, with {counted(len(found.table), 'row')}."]:
             print(one_line(line), file=sys.stderr)

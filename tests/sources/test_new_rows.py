@@ -61,8 +61,7 @@ def test_a_frame(fitted):
 def test_each_row_is_kept(read):
     new = read(HEADER, "a;;Oslo;true;1%;", ";;;;;", "c;-999;Oslo;true;1%;", "Total;2;Oslo;true;1%;soon", ";;;;;")
     assert np.isnan(new.X).all(axis=1).tolist() == [True, True, True, False]
-    assert new.lines.tolist() == [2, 3, 4, 5]
-    assert "No prediction for 3 of 4 rows" in new.notes[0]
+    assert "No prediction for 3 of 4 rows" in new.notes[0] and "the first is line 2" in new.notes[0]
 
 
 def test_a_level_that_only_dropped_rows_had_gets_no_prediction():

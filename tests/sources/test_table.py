@@ -264,6 +264,11 @@ def test_an_empty_cell_is_a_level_unless_it_is_declared_missing(read):
     assert len(read(categories(("a", 20), ("", 3), ("b", 10)), missing=[""]).y) == 30
 
 
+def test_a_level_that_may_mean_missing_is_pointed_out(read):
+    assert "give --missing 'NA'" in read(categories(("male", 20), ("NA", 3), ("female", 10))).notes[0]
+    assert "--missing" not in read(categories(("attached", 20), ("None", 3))).notes[0]
+
+
 def test_only_a_rare_spelling_is_merged(read):
     text = categories(("Paris", 30), ("paris", 2), ("Oslo", 10), ("OSLO", 10))
     assert read(text).columns == ["kind=OSLO", "kind=Oslo"]

@@ -1,7 +1,6 @@
 """A delimited text file as a stream of rows of text, and the places in a file that messages point at."""
 
 import csv
-import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -14,6 +13,7 @@ from pathlib import Path
 from shrinkcli import limits
 from shrinkcli.errors import InputError, SettingError
 from shrinkcli.sources.tables.numbers import Mark, is_number
+from shrinkcli.text import readable
 
 # The line of the file (or row of the sheet) where a row starts, from 1, and its cells.
 Row = tuple[int, list[str]]
@@ -23,7 +23,8 @@ HEAD_ROWS = 100
 # In order of preference: a comma or a space may also be part of a number.
 _DELIMITERS = "\t;,| "
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_ENCODING_FIX = "Save it as UTF-8 CSV, or set --encoding, such as cp1251 for Russian or cp932 for Japanese."
+_SET_ENCODING = "set --encoding, such as cp1251 for Russian or cp932 for Japanese."
+_ENCODING_FIX = f"Save it as UTF-8 CSV, or {_SET_ENCODING}"
 _SEP_LINE = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
 
 
@@ -39,19 +40,18 @@ class Origin:
 
     @property
     def name(self) -> str:
-        """The path as text that can be printed, even if the file's name is not valid UTF-8."""
-        return os.fsencode(self.path).decode(errors="replace")
+        return readable(str(self.path))
 
     @property
-    def points_by_custom(self) -> bool:
+    def point_is_usual(self) -> bool:
         """Whether 1.234 can be taken to have decimals. Files with decimal commas use other separators."""
         return self.delimiter in (",", " ", None)
 
     @property
     def encoding_note(self) -> str:
         return (
-            f"The file is not UTF-8, so it was read as {self.assumed_encoding}. If its text looks garbled, set "
-            "--encoding, such as cp1251 for Russian or cp932 for Japanese."
+            f"The file is not UTF-8, so it was read as {self.assumed_encoding}. If its text looks garbled, "
+            f"{_SET_ENCODING}"
         )
 
     def place(self, line: int, column: int | None = None) -> str:

@@ -18,7 +18,8 @@ from shrinkcli.sources.tables.numbers import CURRENCY, OTHER_MARK, Mark, is_numb
 
 Kind = Literal["number", "boolean", "date", "text"]
 
-BOOLEANS = {"true": 1.0, "false": 0.0}
+CELL_FIX = "Correct or empty the cell, or delete its row if that is not data"
+_BOOLEANS = {"true": 1.0, "false": 0.0}
 _NONE_DECLARED = MissingValues()
 # Other letters beside a number may as well make a label, such as the dose 1A or the house type 1Fam.
 _COMMON_UNIT = re.compile(
@@ -36,7 +37,7 @@ _DATE = re.compile(
 
 def _kind_of(cell: str, folded: str) -> tuple[Kind, str]:
     """Return what a cell holds, and its unit if that is an uncommon one."""
-    if folded in BOOLEANS:
+    if folded in _BOOLEANS:
         return "boolean", ""
     if _DATE.fullmatch(folded):
         return "date", ""
@@ -163,7 +164,7 @@ class Column:
         return usual
 
     def booleans(self, fix: str, digits_too: bool = False) -> NDArray[np.float64]:
-        value_of = BOOLEANS | {"1": 1.0, "0": 0.0} if digits_too else BOOLEANS
+        value_of = _BOOLEANS | {"1": 1.0, "0": 0.0} if digits_too else _BOOLEANS
         values = np.full(len(self.lines), np.nan)
         for row, cell in enumerate(self.cells()):
             if (folded := fold(cell)) in value_of:

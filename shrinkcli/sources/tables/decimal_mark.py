@@ -7,14 +7,14 @@ from shrinkcli.sources.tables.column import Column
 from shrinkcli.sources.tables.numbers import OTHER_MARK, Mark, is_number, proven_mark
 
 
-def decimal_mark(columns: Sequence[Column], points_by_custom: bool, if_ambiguous: Mark | None = None) -> Mark | None:
+def decimal_mark(columns: Sequence[Column], point_is_usual: bool, if_ambiguous: Mark | None = None) -> Mark | None:
     """Return the mark that most columns prove, or None if no number has a mark.
 
-    1.234 and 1,234 prove nothing. Where points are the custom, 1.234 is taken to have decimals. Otherwise such a number
+    1.234 and 1,234 prove nothing. If `point_is_usual`, 1.234 is taken to have decimals. Otherwise such a number
     is refused, unless `if_ambiguous` settles it.
     """
     # One stray 1,5 must not turn such a file's 1.234 into a thousand.
-    if points_by_custom and any(column.contains(".") for column in columns):
+    if point_is_usual and any(column.contains(".") for column in columns):
         return "."
     if votes := Counter(mark for column in columns if (mark := proven_mark(column.pieces))):
         return max(OTHER_MARK, key=votes.__getitem__)

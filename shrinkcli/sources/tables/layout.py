@@ -14,6 +14,7 @@ from shrinkcli.limits import MAX_TABLE_BYTES, MAX_TABLE_CELLS, MAX_TABLE_COLUMNS
 from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, fold, open_text, quoted, width
 from shrinkcli.sources.tables.column import Column
 from shrinkcli.sources.tables.header import count_names, find_header, is_word, positions_of
+from shrinkcli.sources.tables.missing import MissingValues
 from shrinkcli.sources.tables.numbers import Mark
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ _ROWS_PER_BATCH = 300
 def read_columns(
     source: Source,
     wanted: Sequence[str],
+    missing: MissingValues,
     sheet: str | None,
     decimal: Mark | None,
     encoding: str | None,
@@ -46,6 +48,8 @@ def read_columns(
 
         columns = frame.frame_columns(source, decimal or ".")
         check_size(frame.ORIGIN, len(source), len(columns))
+        for column in columns:
+            column.missing = missing
         return columns
     with _open(Path(source), wanted, sheet, decimal, encoding, every_row) as (origin, rows):
         head = _take_head(rows)
@@ -60,7 +64,7 @@ def read_columns(
         names = _names(origin, header[1], body)
         check_size(origin, _expected_rows(origin) or len(body), len(names))
         lines = array("q")
-        columns = [Column(origin, position, name, lines) for position, name in enumerate(names)]
+        columns = [Column(origin, position, name, lines, missing=missing) for position, name in enumerate(names)]
         data: Iterator[Row] = chain(body, rows)
         if width(names) > 1:  # in a single column, text that stands alone is data
             data = _without_footer(origin, data, notes, _is_phrase if every_row else is_word)
@@ -68,21 +72,24 @@ def read_columns(
         while batch := list(islice(data, batch_rows)):
             lines.extend(line for line, _ in batch)
             check_size(origin, len(lines), len(names))
-            even = [cells if len(cells) == len(names) else _even(origin, names, line, cells) for line, cells in batch]
-            for column, cells in zip(columns, zip(*even, strict=True), strict=True):
+            padded = [
+                cells if len(cells) == len(names) else _padded(origin, names, line, cells) for line, cells in batch
+            ]
+            for column, cells in zip(columns, zip(*padded, strict=True), strict=True):
                 column.extend(cells)
     if not lines:
         raise origin.error("there are no data rows below the header. Export the table again.", header[0])
     return columns
 
 
-def index_labels(source: Source) -> list[str] | None:
-    """Return the labels of a DataFrame's rows, if it has any of its own."""
-    if isinstance(source, str | os.PathLike):
-        return None
-    from shrinkcli.sources.tables import frame
+def row_names(source: Source, column: Column | None) -> list[str] | None:
+    """The labels of a DataFrame's rows if it has any of its own, or else the cells of this column."""
+    if not isinstance(source, str | os.PathLike):
+        from shrinkcli.sources.tables import frame
 
-    return frame.index_labels(source)
+        if labels := frame.index_labels(source):
+            return labels
+    return [cell.strip() for cell in column.cells()] if column else None
 
 
 def check_size(origin: Origin, rows: int, columns: int, fix: str = "Keep fewer rows or columns.") -> None:
@@ -151,7 +158,7 @@ def _names(origin: Origin, header: list[str], body: list[Row]) -> list[str]:
     return names
 
 
-def _even(origin: Origin, names: list[str], line: int, cells: list[str]) -> list[str]:
+def _padded(origin: Origin, names: list[str], line: int, cells: list[str]) -> list[str]:
     """Give a row one cell for each column, unless that could put a value under the wrong name."""
     if origin.sheet is not None:
         if width(cells) > len(names):

@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 from shrinkcli.sources.tables.cells import fold
 from shrinkcli.sources.tables.numbers import OTHER_MARK, Mark, parse_number
 
-# These are missing among numbers. In a category they are real answers: the region NA, or a garage of type None.
-MISSING_NUMBER = frozenset(
-    {"", "na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan", "-nan", "nat", "null", "none", "missing", "?"}
-    | {".", "..", "-", "--", "–", "—"}
-)
+NOT_AVAILABLE = frozenset({"na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan", "-nan", "nat", "null", "missing", "?"})
+# These are missing among numbers. In a category they can be real answers: the region NA, or a garage of type None.
+MISSING_NUMBER = NOT_AVAILABLE | {"", "none", ".", "..", "-", "--", "–", "—"}
 # What a failed calculation leaves: #DIV/0!, #NAME?, #####, LibreOffice's Err:502, inf.
 FAILED = re.compile(r"#[\w/¡¿]+[!?]|#{3,}|err:\d+|[-+]?(?:inf|infinity|∞)")
 

@@ -12,20 +12,19 @@ from shrinkcli.sources.tables import screening
 from shrinkcli.sources.tables.categories import known_levels
 from shrinkcli.sources.tables.cells import quoted
 from shrinkcli.sources.tables.coding import Variable, column_names, design_matrix
-from shrinkcli.sources.tables.column import Column
+from shrinkcli.sources.tables.column import CELL_FIX, Column
 from shrinkcli.sources.tables.decimal_mark import decimal_mark
 from shrinkcli.sources.tables.header import position_of
-from shrinkcli.sources.tables.layout import Source, check_size, index_labels, read_columns
+from shrinkcli.sources.tables.layout import Source, check_size, read_columns, row_names
 from shrinkcli.sources.tables.missing import MissingValues
 from shrinkcli.sources.tables.numbers import CURRENCY, Mark
 
-_FIX = "Correct or empty the cell, or delete its row if that is not data."
+_FIX = f"{CELL_FIX}."
 
 
 @dataclass(frozen=True)
 class NewRows:
     X: NDArray[np.float64]  # the fitted table's columns; a row that lacks a needed value is NaN throughout
-    lines: NDArray[np.int64]
     row_names: list[str] | None
     notes: list[str]
 
@@ -47,11 +46,9 @@ def read_new_rows(
     notes: list[str] = []
     variables, target = coding["variables"], coding["target"]
     wanted = [variable["name"] for variable in variables]
-    columns = read_columns(source, [*wanted, target["name"]], sheet, decimal, encoding, notes, every_row=True)
-    origin, lines, names = columns[0].origin, columns[0].lines, [column.name for column in columns]
     declared = MissingValues([*coding["missing"], *missing])
-    for column in columns:
-        column.missing = declared
+    columns = read_columns(source, [*wanted, target["name"]], declared, sheet, decimal, encoding, notes, every_row=True)
+    origin, lines, names = columns[0].origin, columns[0].lines, [column.name for column in columns]
     by_name = {column.name: column for column in columns}
     occurrences = Counter(names)
     used = {
@@ -64,9 +61,9 @@ def read_new_rows(
         raise origin.error(f"there is no column {quoted(absent)}, in that letter case.")
     check_size(origin, len(lines), sum(len(column_names(variable)) for variable in variables))
     numeric = [used[v["name"]] for v in variables if v["name"] in used and v["kind"] == "number"]
-    # A few new rows may not prove their decimal mark. A file with the same separator has the same habit.
-    habit = coding["decimal"] if origin.delimiter == coding["delimiter"] else None
-    mark = decimal or decimal_mark(numeric, origin.points_by_custom and habit != ",", habit) or "."
+    # A few new rows may not prove their decimal mark. With the fitted file's separator, they probably have its mark.
+    fitted_mark = coding["decimal"] if origin.delimiter == coding["delimiter"] else None
+    mark = decimal or decimal_mark(numeric, origin.point_is_usual and fitted_mark != ",", fitted_mark) or "."
 
     values, lacking = [], np.zeros(len(lines), dtype=bool)
     for variable in variables:
@@ -86,9 +83,9 @@ def read_new_rows(
             f"No prediction for {lacking.sum():,} of {len(lines):,} rows, which {cause}; the first is {first}."
         )
 
-    naming = by_name.get(coding["row_name"]) if coding["row_name"] or not names[0] else None
-    row_names = index_labels(source) or ([cell.strip() for cell in naming.cells()] if naming else None)
-    return NewRows(X, np.array(lines), row_names, notes)
+    # The fitted table's rows may have been named by an index, which is a first column with the name "".
+    name_column = by_name.get(coding["row_name"]) if coding["row_name"] or not names[0] else None
+    return NewRows(X, row_names(source, name_column), notes)
 
 
 def _values(column: Column, variable: Variable, mark: Mark) -> NDArray:

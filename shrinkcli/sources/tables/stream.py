@@ -53,7 +53,7 @@ class NumberColumns:
                 columns = [Column(origin, index, "", lines) for index in indices]
                 for column in columns:
                     column.extend([cells[column.position] for _, cells in batch])
-                mark = mark or decimal_mark(columns, points_by_custom=not any(c.contains(",") for c in columns))
+                mark = mark or decimal_mark(columns, point_is_usual=not any(c.contains(",") for c in columns))
                 yield np.column_stack([_finite_numbers(column, mark or ".") for column in columns])
 
 

@@ -10,17 +10,16 @@ from numpy.typing import NDArray
 
 from shrinkcli.sources.tables import screening
 from shrinkcli.sources.tables.categories import EMPTY_LEVEL, Category, read_category
-from shrinkcli.sources.tables.cells import Origin, quoted
+from shrinkcli.sources.tables.cells import Origin, fold, quoted
 from shrinkcli.sources.tables.coding import Variable, column_names, design_matrix
-from shrinkcli.sources.tables.column import Column
+from shrinkcli.sources.tables.column import CELL_FIX, Column
 from shrinkcli.sources.tables.decimal_mark import decimal_mark
 from shrinkcli.sources.tables.header import positions_of
-from shrinkcli.sources.tables.layout import Source, check_size, index_labels, read_columns
-from shrinkcli.sources.tables.missing import MissingValues
+from shrinkcli.sources.tables.layout import Source, check_size, read_columns, row_names
+from shrinkcli.sources.tables.missing import NOT_AVAILABLE, MissingValues
 from shrinkcli.sources.tables.numbers import OTHER_MARK, Mark, is_number
 
 _LEAST_ROWS = 3
-_CELL_FIX = "Correct or empty the cell, or delete its row if that is not data"
 
 
 @dataclass(frozen=True)
@@ -72,15 +71,14 @@ def read_table(
 ) -> Table:
     """Read the table that has the column `target`, or raise `InputError`. docs/files.md gives the rules."""
     notes: list[str] = []
-    columns = read_columns(source, [target], sheet, decimal, encoding, notes)
-    origin, declared = columns[0].origin, MissingValues(missing)
-    for column in columns:
-        column.missing = declared
+    declared = MissingValues(missing)
+    columns = read_columns(source, [target], declared, sheet, decimal, encoding, notes)
+    origin = columns[0].origin
     response, grouping, excluded, forced = _resolve_names(columns, target, groups, exclude, categorical)
     screening.refuse_labelled_total(column for column in columns if column not in forced)
 
     roles: dict[Column, _Role] = {response: _target_kind(response)}
-    naming = []
+    could_name_rows = []
     columns = [column for column in columns if column.name or any(map(str.strip, column.cells()))]
     for column in columns:
         if column is grouping:
@@ -95,9 +93,10 @@ def read_table(
             notes.append(
                 f"Left out {quoted(column.name) if column.name else f'column {column.position + 1}'}: {role.reason}."
             )
-            naming += [column] * role.names_rows
+            if role.names_rows:
+                could_name_rows.append(column)
 
-    mark = decimal or decimal_mark([column for column in roles if roles[column] == "number"], origin.points_by_custom)
+    mark = decimal or decimal_mark([column for column in roles if roles[column] == "number"], origin.point_is_usual)
     values = {
         column: role if isinstance(role, Category) else _numbers(column, role, mark or ".", column is response, notes)
         for column, role in roles.items()
@@ -108,8 +107,8 @@ def read_table(
     del values[response]
     variables, X = _design(origin, response.name, values, kept, notes)
 
-    name_column = max(naming, key=screening.merit_as_row_names, default=None)
-    row_names = index_labels(source) or ([cell.strip() for cell in name_column.cells()] if name_column else None)
+    name_column = max(could_name_rows, key=screening.merit_as_row_names, default=None)
+    labels = row_names(source, name_column)
     names = [column_names(variable) for variable in variables]
     return Table(
         X=X,
@@ -122,7 +121,7 @@ def read_table(
         row_numbers=np.flatnonzero(kept) + 1,
         notes=notes,
         groups=_group_labels(grouping, kept) if grouping else None,
-        row_names=[row_names[row] for row in np.flatnonzero(kept)] if row_names else None,
+        row_names=[labels[row] for row in np.flatnonzero(kept)] if labels else None,
         coding={
             "target": numbers[0].variable,
             "variables": variables,
@@ -167,8 +166,8 @@ def _target_kind(response: Column) -> Literal["number", "boolean"]:
         raise response.origin.error(f"the target {quoted(response.name)} has no values. Choose another --target.")
     if kind == "number" or kind == "boolean":
         return kind
-    filled = [row for row, cell in enumerate(response.cells()) if not response.missing.includes_among_numbers(cell)]
     cells = list(response.cells())
+    filled = [row for row, cell in enumerate(cells) if not response.missing.includes_among_numbers(cell)]
     row = next((row for row in filled if not is_number(cells[row])), filled[0])
     raise response.error(row, "is not a number, and the target must hold numbers. Choose another --target.")
 
@@ -179,11 +178,12 @@ def _role(column: Column, leftmost: bool, forced: bool) -> _Role:
     if forced:
         return _unless_sparse(read_category(column, exact=True))
     kind, empty = column.classify()
-    if empty == rows or (5 * empty > rows and (kind != "text" or not column.name)):
+    is_sparse = 5 * empty > rows
+    if empty == rows or (is_sparse and (kind != "text" or not column.name)):
         return _sparse(empty, rows)
     if leftmost and not column.name and not column.has_fractions():
         return _LeftOut("it has no name, and is taken for the row index", names_rows=True)
-    if 5 * empty <= rows and screening.is_identifier(column):
+    if not is_sparse and screening.is_identifier(column):
         return _LeftOut("it is an identifier. If it is a measurement, give it another name", names_rows=True)
     if kind == "date":
         advice = "To use it, turn it into numbers or name it in --categorical"
@@ -202,7 +202,7 @@ def _role(column: Column, leftmost: bool, forced: bool) -> _Role:
         return _LeftOut(
             f"it has {texts:,} different texts in {filled:,} filled cells, like an identifier. "
             "To use it, name it in --categorical",
-            names_rows=5 * empty <= rows,
+            names_rows=not is_sparse,
         )
     return _unless_sparse(category)
 
@@ -218,7 +218,7 @@ def _sparse(empty: int, rows: int) -> _LeftOut:
 
 def _numbers(column: Column, kind: _Role, mark: Mark, is_target: bool, notes: list[str]) -> _Numbers:
     name = quoted(column.name)
-    fix = f"{_CELL_FIX}." if is_target else f"{_CELL_FIX}; or name the column in --categorical or --exclude."
+    fix = f"{CELL_FIX}." if is_target else f"{CELL_FIX}; or name the column in --categorical or --exclude."
     if kind == "boolean":
         notes.append(f"Read {name} as 1 for true and 0 for false.")
         return _Numbers(column.booleans(fix), {"name": column.name, "kind": "boolean"})
@@ -295,6 +295,8 @@ def _category_notes(variable: Variable, category: Category) -> list[str]:
     notes = [f"Made {name} a category of {len(levels) + 1:,} levels, with {baseline} as the baseline."]
     if EMPTY_LEVEL in (variable["baseline"], *levels):
         notes[0] += " Its empty cells are a level."
+    if word := next((level for level in (variable["baseline"], *levels) if fold(level) in NOT_AVAILABLE), None):
+        notes[0] += f" {quoted(word)} is a level too; to drop its rows, give --missing {quoted(word)}."
     if category.merged:
         merged = _first_few([f"{quoted(rare)} as {quoted(level)}" for rare, level in category.merged.items()])
         notes.append(f"In {name}, counted {merged}.")
