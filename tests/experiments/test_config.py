@@ -83,6 +83,10 @@ def test_a_bad_config_gets_one_line_and_writes_nothing(shrink, old, new, words):
     assert not Path("results").exists()
 
 
+def test_a_name_without_its_ending_gets_a_hint(shrink):
+    assert "did you mean 'small.yaml'?" in shrink.refuses("run", shrink.config().stem)
+
+
 def test_aliases_cannot_multiply():
     levels = [f"k{i}: &k{i} [{', '.join([f'*k{i - 1}' if i else '0'] * 10)}]" for i in range(12)]
     with pytest.raises(InputError, match="aliases written out"):

@@ -34,6 +34,15 @@ def test_the_page_opens_with_the_paper_and_keeps_other_work_apart(shrink):
     assert "specification_1.png" in text and "<On" not in page("index.html")
 
 
+def test_the_readings_of_a_variation_are_no_verdict_on_the_paper(shrink):
+    shrink.config(paper={"title": "Doe"}, claims=[LOWER | {"headline": True}])
+    shrink.config("mine", {"extends": "small.yaml", "samples": 50})
+    shrink.config("open", {"extends": "mine.yaml", "sweep": {"seed": [1, 2]}}, sweep_options={"readings": True})
+    shrink("run", "small.yaml", "mine.yaml", "open.yaml", "--jobs", 1, "--no-figures")
+    printed = shrink("index").stdout
+    assert printed.startswith("Doe\n  Its one claim ") and "reading" not in printed.partition("\n\n")[0]
+
+
 def test_a_published_table_is_one_grid(shrink):
     methods = {"lasso": {"type": "lasso", "label": "Lasso"}}
     cell = {"type": "set_equals", "method": "lasso", "printed": True, "headline": True}

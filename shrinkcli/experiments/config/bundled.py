@@ -22,4 +22,5 @@ def find_config(name: str, folder: Path = Path()) -> Path:
         return bundled[name]
     if (folder / name / "config.yaml").is_file():
         raise InputError(f"{name}: a folder; to repeat its run, give {Path(name, 'config.yaml')}")
-    raise InputError(f"{name}: no such config file or bundled experiment; {suggest(Path(name).stem, bundled)}")
+    hint = f"did you mean '{name}.yaml'?" if (folder / f"{name}.yaml").is_file() else suggest(Path(name).stem, bundled)
+    raise InputError(f"{name}: no such config file or bundled experiment; {hint}")

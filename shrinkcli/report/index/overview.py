@@ -55,6 +55,8 @@ def _stands_for_its_paper(entry: Entry) -> bool:
     config = entry.result.config
     if not config["paper"] or any(key.startswith("set ") for key in entry.result.source.parts):
         return False
+    if entry.base and not _stands_for_its_paper(entry.base):
+        return False
     marked = config["paper"].get("figures") or any(claim.get("headline") for claim in config["claims"])
     is_readings = config.get("sweep_options", {}).get("readings")
     return bool(marked and (is_readings if config["sweep"] else not config["based_on"]))

@@ -175,8 +175,10 @@ class Paper:
         how, rest = ("nearly always ", "depend{s} on the reading") if count else ("", "{are} undecided")
         parts = [(holding, how + "hold{s}"), (failing, how + "fail{s}"), (len(rows) - holding - failing, rest)]
         told = [f"{n} {verb.format(s='s' * (n == 1), are='is' if n == 1 else 'are')}" for n, verb in parts if n]
-        if told:
-            under = "" if count else " under our main settings"
+        under = "" if count else " under our main settings"
+        if len(rows) == 1:
+            yield f"Its one claim {told[0].removeprefix('1 ')}{under}."
+        elif rows:
             yield f"Of its {counted(len(rows), 'claim')}, {listed(told)}{under}."
 
     def _deciding_sentence(self) -> Iterator[str]:
@@ -200,7 +202,10 @@ class Paper:
 
 def _matches_text(rows: list[ClaimRow], noun: str) -> str:
     count = sum(bool(row.share) or row.verdict == REPRODUCED for row in rows)
-    text = f"{count or 'none'} of its {counted(len(rows), noun)}"
+    if count == len(rows):
+        text = {1: f"its one {noun}", 2: f"both of its {noun}s"}.get(count, f"all {count} of its {noun}s")
+    else:
+        text = f"{count or 'none'} of its {counted(len(rows), noun)}"
     if not (count and (rates := [row.match["decoy_rate"] or 0 for row in rows if row.match])):
         return text
     rate = sum(rates) / len(rates)
