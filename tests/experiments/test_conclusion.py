@@ -154,6 +154,14 @@ def test_the_error_is_also_given_with_the_outliers_and_many_of_them_are_mentione
     assert "the model describes the others" in words(result)
 
 
+def test_a_high_quantile_is_not_judged_as_a_model_of_the_median():
+    rng = np.random.default_rng(0)
+    frame = normal(rng, 200, 2)
+    frame["y"] = 0.6 * frame["x0"] + rng.standard_normal(200)
+    told = words(select(frame, "quantile", repeats=1, subsamples=0, **{"methods.quantile.quantile": 0.9}))
+    assert "Use the model" in told and "the 0.9 quantile" in told
+
+
 def test_a_computed_target_is_called_so_and_its_rounding_makes_no_outliers():
     frame = (10 * normal(np.random.default_rng(0), 200, 3)).round(2)
     frame["y"] = (frame["x0"] - frame["x1"] + 0.01 * (frame.index % 8 == 0) + 3 * (frame.index == 7)).round(2)

@@ -176,6 +176,8 @@ def _model(result: Result, found: dict[str, Any]) -> str:
     if far:
         with_far = [rough(record["error_on_all_rows"]) for record in (model, baseline)]
         errors += f" On all rows, it is {with_far[0]} against {with_far[1]}."
+    if (quantile := method_settings(result, found["method"]).get("quantile", 0.5)) != 0.5:
+        return f"{advice} {errors} That error suits a model of the median, and this is one of the {quantile} quantile."
     if model["minus_baseline"] >= 0:
         if _is_robust(result, found["method"]) or model["rmse"] >= baseline["rmse"]:
             return f"The model below {refits}, but it predicts no better than a constant. {errors}"
@@ -213,7 +215,11 @@ def _why(result: Result, found: dict[str, Any]) -> str:
     reasons = ["no other built-in method predicts clearly better"] * is_unbeaten
     if _is_robust(result, found["method"]):
         return f"{follows}, because {listed(['it resists outliers in the target', *reasons])}."
-    caution = f" It does not resist the {counted(far, 'far outlier')}; add huber to --methods." if far else ""
+    caution = (
+        f" It does not resist the {counted(far, 'far outlier')}. If they are errors, add huber to --methods."
+        if far
+        else ""
+    )
     return f"{follows}{''.join(f', because {reason}' for reason in reasons)}.{caution}"
 
 
