@@ -37,8 +37,8 @@ def make_splits(cv: Any, X: Floats, y: Floats, groups: Any, used: np.ndarray, se
         return [(np.flatnonzero(fold_of_row != k), np.flatnonzero(fold_of_row == k)) for k in range(min(folds, n))]
 
     rows, position = np.arange(len(y)), np.cumsum(used) - 1
+    given = list(cv.split(X, y, groups)) if hasattr(cv, "get_n_splits") else cv
     try:
-        given = cv.split(X, y, groups) if hasattr(cv, "get_n_splits") else cv
         pairs = [(rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in given]
     except (TypeError, IndexError, ValueError) as error:
         raise ValueError(f"cv must be a number of folds, a splitter or a list of (train, test) rows: {error}") from None
@@ -53,7 +53,7 @@ def by_cross_validation(problem: Problem, scoring: Scoring, splits: list[Split],
     grid = Grid(problem)
     alphas = np.append(grid.first.alpha, grid.alphas(1, grid.length))
     errors, total, sizes = np.zeros(len(alphas)), 0.0, np.zeros(len(alphas))
-    pool: list[tuple[Floats, Floats]] = []
+    pool: list[tuple[Floats, Floats]] = []  # the losses and weights of held-out rows that are not yet in `errors`
 
     def score_pool() -> None:
         nonlocal errors, total

@@ -1,8 +1,10 @@
 """The group lasso (Yuan and Lin, 2006), and its adaptive form (Wang and Leng, 2008)."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from shrinkcli.core.arrays import Floats
 from shrinkcli.core.group_lasso import GroupLassoSolver
@@ -45,6 +47,14 @@ class GroupLasso(ConvexRegressor):
 
     groups: list[int | str] | None = None
     """A label for each column. Columns with the same label form a group. Without it, each column is a group."""
+
+    def _fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None) -> Self:
+        # Labels of columns in that place would be ignored, and the result would be a plain lasso.
+        if groups is not None and np.size(groups) != np.size(y):
+            raise ValueError(
+                "groups in fit labels the rows for a splitter; label the columns with GroupLasso(groups=…)"
+            )
+        return super()._fit(X, y, sample_weight, groups)
 
     def _problem(self, design: Design, start: Solution | None = None) -> Problem:
         return GroupLassoProblem(design)

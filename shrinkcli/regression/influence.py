@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import orth
-from sklearn.utils.validation import check_X_y
 
 from shrinkcli.core.arrays import Floats
 from shrinkcli.regression.design import Design, make_design
+from shrinkcli.regression.inputs import dense_arrays
 from shrinkcli.regression.spreads import MAD_TO_SIGMA
 
 
@@ -16,8 +16,8 @@ def cooks_distance(X: ArrayLike, y: ArrayLike) -> Floats:
     It is r²·h / (k·s²·(1 − h)²), with leverage h, rank k and residual variance s². A row that has a parameter to
     itself (h = 1), such as the only one of a category, moves no other row's fit and gets 0. So does an exact fit.
     """
-    table, target = check_X_y(X, y, dtype=np.float64, y_numeric=True)
-    design = make_design(table, target.astype(np.float64), standardize=True, intercept=True, median_centres=False)
+    table, target = dense_arrays(X, y)
+    design = make_design(table, target, standardize=True, intercept=True, median_centres=False)
     basis = orth(design.columns.T, rcond=1e-10)
     n, rank = basis.shape
     if n <= rank + 1:

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from shrinkcli.checking import check_settings
 from shrinkcli.core.arrays import Floats
+from shrinkcli.regression.inputs import refuse_masked
 from shrinkcli.regression.lad import LADLasso
 
 Loss = Callable[[Floats], float]
@@ -39,6 +40,7 @@ class MTEPackage(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_settings(self)
+        refuse_masked(X=X, y=y)
         table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         coef = _lad(table, target, np.zeros(table.shape[1]))
         kept, self.converged_ = np.arange(len(coef)), False
@@ -60,6 +62,7 @@ class MTEPackage(RegressorMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
+        refuse_masked(X=X)
         return validate_data(self, X, reset=False, dtype=np.float64) @ self.coef_
 
 

@@ -34,7 +34,7 @@ class Penalty:
     @property
     def widest(self) -> int:
         """The most columns in one term."""
-        return int(self._term_norms(np.ones(len(self.factors))).max() ** 2 + 0.5)
+        return 1
 
     def __call__(self, coef: Floats) -> float:
         return weighted_l1(self.weights, coef)
@@ -53,7 +53,7 @@ class Penalty:
         return replace(self, factors=self.factors[kept], units=self.units[kept])
 
     def counted(self) -> Self:
-        """The penalty once it is known which columns take part."""
+        """Count the terms, and each group's columns, once constant columns and copies have been left out."""
         return replace(self, candidates=int(self.selected(self.factors)))
 
     def adapted_to(self, pilot: Floats) -> tuple[Self, Indices]:
@@ -77,11 +77,15 @@ class GroupPenalty(Penalty):
     @classmethod
     def over(cls, labels: ArrayLike, factors: Floats) -> Self:
         """`labels` names each column's group, with numbers or text."""
-        names, p = np.asarray(labels), len(factors) - 1
+        names, p = np.asarray(labels, dtype=object), len(factors) - 1
         if names.shape != (p,):
-            raise ValueError(f"groups must have one label for each of the {p} columns, not {names.size}")
+            raise ValueError(f"groups must be a flat list with one label for each of the {p} columns, as in [0, 0, 1]")
         codes = np.append(0, np.unique(names.astype(str), return_inverse=True)[1])
         return cls(factors, np.ones(p + 1), groups=np.where(factors > 0, codes, p + np.arange(p + 1)))
+
+    @property
+    def widest(self) -> int:
+        return int(np.bincount(self.groups).max())
 
     def __call__(self, coef: Floats) -> float:
         return float(np.sqrt(np.bincount(self.groups, (self.weights * coef) ** 2)).sum())

@@ -61,8 +61,15 @@ def test_labels_may_be_text_in_any_order():
     order = np.random.default_rng(0).permutation(18)
     shuffled = GroupLasso(groups=[f"group {g}" for g in groups[order]]).fit(X[:, order], y)
     assert_allclose(shuffled.coef_, GroupLasso(groups=groups).fit(X, y).coef_[order], rtol=1e-8)
-    with pytest.raises(ValueError, match="one label for each of the 18 columns"):
-        GroupLasso(groups=[0, 0, 1]).fit(X, y)
+
+
+def test_labels_in_the_wrong_form_or_place_are_refused():
+    X, y, groups = table(80, 18, 3)
+    for wrong in [0, 0, 1], [[0], list(range(1, 18))]:
+        with pytest.raises(ValueError, match="one label for each of the 18 columns"):
+            GroupLasso(groups=wrong).fit(X, y)
+    with pytest.raises(ValueError, match=r"label the columns with GroupLasso\(groups="):
+        GroupLasso().fit(X, y, groups=groups)
 
 
 @pytest.mark.parametrize("adaptive", [False, True])

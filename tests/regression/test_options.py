@@ -11,7 +11,16 @@ from sklearn.feature_selection import SelectFromModel
 from sklearn.linear_model import LassoCV
 from sklearn.model_selection import GroupKFold, TimeSeriesSplit
 
-from shrinkcli.regression import ESTIMATORS, HuberLasso, LADLasso, Lasso, MTELasso, SparseLTS
+from shrinkcli.regression import (
+    ESTIMATORS,
+    HuberLasso,
+    LADLasso,
+    Lasso,
+    MTELasso,
+    MTEPackage,
+    SparseLTS,
+    cooks_distance,
+)
 from shrinkcli.regression.base import ConvexRegressor, ShrinkageRegressor
 from tests.regression.tables import awkward, seeded, selected, simulated
 
@@ -135,6 +144,9 @@ def test_a_fixed_scale_reaches_mte():
         (lambda: Lasso().fit(X, np.ma.masked_greater(y, 2)), "y has masked values"),
         (lambda: Lasso().fit(X, y).predict(np.ma.masked_greater(X, 2)), "X has masked values"),
         (lambda: Lasso().fit(X, y, np.ma.masked_greater(WEIGHTS, 2)), "sample_weight has masked values"),
+        (lambda: cooks_distance(np.ma.masked_greater(X, 2), y), "X has masked values"),
+        (lambda: MTEPackage().fit(X, np.ma.masked_greater(y, 2)), "y has masked values"),
+        (lambda: Lasso("cv", cv=GroupKFold()).fit(X, y), "^The 'groups' parameter should not be None"),
         (lambda: Lasso().fit(X, y, -WEIGHTS), "sample_weight must be at least 0"),
         (lambda: Lasso().fit(X, y, WEIGHTS * np.nan), "sample_weight contains NaN"),
         (lambda: Lasso().fit(sparse.eye_array(40_000), np.zeros(40_000)), "made dense"),
