@@ -18,6 +18,7 @@ from shrinkcli.regression.problem import Problem, Solution
 from shrinkcli.regression.scoring import Refit, Scoring, f_test, supports_of
 
 _MOST_DECADES = 40
+_NO_PENALTY = 1e-6  # of the penalty at which the first variable enters
 _NARROW = 1.1  # the ratio of alphas to which a support's lower end is found
 _NARROWEST = 1.02  # and its upper end, if several variables entered there at once
 _MOST_BISECTIONS = 5
@@ -84,6 +85,7 @@ class _Walk:
         self._full_started_from = -1
 
     def descend(self, is_far_enough: Callable[[], bool]) -> None:
+        """Go on down the grid, until it is far enough or the supports are too large to compete."""
         problem, grid = self._problem, self._grid
         while self._step < grid.length * _MOST_DECADES // grid.decades:
             if self._visits and problem.may_stop_at(self._visits[-1][0].alpha) and is_far_enough():
@@ -111,7 +113,10 @@ class _Walk:
         return holds
 
     def has_best_support(self) -> bool:
+        """Whether no smaller alpha can give a better support, or a less shrunken fit with the best one."""
         design, last = self._design, self._visits[-1][1]
+        if self._is_unpenalised():
+            return True
         if self._best == last and not self.has_settled():
             return False
         size, terms = self._supports[last][:2]
@@ -127,13 +132,23 @@ class _Walk:
 
     def has_settled(self) -> bool:
         """Whether the fit lies within a small part of a standard error of where it was at twice the alpha."""
-        design, last = self._design, self._visits[-1][0]
-        earlier = next((solution for solution, _ in reversed(self._visits) if solution.alpha >= 2 * last.alpha), None)
-        if earlier is None:
-            return False
-        residuals = np.abs(design.residuals(last.coef))
+        design = self._design
+        residuals = np.abs(design.residuals(self._visits[-1][0].coef))
         noise = float(np.partition(residuals, 3 * design.n // 4)[3 * design.n // 4]) / math.sqrt(design.n)
-        return bool(np.abs(last.coef - earlier.coef).max() <= 0.2 * noise + design.resolution)
+        return self._last_move() <= 0.2 * noise + design.resolution
+
+    def _is_unpenalised(self) -> bool:
+        """Whether the penalty has ceased to matter. With ties in y, LAD can leave columns at zero even then."""
+        weights, alpha = self._design.weights, self._visits[-1][0].alpha
+        lightest = weights.min(initial=np.inf, where=weights > 0)
+        is_tiny = alpha * weights.max() < _NO_PENALTY * self._grid.top * lightest
+        return bool(is_tiny) and self._last_move() <= self._design.resolution
+
+    def _last_move(self) -> float:
+        """The largest change in a coefficient since alpha was twice as large."""
+        last = self._visits[-1][0]
+        earlier = next((solution for solution, _ in reversed(self._visits) if solution.alpha >= 2 * last.alpha), None)
+        return math.inf if earlier is None else float(np.abs(last.coef - earlier.coef).max())
 
     def narrow(self) -> None:
         """Bisect the grid's gaps on both sides of the best support, which can hide a better or less shrunken fit."""
@@ -142,7 +157,9 @@ class _Walk:
             for upper in (run[-1], run[0] - 1):
                 if run[0] and upper < len(self._visits) - 1:
                     (above, _), (below, _) = self._visits[upper : upper + 2]
-                    width = _NARROW if upper == run[-1] else _NARROWEST if below.size > above.size + 1 else math.inf
+                    if upper != run[-1] and below.size <= above.size + 1:
+                        continue  # one variable entered here, so the gap hides no support
+                    width = _NARROW if upper == run[-1] else _NARROWEST
                     if width < above.alpha / below.alpha < 2:
                         self._add([self._problem.solve(math.sqrt(above.alpha * below.alpha))])
                         self._visits.sort(key=lambda visit: -visit[0].alpha)
@@ -163,9 +180,8 @@ class _Walk:
         level = 1e-2 if best.terms >= _SEVERAL else 1e-4
         if f_test(design, best.refit, self._full_refit()) >= level:
             return False
-        return (
-            self._scoring.lack_of_fit(self._problem, best.refit) < level
-        )  # on equal rows, unlike the quick test above
+        # That test was quick, but its two refits set aside different rows. This one gives both the same rows.
+        return self._scoring.lack_of_fit(self._problem, best.refit) < level
 
     def best_refitted(self) -> Tuned:
         best = self._supports[self._best]
@@ -195,7 +211,7 @@ class _Walk:
         for k in np.flatnonzero(competes).tolist():
             index = self._index_of.setdefault(masks[k].tobytes(), len(self._index_of))
             self._visits.append((solutions[k], index))
-            if index >= len(self._supports) or self._problem.is_random:  # whose next solution may be a better start
+            if index >= len(self._supports) or self._problem.is_random:  # where a repeated support is a new start
                 starts[index] = k
         if starts:
             chosen = list(starts.values())

@@ -17,12 +17,12 @@ class Grid:
 
     def __init__(self, problem: Problem) -> None:
         self.first, self.length = _first_empty(problem), problem.path_length
-        self._top = problem.path_top(self.first.alpha)
+        self.top = problem.path_top(self.first.alpha)
         self.decades = 2 if problem.design.can_interpolate else 4
 
     def alphas(self, start: int, stop: int) -> Floats:
         """The alphas of these steps, which may lie beyond the grid's length."""
-        return self._top * 10.0 ** (-self.decades * (np.arange(start, stop) / (self.length - 1)))
+        return self.top * 10.0 ** (-self.decades * (np.arange(start, stop) / (self.length - 1)))
 
 
 def fit_path(problem: Problem, most: int) -> list[Solution]:
@@ -61,17 +61,17 @@ def _first_empty(problem: Problem) -> Solution:
             break
     else:
         raise ConvergenceError("found no alpha that selects nothing")
-    if doublings:
+    if doublings:  # the guess was too small
         return _bisect(problem, empty, empty.alpha / 2, is_empty, 0.1)
     if problem.entry_is_exact or problem.design.p == problem.design.penalty.forced:
         return empty
-    first = empty
+    first = empty  # the guess may be too large, so try just below it and then halve
     for alpha in (guess * 0.92 / 2.0**halvings for halvings in range(14)):
         solution = problem.solve(alpha)
         if not is_empty(solution):
             return _bisect(problem, empty, alpha, is_empty, 0.1)
         empty = solution
-    return first
+    return first  # nothing enters at any alpha
 
 
 def _bisect(

@@ -119,6 +119,15 @@ def test_a_response_that_is_mostly_one_rating_is_no_exact_fit():
         assert selected(model.fit(X, ratings)) == {0}
 
 
+def test_the_path_ends_where_ties_keep_columns_out_of_the_unpenalised_fit():
+    random = np.random.default_rng(0)
+    X = np.column_stack([random.random(400) < 0.4, random.normal(size=(400, 2))])
+    y = X[:, 0] * (5 + X[:, 1] + X[:, 2] + 0.3 * random.normal(size=400))  # like rain, which is 0 on most days
+    model = LADLasso().fit(X, y)
+    assert_allclose(model.coef_, LADLasso(0).fit(X, y).coef_, atol=1e-9)
+    assert model.criterion_.alphas.min() > 1e-7
+
+
 def test_sparse_lts_finds_the_known_outliers_of_stack_loss():
     outliers = SparseLTS().fit(STACK_LOSS[:, :3], STACK_LOSS[:, 3]).outliers_
     assert list(np.flatnonzero(outliers) + 1) == [1, 3, 4, 21]
