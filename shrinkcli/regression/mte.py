@@ -26,8 +26,9 @@ PEAK_DENSITY = 1 / math.sqrt(2 * math.pi)
 class MTEProblem(Problem):
     """Descends from `start` at every alpha, by reweighted least squares.
 
-    New weights cost a new Gram matrix, so old ones serve while they are close. One factor on all of them, the
-    curvature measured along the last step, makes up for weights that overstate it.
+    A step with the current weights never raises the objective. But new weights cost a new Gram matrix, so old ones
+    serve until they have drifted or a step fails. The weights also overstate the loss's curvature, which makes the
+    steps too short, so they are multiplied by the relative curvature that was measured along the last step.
     """
 
     def __init__(self, design: Design, start: Floats, scale: float, tangent: float, order: int, width: float) -> None:
@@ -47,24 +48,24 @@ class MTEProblem(Problem):
     def _descend(self, penalty: float) -> Point:
         start = self._start
         point = start._replace(objective=start.objective + penalty * self.design.penalty(start.coef))
-        weights, stiffness, stalls = point.weights, 1.0, 0
+        weights, curvature, stalls = point.weights, 1.0, 0
         for _ in range(100_000):  # a few dozen, except at an alpha where a local minimum is about to vanish
-            majorises = weights is point.weights and stiffness == 1
-            coef = self._model.minimise(point, weights, penalty, stiffness)
+            majorises = weights is point.weights and curvature == 1
+            coef = self._model.minimise(point, weights, penalty, curvature)
             new = None if coef is None else self._point(coef, penalty)
             if new is None and majorises:
                 break
             if new is None or not (majorises or no_worse(new, point)):
-                weights, stiffness = point.weights, 1.0
+                weights, curvature = point.weights, 1.0
                 continue
             # The objective runs out of digits before the coefficients do, so a few stalls prove nothing.
             stalls += new.objective >= point.objective
-            if self._model.is_exact(point, new, weights, self._bandwidth, stiffness, may_stall=stalls > 50):
+            if self._model.is_exact(point, new, weights, self._bandwidth, curvature, may_stall=stalls > 50):
                 return new
-            stiffness, drift = _review_step(point.residual, point.score, new.residual, new.score, weights, new.weights)
+            curvature, drift = _review_step(point.residual, point.score, new.residual, new.score, weights, new.weights)
             point = new
             if drift > 0.1:
-                weights, stiffness = point.weights, 1.0
+                weights, curvature = point.weights, 1.0
         raise ConvergenceError("the MTE solver did not reach a stationary point")
 
     def _point(self, coef: Floats, penalty: float) -> Point:
@@ -149,7 +150,7 @@ class MTELasso(ShrinkageRegressor):
     def _weighted_problem(self, design: Design) -> Problem:
         if self.adaptive and not design.is_wide:
             design = independent(design)
-        # A plain fit is shrunken, so on wide data its σ comes from a shrunken pilot, whose residuals hold such a bias.
+        # On wide data the pilot is relaxed only for an adaptive fit: σ must allow for a plain fit's own shrinkage.
         lad = LADLasso(adaptive=self.adaptive)._pilot(design)
         start = lad._replace(scale=float(self.scale or _pilot_scale(design, lad)))
         if self.adaptive:

@@ -30,19 +30,19 @@ class QuadraticModel:
         self._work = new_working_set(design.columns, design.weights, design.p < min(16, design.n))
         self._penalty, *self._unused_sums = np.empty((3, 1))
 
-    def minimise(self, point: Point, weights: Floats, penalty: float, stiffness: float = 1.0) -> Floats | None:
-        """Minimise the model with the point's gradient and the curvature stiffness·weights; None on failure."""
+    def minimise(self, point: Point, weights: Floats, penalty: float, curvature: float = 1.0) -> Floats | None:
+        """Minimise the model with the point's gradient and the weights times `curvature`; None on failure."""
         design, coefs = self._design, np.empty((1, len(point.coef)))
-        targets = _targets(design.y, point.residual, point.score, weights, stiffness)
-        self._penalty[0] = penalty / stiffness
+        targets = _targets(design.y, point.residual, point.score, weights, curvature)
+        self._penalty[0] = penalty / curvature
         solved = solve_path(self._work, weights, targets, self._penalty, len(point.coef), coefs, *self._unused_sums)
         return coefs[0] if solved > 0 else None
 
     def is_exact(
-        self, old: Point, new: Point, weights: Floats, scale: float, stiffness: float = 1.0, may_stall: bool = True
+        self, old: Point, new: Point, weights: Floats, scale: float, curvature: float = 1.0, may_stall: bool = True
     ) -> bool:
         """Whether the model predicted the new score, which makes its minimiser optimal for the loss itself."""
-        error, size = _mismatch(self._design.y, old.residual, old.score, new.residual, new.score, weights, stiffness)
+        error, size = _mismatch(self._design.y, old.residual, old.score, new.residual, new.score, weights, curvature)
         # Nearly dependent columns limit the Gram solver's digits; then the objective stops falling earlier.
         stalled = may_stall and new.objective >= old.objective and error <= _STALLED * scale
         return stalled or error <= _STATIONARY * scale + _ROUNDING * size
@@ -53,10 +53,11 @@ def no_worse(new: Point, old: Point) -> bool:
 
 
 @kernel
-def _targets(y: Floats, residual: Floats, score: Floats, weights: Floats, stiffness: float) -> Floats:
-    targets, softness = np.empty(len(y)), 1 / stiffness
+def _targets(y: Floats, residual: Floats, score: Floats, weights: Floats, curvature: float) -> Floats:
+    """The weights times the working response of reweighted least squares."""
+    targets, step = np.empty(len(y)), 1 / curvature
     for i in range(len(y)):
-        targets[i] = softness * score[i] + weights[i] * (y[i] - residual[i])
+        targets[i] = step * score[i] + weights[i] * (y[i] - residual[i])
     return targets
 
 
@@ -68,11 +69,11 @@ def _mismatch(
     new_residual: Floats,
     new_score: Floats,
     weights: Floats,
-    stiffness: float,
+    curvature: float,
 ) -> tuple[float, float]:
     """The root mean squares of the error in the predicted score, and of the weighted y."""
     error = size = 0.0
     for i in range(len(y)):
-        error += (new_score[i] - score[i] - stiffness * weights[i] * (new_residual[i] - residual[i])) ** 2
+        error += (new_score[i] - score[i] - curvature * weights[i] * (new_residual[i] - residual[i])) ** 2
         size += (weights[i] * y[i]) ** 2
     return np.sqrt(error / len(y)), np.sqrt(size / len(y))

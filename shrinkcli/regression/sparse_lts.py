@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import NormalDist
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -17,15 +18,15 @@ from shrinkcli.regression.lasso import LassoProblem
 from shrinkcli.regression.lts_search import Search, eligible_rows, kept_count
 from shrinkcli.regression.penalties import Penalty
 from shrinkcli.regression.problem import Problem, Solution
-from shrinkcli.regression.scales import consistent_scale, truncated_scale
 from shrinkcli.regression.scoring import OUTLIER_PRICE, Scoring, TrimmedScoring
 
 CUTOFF = 2.24  # in scales; 2.5 % of normal errors lie beyond it
 _SAMPLE_ROWS = 1500
+_NORMAL = NormalDist()
 
 
 class LTSProblem(Problem):
-    """Remembers its best fits, to start from at the next alpha. On tall data a scout tries the starts on a sample."""
+    """Remembers its best fits, to start from at the next alpha. On tall data the starts run on a sample of the rows."""
 
     path_length = 30
     batch = 2
@@ -34,27 +35,27 @@ class LTSProblem(Problem):
     def __init__(self, design: Design, settings: "SparseLTS", start: Floats | None) -> None:
         super().__init__(design)
         self._settings, self._random = settings, np.random.default_rng(settings.random_state)
-        self._search = self._scout = Search(design, settings.keep, settings.screen)
+        self._search = self._sample_search = Search(design, settings.keep, settings.screen)
         self._starts = settings.starts if start is None else 0
         self._finalists = 10
         sample = max(_SAMPLE_ROWS, 10 * design.p)
         if self._starts and design.n > 2 * sample:
             rows = np.sort(self._random.choice(design.n, sample, replace=False))
-            self._scout = Search(design.on_rows(rows), settings.keep, settings.screen)
-        self._pool = self._scouted = np.zeros((1, design.p + 1)) if start is None else start[None]
+            self._sample_search = Search(design.on_rows(rows), settings.keep, settings.screen)
+        self._pool = self._sample_pool = np.zeros((1, design.p + 1)) if start is None else start[None]
         self._lasso = LassoProblem(design, sparse=start is not None)
 
     def solve(self, alpha: float) -> Solution:
-        seeds = self._scout.draw_seeds(self._random, self._starts)
+        seeds = self._sample_search.draw_seeds(self._random, self._starts)
         finalists = self._finalists
-        if self._scout is not self._search:
-            self._scouted = self._scout.run(alpha, self._scouted[:finalists], seeds, finalists)[0]
-            self._pool, seeds = np.vstack([self._pool[:1], self._scouted[: finalists // 3]]), seeds[:0]
+        if self._sample_search is not self._search:
+            self._sample_pool = self._sample_search.run(alpha, self._sample_pool[:finalists], seeds, finalists)[0]
+            self._pool, seeds = np.vstack([self._pool[:1], self._sample_pool[: finalists // 3]]), seeds[:0]
         self._pool, objectives = self._search.run(alpha, self._pool[:finalists], seeds, finalists)
         raw, kept = self._pool[0], self._search.kept
 
         distance = np.abs(self.design.residuals(raw))
-        coef, scale = raw, consistent_scale(np.partition(distance, kept - 1)[:kept], self.design)
+        coef, scale = raw, _consistent_scale(np.partition(distance, kept - 1)[:kept], self.design)
         if self._settings.reweight:
             inliers = ~_beyond_cutoff(distance, scale, self.design)
             self._lasso.row_weights = 1.0 * inliers
@@ -78,6 +79,7 @@ class LTSProblem(Problem):
         return min(empty_alpha, 20 * self._ordinary_entry_alpha or math.inf)
 
     def may_stop_at(self, alpha: float) -> bool:
+        # At a larger alpha the fit is so shrunken that it trims good rows, and may keep the outliers.
         return alpha < self._ordinary_entry_alpha / 3
 
     @cached_property
@@ -87,7 +89,7 @@ class LTSProblem(Problem):
         central = np.abs(design.y) <= np.sort(np.abs(design.y))[kept - 1] + design.resolution
         entry = replace(design, columns=design.columns.clip(-20, 20)).entry_alpha(central * design.y / kept)
         lightest = design.weights.min(initial=np.inf, where=design.weights > 0)
-        return max(entry, design.y_scale / 4 / lightest)  # other rows may pull harder
+        return max(entry, design.y_scale / 4 / lightest)  # a floor, as the search may settle on other rows
 
 
 class _LTSScoring(TrimmedScoring):
@@ -96,6 +98,20 @@ class _LTSScoring(TrimmedScoring):
         price = min(OUTLIER_PRICE, 2.3 * math.log(design.n + 1))  # fewer than 50 rows offer fewer chances to fit noise
         is_leverage = leverage_rows(design, design.n - kept_count(design.n, self.keep))
         return np.where(is_leverage, min(CUTOFF**2, price), price)
+
+
+def _consistent_scale(central: Floats, design: Design) -> float:
+    """The standard deviation of normal errors, from those of the design's residuals that are nearest zero."""
+    share = len(central) / design.n
+    edge = _NORMAL.inv_cdf((1 + share) / 2) if share < 1 else math.inf
+    return _truncated_scale(float(central @ central) / len(central), edge, design)
+
+
+def _truncated_scale(variance: float, edge: float, design: Design) -> float:
+    """The standard deviation of normal errors, from the variance of those within `edge` standard deviations."""
+    if edge < math.inf:
+        variance /= 1 - 2 * edge * _NORMAL.pdf(edge) / (2 * _NORMAL.cdf(edge) - 1)
+    return math.sqrt(variance) if variance > design.resolution**2 else 0.0
 
 
 def _beyond_cutoff(residual: Floats, scale: float, design: Design) -> np.ndarray:
@@ -148,5 +164,5 @@ class SparseLTS(ShrinkageRegressor):
         if tuned.refit and self._needs_refit():
             coef = tuned.refit.coef
             freedom = max(tuned.refit.inliers - np.count_nonzero(coef[1:]) - design.scaling.intercept, 1)
-            self.scale_ = truncated_scale(tuned.refit.inlier_squares / freedom, math.sqrt(OUTLIER_PRICE), design)
+            self.scale_ = _truncated_scale(tuned.refit.inlier_squares / freedom, math.sqrt(OUTLIER_PRICE), design)
         self.outliers_ = _beyond_cutoff(design.residuals(coef), self.scale_, design)
