@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from shrinkcli.report.style import COLOURS, legend, look, panels, stems, title
-from shrinkcli.response.bands import runs_of
 
 MOST_STEMS, _MOST_POINTS = 160, 1200
 _RANGE_DB = 90
@@ -78,11 +77,11 @@ def frequency_figure(table: pd.DataFrame, rate: float | None) -> Figure:
     phases.plot(frequency[::span], np.where(determined, phase, np.nan)[::span], ".", color=_BLUE, markersize=1.5)
     phases.set(ylabel="Phase (degrees)", ylim=(-190, 190), yticks=range(-180, 181, 90), xlim=(0, frequency[-1]))
     phases.set_xlabel("Frequency (Hz)" if rate else "Frequency (cycles per sample)")
-    edges = runs_of(~determined)
-    for axes in gains, phases:
-        bands = [(frequency[low], frequency[min(high, len(frequency) - 1)] - frequency[low]) for low, high in edges]
-        axes.broken_barh(bands, (0, 1), transform=axes.get_xaxis_transform(), color="#000000", alpha=0.1, linewidth=0)
-    if edges:
+    if not determined.all():
+        edges = np.flatnonzero(np.diff(np.r_[False, ~determined, False])).reshape(-1, 2)
+        bands = [(low, high - low) for low, high in frequency[np.minimum(edges, len(frequency) - 1)]]
+        for axes in gains, phases:
+            axes.broken_barh(bands, (0, 1), transform=axes.get_xaxis_transform(), color="black", alpha=0.1, linewidth=0)
         gains.plot([], [], color="#e0e0e0", linewidth=7, gid="Not determined")
     legend(figure, gains)
     return figure

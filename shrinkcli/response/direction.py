@@ -7,34 +7,27 @@ simulation. A path that only delays the input shows none of them.
 
 import numpy as np
 
-from shrinkcli.response.fit import Fit, fit_lags
-from shrinkcli.response.length import find_extent
+from shrinkcli.response.fit import Fit, fit_excerpt
 from shrinkcli.response.model import Model
-from shrinkcli.response.pair import Pair
-from shrinkcli.response.signals import Signal
 
-_ROWS = 2**17
 _PER_DECIBEL, _PER_HALVING, _PER_SKEW, _MOST_HALVINGS = 0.3, 0.7, 4.0, 5
 _CLEAR = 0.5
 _RELATED = 1.2  # the least ERLE, as a ratio, of signals that have a direction at all
 
 
-def is_swapped(pair: Pair, forward: Fit) -> bool:
+def is_swapped(forward: Fit) -> bool:
+    pair = forward.weighting.pair
     early, middle = _lags_at(forward.model, [0.3, 0.5])
     if min(early + 1, middle) >= 0 or not (pair.is_correlated or forward.held_out_erle > _RELATED):
         return False
-    first, last = pair.overlap
-    start = int(np.clip(pair.matched_row - _ROWS // 2, first, max(last - _ROWS, first)))
-    stop = min(start + _ROWS, last)
-    extent = find_extent(Pair(Signal(pair.d.read(start, stop)), Signal(pair.aligned_input(start, stop))))
-    backward = fit_lags(extent, extent.lags, try_lasso=False)
-    halvings = np.log2((forward.model.lags.taps + 4) / (extent.lags.taps + 4))
+    backward = fit_excerpt(pair.d.read(*pair.excerpt()), pair.aligned_input(*pair.excerpt()))
+    halvings = np.log2((forward.model.lags.taps + 4) / (backward.model.lags.taps + 4))
     score = (
         _PER_DECIBEL * 10 * np.log10(backward.held_out_erle / forward.held_out_erle)
         + _PER_HALVING * np.clip(halvings, -_MOST_HALVINGS, _MOST_HALVINGS)
         + _PER_SKEW * (_skew(backward.model) - _skew(forward.model))
     )
-    return bool(backward.held_out_erle > _RELATED and score > _CLEAR)
+    return bool(min(backward.held_out_erle, backward.whitened_erle) > _RELATED and score > _CLEAR)
 
 
 def _lags_at(model: Model, shares: list[float]) -> list[int]:

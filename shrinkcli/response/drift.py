@@ -29,10 +29,7 @@ def find_drift(pair: Pair) -> Drift | None:
     lengths = [pair.rows]
     while lengths[-1] > 2 * _FIRST_ROWS:
         lengths.append(max(lengths[-1] // _WIDENING, _FIRST_ROWS))
-    found = []
-    for rows in lengths:
-        start = int(np.clip(pair.matched_row - rows // 2, pair.overlap[0], pair.overlap[1] - rows))
-        found.append(_drift_over(pair, start, rows))
+    found = (_drift_over(pair, pair.excerpt(rows)[0], rows) for rows in lengths)
     return max(filter(None, found), key=lambda drift: drift.significance, default=None)
 
 

@@ -10,6 +10,7 @@ from shrinkcli.response.convolution import Lags
 from shrinkcli.response.direction import is_swapped
 from shrinkcli.response.drift import Drift, find_drift
 from shrinkcli.response.fit import Fit, fit_lags
+from shrinkcli.response.integrator import is_integrator
 from shrinkcli.response.length import Extent, echo_energy, find_extent, placed, share_outside
 from shrinkcli.response.pair import MAX_TAPS, Pair
 from shrinkcli.response.path_change import LEAST_CHANGE, PathChange, find_path_change
@@ -17,6 +18,8 @@ from shrinkcli.response.signals import Signal
 from shrinkcli.response.spikes import without_spikes
 
 STEPS = 5
+_NOTABLE = 0.3  # of the noise's RMS
+_SOME_WANDER = 0.05  # of the residual's power
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Estimate:
     """Of the echo's energy, by a length that was given or by the limit."""
     path_change: PathChange | None
     drift: Drift | None
+    integrator: bool
     swapped: bool
     spikes: int
 
@@ -45,9 +49,34 @@ class Estimate:
         return self.fit.model.first + int(np.abs(self.fit.model.weights).argmax())
 
     @property
+    def gain_error(self) -> float:
+        """The standard error of the taps' sum.
+
+        Trimming and the lasso both bias that sum. So the error is that of the untrimmed trial, with the distance to it.
+        """
+        trial, model = self.extent.trial, self.fit.model
+        noise = self.bands.standard_errors[0] * np.sqrt(max(trial.lags.taps / model.lags.taps, 1))
+        return float(np.hypot(noise, trial.weights.sum() - model.weights.sum()) * self.pair.d.level / self.pair.x.level)
+
+    @property
+    def hum(self) -> list[float]:
+        """The tones that were removed from the output, in cycles per sample, from the strongest."""
+        levels = self._notable_interference()
+        return sorted(levels.keys() - {0.0}, key=lambda frequency: -levels[frequency])
+
+    @property
+    def trend(self) -> float:
+        """The RMS of the trend that was removed from the output."""
+        return self._notable_interference().get(0.0, 0.0)
+
+    @property
     def output_offset(self) -> float:
         """The output when the input stays at its mean."""
         return self.pair.d.mean + self.fit.model.intercept * self.pair.d.level
+
+    def _notable_interference(self) -> dict[float, float]:
+        least = _NOTABLE * np.sqrt(self.fit.weighting.noise_power) * self.pair.d.level
+        return {frequency: level for frequency, level in self.pair.interference.items() if level > least}
 
 
 def estimate_response(
@@ -58,6 +87,7 @@ def estimate_response(
     pair = Pair(x, d)
     progress(1)
     extent = find_extent(pair)
+    pair = extent.weighting.pair
     progress(2)
     # The path is tested with all the taps that it needs, so that a short response is not mistaken for a moving one.
     whole = fit_lags(extent, extent.lags, try_lasso=taps is None)
@@ -71,10 +101,11 @@ def estimate_response(
         change = None
     if change and not drift and taps is None and extent.lags != extent.searched and extent.searched.taps <= MAX_TAPS:
         fit = fit_lags(extent, extent.searched, try_lasso=False)  # so that adaptive filters can reach both paths
-    swapped = not drift and is_swapped(pair, whole)
+    integrator = not drift and whole.weighting.wander > _SOME_WANDER and is_integrator(whole)
+    swapped = not (drift or integrator) and is_swapped(whole)
     bands = survey_bands(fit.weighting, fit.model)
     cut_off = _share_cut_off(extent, whole, fit)
-    return Estimate(pair, fit, extent, bands, whole.held_out_erle, cut_off, change, drift, swapped, spikes)
+    return Estimate(pair, fit, extent, bands, whole.held_out_erle, cut_off, change, drift, integrator, swapped, spikes)
 
 
 def _share_cut_off(extent: Extent, whole: Fit, fit: Fit) -> float:

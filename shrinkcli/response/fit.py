@@ -7,9 +7,10 @@ import numpy as np
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.response.convolution import Lags
 from shrinkcli.response.least_squares import robust_fit, solved
-from shrinkcli.response.length import Extent
+from shrinkcli.response.length import Extent, find_extent
 from shrinkcli.response.model import Model
-from shrinkcli.response.signals import block_means
+from shrinkcli.response.pair import Pair
+from shrinkcli.response.signals import Floats, Signal, block_means
 from shrinkcli.response.sparse import better_lasso, can_try_lasso
 from shrinkcli.response.weighting import Weighting, reweighted
 
@@ -30,7 +31,7 @@ class Fit(NamedTuple):
 def fit_lags(extent: Extent, lags: Lags, try_lasso: bool) -> Fit:
     pair, model, weighting = extent.weighting.pair, extent.trial, extent.weighting
     if not lags.holds(extent.lags):
-        model, weighting = robust_fit(pair, lags, model, weighting)
+        model, weighting = robust_fit(weighting, lags, model)
     model = least_squares = solved(weighting, lags, model)[1]
     training, held_out = weighting.split(lags.taps)
     # From zero, or what only the held-out rows determine would stay in the weights.
@@ -44,6 +45,12 @@ def fit_lags(extent: Extent, lags: Lags, try_lasso: bool) -> Fit:
             lasso = "chosen" if choice else "not chosen"
         on_training, model = choice or (on_training, model)
     return Fit(model, least_squares, reweighted(pair, least_squares), *_erles(held_out, on_training), lasso)
+
+
+def fit_excerpt(x: Floats, d: Floats) -> Fit:
+    """Least squares with a length of its own, to try another reading of a recording."""
+    extent = find_extent(Pair(Signal(x), Signal(d)))
+    return fit_lags(extent, extent.lags, try_lasso=False)
 
 
 def _erles(weighting: Weighting, model: Model) -> tuple[float, float]:

@@ -16,7 +16,6 @@ from scipy.fft import irfft, rfft
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.response.convolution import Convolution, Lags
 from shrinkcli.response.model import Model
-from shrinkcli.response.pair import Pair
 from shrinkcli.response.signals import Floats, Signal
 from shrinkcli.response.toeplitz import ToeplitzInverse, toeplitz_times
 from shrinkcli.response.weighting import Weighting, reweighted
@@ -108,11 +107,11 @@ def solved(weighting: Weighting, lags: Lags, guess: Model, from_zero: bool = Fal
     return problem, problem.solve(_FOR_PREDICTION if from_zero else _FINE, from_zero, _MOST_ITERATIONS)
 
 
-def robust_fit(pair: Pair, lags: Lags, model: Model, weighting: Weighting) -> tuple[Model, Weighting]:
+def robust_fit(weighting: Weighting, lags: Lags, model: Model) -> tuple[Model, Weighting]:
     """Fit and reweight in turn, until the noise stops falling. The result is rough."""
     for _ in range(_MOST_ROUNDS):
         model = Problem(weighting, lags, model).solve(_ROUGH, iterations=_ROUGH_ITERATIONS)
-        last, weighting = weighting, reweighted(pair, model)
+        last, weighting = weighting, reweighted(weighting.pair, model)
         settled = weighting.noise_power > 0.8 * last.noise_power and last.residual is not None
         if settled or weighting.noise_power < _ROUND_OFF:
             break

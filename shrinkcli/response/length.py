@@ -7,16 +7,17 @@ from scipy.fft import irfft, next_fast_len, rfft
 
 from shrinkcli.response.bands import is_a_few_tones
 from shrinkcli.response.convolution import Lags, Reader, cross_correlation
+from shrinkcli.response.interference import without_interference
 from shrinkcli.response.least_squares import Problem, robust_fit, solved
 from shrinkcli.response.model import Model
 from shrinkcli.response.pair import MAX_TAPS, Pair
 from shrinkcli.response.signals import Floats, block_means
 from shrinkcli.response.spectra import on_grid, whitening_gain
 from shrinkcli.response.toeplitz import explained_by_order, toeplitz_times
-from shrinkcli.response.weighting import Weighting
+from shrinkcli.response.weighting import Weighting, reweighted
 
 _FIRST_TAPS, _TAPS_FOR_TONES = 512, 128
-_MOST_WIDENINGS = 10
+_MOST_WIDENINGS, _MOST_CLEANINGS = 10, 12
 _PROMISING = 0.2  # of the output's power; a trial that explains less needs a clear correlation peak to be widened
 # A tap must explain this many times the noise's power. Akaike's criterion has 2; chance lengthens it less at 2.5.
 _TAP_COST = 2.5
@@ -45,7 +46,8 @@ def find_extent(pair: Pair) -> Extent:
     lags = Lags(pair.delay - taps // 4, pair.delay - taps // 4 + taps)
     model, weighting = Model(lags.first, np.zeros(taps)), Weighting(pair)
     for _ in range(_MOST_WIDENINGS):
-        model, weighting = robust_fit(pair, lags, model, weighting)
+        model, weighting = _cleaned_fit(weighting, lags, model)
+        pair = weighting.pair
         problem, model = solved(weighting, lags, model)
         needed = trimmed(problem, model)
         searched = needed.joined(_lags_in_residual(weighting))
@@ -60,6 +62,16 @@ def find_extent(pair: Pair) -> Extent:
     if needed.taps > MAX_TAPS:
         needed = strongest_lags(model, MAX_TAPS)
     return Extent(model, weighting, needed, _within(searched, needed, pair), too_long)
+
+
+def _cleaned_fit(weighting: Weighting, lags: Lags, guess: Model) -> tuple[Model, Weighting]:
+    model, weighting = robust_fit(weighting, lags, guess)
+    for _ in range(_MOST_CLEANINGS):
+        if not (cleaner := without_interference(weighting, model)):
+            break
+        pair, model = cleaner
+        model, weighting = robust_fit(reweighted(pair, model), lags, model)
+    return model, weighting
 
 
 def trimmed(problem: Problem, model: Model) -> Lags:

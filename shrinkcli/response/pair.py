@@ -1,12 +1,13 @@
 """An input and an output, aligned by their bulk delay."""
 
+import copy
 from functools import cached_property
 
 import numpy as np
 
 from shrinkcli.response.convolution import Lags, cross_correlation
 from shrinkcli.response.delay import CONVINCING, bulk_delay, period_of
-from shrinkcli.response.signals import Floats, Signal, stretches
+from shrinkcli.response.signals import CHUNK, Floats, Signal, stretches
 from shrinkcli.response.spectra import Whitened, power_spectrum
 
 MAX_TAPS = 65_536
@@ -20,9 +21,11 @@ class Pair:
     """A row is a sample of the output, and all times are the output's."""
 
     def __init__(self, x: Signal, d: Signal) -> None:
-        self.x, self.d = x, d
+        self.x, self.d, self.recorded = x, d, d
+        self.interference: dict[float, float] = {}
+        """What `d` lacks of the recorded output: the RMS of each tone by its frequency, and of the trend at 0."""
         self.white_x, self.white_d = Whitened(x), Whitened(d, levelled=True)
-        height, self.delay, self.matched_row = bulk_delay(self.white_x, self.white_d)
+        height, self.delay, self._matched_row = bulk_delay(self.white_x, self.white_d)
         self.is_correlated = height > CONVINCING
         if min(len(d), len(x) + self.delay) - max(0, self.delay) < min(len(x), len(d)) // 16:
             self.delay = 0  # a peak from so few samples is chance
@@ -36,8 +39,19 @@ class Pair:
         """How many rows share an estimate of the noise's power."""
         self._autocorrelation = np.empty(0)
 
+    def with_output(self, d: Signal, interference: dict[float, float]) -> "Pair":
+        cleaner = copy.copy(self)
+        cleaner.d, cleaner.interference = d, interference
+        return cleaner
+
     def aligned_input(self, start: int, stop: int) -> Floats:
         return self.x.read(start - self.delay, stop - self.delay)
+
+    def excerpt(self, rows: int = CHUNK) -> tuple[int, int]:
+        """At most so many rows, around the place where the signals were found to match."""
+        first, last = self.overlap
+        start = max(first, min(self._matched_row - rows // 2, last - rows))
+        return start, min(start + rows, last)
 
     def usable_rows(self, lags: Lags) -> tuple[int, int]:
         """Rows that need input from outside the recording are left out, unless the input is at rest there."""

@@ -12,6 +12,8 @@ from shrinkcli.response.signals import CHUNK, Floats, Signal, Spool, block_means
 _WHITENING_TAPS = 512
 _WHITENING_FLOOR = 1e-4  # of the mean power; fainter bands are mostly noise, and are not raised further
 _GAIN_BLOCK = 512
+_ROWS_TO_SHOW_WANDER = 96
+_LEAST_WANDER = 1e-5  # where the signals have power 1
 
 
 def power_spectrum(read: Reader, start: int, stop: int, frame: int, overlap: int = 1, sharpness: float = 8) -> Floats:
@@ -24,6 +26,19 @@ def power_spectrum(read: Reader, start: int, stop: int, frame: int, overlap: int
         total += np.sum(spectra.real**2 + spectra.imag**2, axis=0)
         count += len(frames)
     return total / (count * (window @ window))
+
+
+def wandering_share(read: Reader, start: int, stop: int) -> float:
+    """The share of a signal's variance that lies between the means of its eighths. It is 0 if too small to matter."""
+    if stop - start < _ROWS_TO_SHOW_WANDER:
+        return 0.0
+    count, sums = (stop - start) // 8, np.zeros((8, 2))
+    for eighth, total in enumerate(sums):
+        for rows in stretches(start + eighth * count, start + (eighth + 1) * count):
+            samples = read(*rows)
+            total += samples.sum(), samples @ samples
+    means, squares = sums.T / count
+    return float(means.var() / (squares.mean() - means.mean() ** 2)) if means.var() > _LEAST_WANDER else 0.0
 
 
 def on_grid(spectrum: Floats, count: int) -> Floats:

@@ -12,8 +12,8 @@ from shrinkcli.response.pair import MAX_TAPS
 _LEAST_EXPLAINED, _LEAST_WHITENED_ERLE = 0.25, 1.15
 _MOST_ERROR = 0.1
 _MOST_CUT_OFF = 1e-3
-_WANDER_SHARE, _LEAST_WANDER = 0.4, 1e-5  # of the residual's power, and of the output's
-_SLOW_INPUT, _ROWS_TO_SHOW_WANDER = 2.0, 96  # the first is the input's power at 0 Hz over its mean
+_MOST_WANDER, _MOST_WANDER_WITHOUT_TREND = 0.4, 0.12  # of the residual's power
+_SLOW_INPUT = 2.0  # the input's power at 0 Hz over its mean
 _LEAST_BAND, _WHOLE_BAND = 0.05, 0.99
 
 
@@ -28,6 +28,7 @@ class Verdict:
 
     def __init__(self, estimate: Estimate, rate: float | None) -> None:
         self._estimate, self.rate = estimate, rate
+        self._frequency_unit = "Hz" if rate else "cycles per sample"
         self.explained = max(0.0, 1 - 1 / estimate.fit.held_out_erle)
         # A fault in the recordings also makes the response look long or imprecise, so only that fault is named.
         faults = list(self._faults())
@@ -42,6 +43,14 @@ class Verdict:
             yield "The lasso did not converge on this input, so the response is the least-squares one."
         if estimate.spikes:
             yield f"Spikes far beyond any echo were removed from the output: {estimate.spikes:,} of its samples."
+        if tones := [_figure(frequency * (self.rate or 1)) for frequency in estimate.hum]:
+            others = f" and {len(tones) - 3} more" * (len(tones) > 3)
+            yield (
+                "Steady tones that the input lacks, such as hum, were removed from the output: "
+                f"{', '.join(tones[:3])} {self._frequency_unit}{others}."
+            )
+        if estimate.trend:
+            yield f"A slow trend with an RMS of {estimate.trend:.3g} was removed from the output."
         if self.doubts:
             return
         if estimate.delay < 0:
@@ -93,6 +102,13 @@ class Verdict:
                 f"recording. Record both signals with one clock, or resample the output to {1 / (1 + ratio):.7f} times "
                 "as many samples.",
             )
+        if estimate.integrator:
+            yield Doubt(
+                "integrator",
+                "The output follows the running sum of the input, as a position follows a speed, so the response does "
+                "not die out within the recording. Give the output's differences from one sample to the next. The "
+                "response is the running sum of theirs.",
+            )
         if estimate.swapped:
             yield Doubt(
                 "swapped",
@@ -105,7 +121,10 @@ class Verdict:
             if self.explained < _LEAST_EXPLAINED:
                 text = f"Either the path changes {when}, or the recordings are unrelated and only share a sound."
             else:
-                text = f"The path changes {when}, so no one response holds for the whole recording."
+                text = (
+                    f"The path changes {when}, so no one response holds for the whole recording. Strong distortion "
+                    "and automatic gain control also do this."
+                )
             yield Doubt(
                 "path_change", f"{text} Identify each part by itself, or see how the adaptive filters track it."
             )
@@ -132,18 +151,19 @@ class Verdict:
                 "The fit did not converge, so these taps are only its last attempt. Play a wider band, or give "
                 "fewer taps with --taps.",
             )
-        if self._output_wanders() and not (self._is_cut_short() and taps < needed.taps):
-            yield Doubt(
-                "wandering",
-                "The output wanders slowly in a way that the response does not predict, and the fit takes part of "
-                "that for the input's doing. Remove the trend, or give the differences of both signals from one "
-                "sample to the next, which have the same response.",
-            )
         if self._is_cut_short() and taps < needed.taps:
             yield Doubt(
                 "cut_short",
                 f"--taps {taps} cuts the response short: it needs about {needed.taps:,} taps, and those left out make "
                 f"{_figure(100 * min(estimate.share_cut_off, 1))} % of the echo. Leave out --taps, or raise it.",
+            )
+            return
+        if self._output_wanders():  # which also lengthens the response
+            yield Doubt(
+                "wandering",
+                "The output wanders slowly in a way that the response does not predict, and the fit takes part of "
+                "that for the input's doing. Give the differences of both signals from one sample to the next, which "
+                "have the same response.",
             )
             return
         if self._is_cut_short():
@@ -169,11 +189,10 @@ class Verdict:
 
     def _output_wanders(self) -> bool:
         """It misleads the fit only if the input is slow too."""
-        pair = self._estimate.pair
-        if pair.rows < _ROWS_TO_SHOW_WANDER or pair.input_spectrum[0] < _SLOW_INPUT * pair.input_spectrum.mean():
-            return False
-        slow, whole = self._estimate.fit.weighting.wander()
-        return slow > max(_WANDER_SHARE * whole, _LEAST_WANDER)
+        pair, weighting = self._estimate.pair, self._estimate.fit.weighting
+        is_slow = pair.input_spectrum[0] >= _SLOW_INPUT * pair.input_spectrum.mean()
+        most = _MOST_WANDER_WITHOUT_TREND if pair.interference else _MOST_WANDER
+        return bool(is_slow and weighting.wander > most)
 
     def _is_cut_short(self) -> bool:
         return self._estimate.share_cut_off > _MOST_CUT_OFF and self._estimate.whole_erle > 1 / (1 - _LEAST_EXPLAINED)
@@ -184,7 +203,7 @@ class Verdict:
         if not runs:
             return "at single frequencies"
         low, high = runs[0][0], runs[-1][1] - 1
-        ends = f"{_figure(low * step)} to {_figure(high * step)} {'Hz' if self.rate else 'cycles per sample'}"
+        ends = f"{_figure(low * step)} to {_figure(high * step)} {self._frequency_unit}"
         share = np.mean(determined[low : high + 1])
         return f"from {ends}" if share > 0.9 else f"at {100 * share:.0f} % of the frequencies from {ends}"
 

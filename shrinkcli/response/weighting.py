@@ -1,6 +1,7 @@
 """Row weights that turn down double talk and clicks: the inverse of the residual's local power, but at most 1."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,14 +9,14 @@ from shrinkcli.core.jit import lean_kernel
 from shrinkcli.response.model import Model
 from shrinkcli.response.pair import Pair
 from shrinkcli.response.signals import Floats, Spool, block_means, padded_slice, stretches
-from shrinkcli.response.spectra import power_spectrum
+from shrinkcli.response.spectra import power_spectrum, wandering_share
 
 FOLDS = 5
 _CLICK = 5.0  # local standard deviations
 # The usual noise is this quantile of the local power, so double talk may fill most of the recording.
 _QUIET_SHARE = 0.25
 _HEADROOM = 2.0  # up to this multiple of the usual noise, a row keeps its whole weight
-_ROUND_OFF = 1e-10  # of the output's power; a residual below this is never turned down
+ROUND_OFF = 1e-10  # of the output's power; a residual below this is not noise
 _LOG_POWERS = np.arange(-20, 8, 0.01)
 _NOISE_FRAME, _NOISE_ROWS = 256, 2**18
 
@@ -57,16 +58,9 @@ class Weighting:
         spectra = [power_spectrum(self.read_levelled_residual, *piece, _NOISE_FRAME) for piece in pieces]
         return np.average(spectra, axis=0, weights=[last - first for first, last in pieces]) + 1e-30
 
-    def wander(self) -> tuple[float, float]:
-        """The variance of the residual's means over eighths of the recording, and the residual's own."""
-        first, count = self.pair.overlap[0], max(self.pair.rows // 8, 1)
-        sums = np.zeros((8, 2))
-        for eighth, total in enumerate(sums):
-            for rows in stretches(first + eighth * count, first + (eighth + 1) * count):
-                residual = self.read_residual(*rows)
-                total += residual.sum(), residual @ residual
-        means, squares = sums.T / count
-        return float(means.var()), float(squares.mean() - means.mean() ** 2)
+    @cached_property
+    def wander(self) -> float:
+        return wandering_share(self.read_residual, *self.pair.overlap)
 
     def split(self, taps: int) -> tuple["Weighting", "Weighting"]:
         """The rows to fit, and the rows to hold out.
@@ -100,7 +94,7 @@ def reweighted(pair: Pair, model: Model) -> Weighting:
         bins = np.minimum(np.searchsorted(_LOG_POWERS, np.log10(power)), len(counts) - 1)
         counts += np.bincount(bins, np.minimum(activity, 1), len(counts))
     usual = float(10 ** _LOG_POWERS[np.searchsorted(np.cumsum(counts), _QUIET_SHARE * counts.sum())])
-    floor = max(_HEADROOM * usual, _ROUND_OFF)
+    floor = max(_HEADROOM * usual, ROUND_OFF)
     weights, kept, total = Spool(dtype=np.float32), 0.0, 1e-300
     for start, stop in stretches(0, len(residual)):
         blocks = slice(start // block, -(-stop // block))

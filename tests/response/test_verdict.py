@@ -192,8 +192,36 @@ def test_one_step_cannot_be_tested_but_many_can(rng):
 def test_a_trend_in_the_output_of_a_slow_input(rng):
     x = np.repeat(rng.integers(0, 2, 300), 10).astype(float)
     d = output(rng, x, LAG, snr_db=45)
-    assert error_db(x, d, LAG) < -25
-    assert "wandering" in [doubt.cause for doubt in judged(x, d + np.linspace(0, 0.3, 3000))[1].doubts]
+    trend = np.linspace(0, 0.6, 3000)
+    assert error_db(x, d + trend, LAG) < error_db(x, d, LAG) + 3 < -22
+    estimate, verdict = judged(x, d + trend)
+    assert estimate.trend == pytest.approx(trend.std(), rel=0.02) and "slow trend" in next(verdict.notes())
+    doubt(x, d + 0.003 * made.white(rng, 3000).cumsum(), "wandering")
+
+
+def test_hum_is_removed_though_its_frequency_wanders(rng, x):
+    room, time = made.room(rng, 600), np.arange(SAMPLES) / RATE
+    d, phase = output(rng, x, room), 2 * np.pi * (50 * time + 0.004 * time**2)
+    humming = d + d.std() * (np.sin(phase) + 0.3 * np.sin(3 * phase))
+    assert error_db(x, humming, room) < error_db(x, d, room) + 2
+    estimate, verdict = judged(x, humming)
+    assert np.multiply(estimate.hum, RATE) == pytest.approx([50, 150], abs=0.1) and not estimate.trend
+    assert "50, 150 Hz" in next(verdict.notes()) and not judged(x, d)[0].hum
+
+
+@pytest.mark.parametrize("snr_db", [40, 300])
+def test_an_integrator_is_not_taken_for_a_swapped_pair(rng, snr_db):
+    x = made.white(rng, 4000)
+    doubt(x, output(rng, x, np.ones(4000), snr_db=snr_db), "integrator")
+
+
+def test_the_gains_error_covers_the_tail_that_was_trimmed(rng):
+    scores = []
+    for _ in range(40):
+        x = made.white(rng, 1500)
+        estimate, _ = judged(x, output(rng, x, LAG))
+        scores.append(abs(estimate.weights.sum() - LAG.sum()) / estimate.gain_error)
+    assert np.mean(np.array(scores) > 2) <= 0.1 and np.median(scores) > 0.2
 
 
 def test_unrelated_random_walks_are_not_trusted_and_are_no_tones(rng):

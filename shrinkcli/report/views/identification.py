@@ -10,6 +10,7 @@ from shrinkcli.report.table import TextTable, metric_label, with_interval
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
 
+_WHOLE_BAND = 0.99
 _FITS = {"chosen": "Lasso, which beat least squares", "not chosen": "Least squares, which the lasso did not beat"}
 
 
@@ -17,7 +18,9 @@ def conclusion(result: Result) -> Iterator[str | TextTable]:
     if not (response := result.summary.get("response")):  # format 1 has none
         return
     if response["trusted"]:
-        yield "The response in response.csv can be trusted."
+        covered = sum(high - low for low, high in response["determined_bands"]) / ((result.summary["rate"] or 1) / 2)
+        where = "" if covered >= _WHOLE_BAND else " at the frequencies that the input determines"
+        yield f"The response in response.csv can be trusted{where}."
     yield from (f"Do not trust the response. {problem}" for problem in response["problems"])
     how = (
         "ERLE (echo return loss enhancement) is the output's power over the power that is left unexplained. "

@@ -33,10 +33,12 @@ def response_summary(estimate: Estimate, verdict: Verdict, turned_down: float) -
         "taps": len(model.weights),
         "delay": estimate.delay,
         "gain": float(estimate.weights.sum()),
-        "gain_error": float(estimate.bands.standard_errors[0] * (pair.d.level / pair.x.level)),
+        "gain_error": estimate.gain_error,
         "held_out_erle_db": float(decibels(estimate.fit.held_out_erle)),
         "input_offset": pair.x.mean,
         "output_offset": estimate.output_offset,
+        "hum": [frequency * (verdict.rate or 1) for frequency in estimate.hum],
+        "trend": estimate.trend,
         "share_turned_down": turned_down,
         "determined_bands": [[low * step, (high - 1) * step] for low, high in runs_of(estimate.bands.determined)],
         "drift_ppm": 1e6 * estimate.drift.ratio if estimate.drift else None,
@@ -66,7 +68,7 @@ def follow_response(estimate: Estimate, samples: int, windows: Windows, write: W
         output = echo + residual
         windows.add("input", start, pair.aligned_input(start, stop) ** 2)
         windows.add("output", start, output**2)
-        windows.add("sounding", start, (pair.d.samples[start:stop] != 0).astype(float))
+        windows.add("sounding", start, (pair.recorded.samples[start:stop] != 0).astype(float))
         windows.add("residual", start, residual**2)
         windows.add("weight", start, estimate.fit.weighting.read(start, stop))
         if write:
