@@ -34,7 +34,7 @@ class Bands(NamedTuple):
 def survey_bands(weighting: Weighting, model: Model) -> Bands:
     pair, taps = weighting.pair, len(model.weights)
     fine, frame = pair.input_spectrum, len(pair.input_spectrum) - 1
-    noise = on_grid(weighting.noise_spectrum(), len(fine))
+    noise = on_grid(weighting.noise_spectrum, len(fine))
     size = -(-taps // (2 * frame))
     gains = np.abs(rfft(model.weights, 2 * frame * size)[::size]) ** 2
     echo = max(np.mean(gains * fine), 1e-30)

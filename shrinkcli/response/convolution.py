@@ -1,4 +1,7 @@
-"""Products with the delay-line matrix X, whose entry (t, i) is x[t − first − i], by overlap-save FFTs."""
+"""Products with the delay-line matrix X, whose entry (t, i) is x[t − first − i], by overlap-save FFTs.
+
+They are computed in the precision of x.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -67,13 +70,13 @@ class Convolution:
         """X·weights, a chunk at a time."""
         spectrum = rfft(weights, self._size)
         for chunk in self.chunks():
-            frames = irfft(chunk.spectra * spectrum, overwrite_x=True)
+            frames = irfft(np.multiply(chunk.spectra, spectrum, dtype=chunk.spectra.dtype), overwrite_x=True)
             yield chunk, frames[:, self._lags.taps - 1 :].ravel()[: chunk.stop - chunk.start]
 
     def transposed_times(self, chunk: Chunk, values: Floats) -> Floats:
         """Xᵀ·values over the chunk's rows."""
         taps, whole = self._lags.taps, len(values) // self._hop
-        frames = np.zeros((len(chunk.spectra), self._size))
+        frames = np.zeros((len(chunk.spectra), self._size), chunk.spectra.real.dtype)
         frames[:whole, taps - 1 :] = values[: whole * self._hop].reshape(whole, self._hop)
         frames[whole:, taps - 1 : taps - 1 + len(values) % self._hop] = values[whole * self._hop :]
         spectra = rfft(frames, overwrite_x=True)

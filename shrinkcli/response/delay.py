@@ -57,7 +57,7 @@ def _peak(x: Whitened, d: Whitened, start: int, stop: int) -> Peak:
     convolution = Convolution(d.read, Lags(1 - stop, 1 - start), 1 - stop, len(d) - start)
     lags, heights, power = [], [], 1e-300
     for chunk, correlation in convolution.times(matched_filter):
-        sizes = np.abs(correlation)
+        sizes = np.abs(correlation, dtype=float)
         tops = np.flatnonzero(sizes >= _TIED * sizes.max())
         tops = np.append(tops[np.argsort(np.abs(chunk.start + tops))[:1000]], sizes.argmax())
         lags.append(chunk.start + tops)

@@ -60,23 +60,22 @@ class Estimate:
 
     @property
     def hum(self) -> list[float]:
-        """The tones that were removed from the output, in cycles per sample, from the strongest."""
-        levels = self._notable_interference()
-        return sorted(levels.keys() - {0.0}, key=lambda frequency: -levels[frequency])
+        """The notable tones that were removed from the output, in cycles per sample."""
+        return sorted(tone for tone, coefficients in self.pair.hum.items() if self._notable_level(coefficients))
 
     @property
     def trend(self) -> float:
-        """The RMS of the trend that was removed from the output."""
-        return self._notable_interference().get(0.0, 0.0)
+        """The RMS of the trend that was removed from the output, if it is notable."""
+        return self._notable_level(self.pair.trend)
 
     @property
     def output_offset(self) -> float:
         """The output when the input stays at its mean."""
         return self.pair.d.mean + self.fit.model.intercept * self.pair.d.level
 
-    def _notable_interference(self) -> dict[float, float]:
-        least = _NOTABLE * np.sqrt(self.fit.weighting.noise_power) * self.pair.d.level
-        return {frequency: level for frequency, level in self.pair.interference.items() if level > least}
+    def _notable_level(self, coefficients: np.ndarray) -> float:
+        level = float(np.hypot.reduce(coefficients.ravel()))
+        return level if level > _NOTABLE * np.sqrt(self.fit.weighting.noise_power) * self.pair.d.level else 0.0
 
 
 def estimate_response(
@@ -89,9 +88,10 @@ def estimate_response(
     extent = find_extent(pair)
     pair = extent.weighting.pair
     progress(2)
-    # The path is tested with all the taps that it needs, so that a short response is not mistaken for a moving one.
-    whole = fit_lags(extent, extent.lags, try_lasso=taps is None)
-    fit = whole if taps is None else fit_lags(extent, placed(extent, taps), try_lasso=True)
+    fit = fit_lags(extent, extent.lags if taps is None else placed(extent, taps), try_lasso=True)
+    # The path is tested with the taps that it needs, so that a short response is not mistaken for a moving one.
+    suits = fit.model.lags.holds(extent.lags) and fit.model.lags.taps <= 2 * extent.lags.taps
+    whole = fit if suits else fit_lags(extent, extent.lags, try_lasso=False)
     progress(3)
     change = find_path_change(whole.weighting, whole.least_squares, extent.searched)
     progress(4)

@@ -1,118 +1,149 @@
 """Finds hum and a trend in the residual, and takes them out of the output.
 
-Left in, they pass for noise: the response is trimmed too soon, and double talk goes unseen. The trend is a cubic in
-each long segment, and so are the cosine and sine amplitudes of each tone, which lets the mains frequency wander.
+Left in, they pass for noise: the response is trimmed too soon, and double talk goes unseen. A tone or a trend that the
+input has too cannot be told from its echo, and stays.
 """
 
-from collections.abc import Iterator
-from itertools import pairwise
+import copy
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.polynomial.legendre import legvander
+from numpy.polynomial.legendre import legval, legvander
 
+from shrinkcli.response.least_squares import Problem, robust_fit
 from shrinkcli.response.model import Model
 from shrinkcli.response.pair import Pair
 from shrinkcli.response.signals import Floats, Signal, Spool, stretches
 from shrinkcli.response.spectra import power_spectrum, wandering_share
-from shrinkcli.response.weighting import ROUND_OFF, Weighting
+from shrinkcli.response.weighting import ROUND_OFF, Weighting, reweighted
 
+_MOST_ROUNDS = 6
+_NOTABLE, _PROGRESS = 0.1, 0.02  # of the residual's power
+_STEADY_INPUT = 0.25  # of its power may wander
 _DEGREE = 3
-_SEGMENT, _SEGMENT_PER_TAP = 2**15, 16  # in shorter ones, the cubics could imitate the echo
+_RMS = 1 / np.sqrt(2 * np.arange(_DEGREE + 1) + 1)  # of the Legendre polynomials
+_SEGMENT, _SEGMENT_CYCLES = 2**15, 200  # at least; in a shorter segment, the hum would take up some of the echo
 _PIECE = 4096
 _MOST_TONES, _NEIGHBOURS = 24, 48
 _PROMINENT = 10.0  # times the median of the neighbouring frequencies
-_STEADY_INPUT = 0.25  # of its power
-_NOTABLE, _PROGRESS = 0.1, 0.01  # of the residual's power
 
 
-def without_interference(weighting: Weighting, model: Model) -> tuple[Pair, Model] | None:
-    """The pair with a cleaner output, and the model in that output's units. None if there is too little to gain.
+def without_interference(model: Model, weighting: Weighting) -> tuple[Model, Weighting]:
+    """The same rough fit, or a new one to a cleaner output, which is then that of `weighting.pair`."""
+    for remove in _without_trend, _without_hum:
+        for _ in range(_MOST_ROUNDS):
+            if weighting.noise_power < ROUND_OFF or not (cleaner := remove(model, weighting)):
+                break
+            pair, model = cleaner
+            model, weighting = robust_fit(reweighted(pair, model), model.lags, model)
+    return model, weighting
 
-    The response and the interference are fitted in turn, so this is called until it gives None.
+
+def _without_trend(model: Model, weighting: Weighting) -> tuple[Pair, Model] | None:
+    """One cubic for the whole recording.
+
+    The taps can imitate much of a slow curve. So, by the Frisch-Waugh theorem, the residual is regressed on what the
+    taps leave of each Legendre polynomial, which gives the coefficients of a joint fit.
     """
     pair = weighting.pair
-    if weighting.noise_power < ROUND_OFF:
-        return None
-    known = [frequency for frequency in pair.interference if frequency]
-    tones = [*known, *_new_tones(weighting, known)][:_MOST_TONES]
-    if not (tones or pair.interference or _has_a_trend(weighting)):
+    if not pair.trend.any() and (
+        weighting.wander < _NOTABLE or wandering_share(pair.aligned_input, *pair.overlap) > _STEADY_INPUT
+    ):
         return None
     first, last = pair.span
-    count = max((last - first) // max(_SEGMENT, _SEGMENT_PER_TAP * model.lags.taps), 1)
-    cleaned = Spool(pair.recorded.samples[slice(*rows)] for rows in stretches(0, first))
-    before, after, energies = 0.0, 0.0, np.zeros(1 + len(tones))
-    for segment in pairwise(np.linspace(first, last, count + 1).astype(int).tolist()):
-        coefficients = _fitted(weighting, tones, *segment)
-        for start, stop, basis in _basis(tones, *segment):
-            parts = np.einsum("ij,ijt->it", coefficients, basis)
-            weights, interference = weighting.read(start, stop), parts.sum(axis=0)
-            before += weights @ weighting.read_residual(start, stop) ** 2
-            after += weights @ (_recorded_residual(weighting, start, stop) - interference) ** 2
-            energies += np.sum(parts**2, axis=1)
-            cleaned.append(pair.recorded.samples[start:stop] - interference * pair.d.level)
-    if before - after < (_PROGRESS if pair.interference else _NOTABLE) * before:
+
+    def curve(coefficients: np.ndarray, start: int, stop: int) -> Floats:
+        time = np.clip((2 * np.arange(start, stop) - first - last) / (last - first), -1, 1)
+        return np.asarray(legval(time, [0, *coefficients]))
+
+    problem, curves = Problem(weighting, model.lags, model), [partial(curve, unit) for unit in np.eye(_DEGREE)]
+    fits = [problem.solve(from_zero=True, output=one) for one in curves]
+    products = np.zeros((_DEGREE + 1, _DEGREE + 1))
+    for chunks in zip(*(fit.residuals(pair, *problem.rows, one) for fit, one in zip(fits, curves, strict=True))):  # noqa: B905
+        rows = chunks[0][:2]
+        columns = np.array([*(chunk[3] for chunk in chunks), weighting.read_residual(*rows)])
+        products += (columns * weighting.read(*rows)) @ columns.T
+    coefficients = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1])[0]
+    if coefficients @ products[:-1, -1] <= (_PROGRESS if pair.trend.any() else _NOTABLE) * products[-1, -1]:
         return None
-    for rows in stretches(last, len(pair.d)):
-        cleaned.append(pair.recorded.samples[slice(*rows)])
-    levels = np.sqrt(energies / (last - first)) * pair.d.level
-    old, new = pair.d, Signal(cleaned)
-    intercept = (old.mean - new.mean + model.intercept * old.level) / new.level
-    rescaled = Model(model.first, model.weights * (old.level / new.level), intercept)
-    return pair.with_output(new, dict(zip([0.0, *tones], levels.tolist(), strict=True))), rescaled
+    weights = model.weights - coefficients @ [fit.weights for fit in fits]
+    model = Model(model.first, weights, model.intercept - coefficients @ [fit.intercept for fit in fits])
+    cleaner, model = _less(pair, model, ((*rows, curve(coefficients, *rows)) for rows in stretches(0, len(pair.d))))
+    cleaner.trend = pair.trend + coefficients * pair.d.level * _RMS[1:]
+    return cleaner, model
 
 
-def _has_a_trend(weighting: Weighting) -> bool:
-    """One that the input shares cannot be told from its echo, and stays."""
-    pair = weighting.pair
-    return weighting.wander > _NOTABLE and wandering_share(pair.aligned_input, *pair.overlap) < _STEADY_INPUT
+def _without_hum(model: Model, weighting: Weighting) -> tuple[Pair, Model] | None:
+    """In each long segment, a tone's cosine and sine amplitudes are cubics, which lets the mains frequency wander."""
+    pair, (first, last) = weighting.pair, weighting.pair.span
+    resolution = 2 / len(pair.input_spectrum)
+    new = [tone for tone in _tones_in_residual(weighting) if all(abs(tone - one) > resolution for one in pair.hum)]
+    if not len(tones := np.array([*pair.hum, *new][:_MOST_TONES])):
+        return None
+    count = max(int((last - first) / max(_SEGMENT, _SEGMENT_CYCLES / tones[0])), 1)
+    segments = list(pairwise(np.linspace(first, last, count + 1).astype(int).tolist()))
+    size = len(tones) * 2 * (_DEGREE + 1)
+    fits, explained, total = [], 0.0, 0.0
+    for segment in segments:
+        products = np.zeros((size + 1, size + 1))
+        for start, stop, basis in _hum_basis(tones, *segment):
+            columns = np.vstack([basis, weighting.read_residual(start, stop)]) * np.sqrt(weighting.read(start, stop))
+            products += columns @ columns.T
+        fits.append(np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=1e-12)[0])
+        explained += float(fits[-1] @ products[:-1, -1])
+        total += products[-1, -1]
+    if explained <= (_PROGRESS if pair.hum else _NOTABLE) * total:
+        return None
+    hum = (
+        (start, stop, fit @ basis)
+        for segment, fit in zip(segments, fits, strict=True)
+        for start, stop, basis in _hum_basis(tones, *segment)
+    )
+    before, after = (((*rows, np.zeros(1)) for rows in stretches(*part)) for part in ((0, first), (last, len(pair.d))))
+    cleaner, model = _less(pair, model, chain(before, hum, after))
+    by_tone = np.reshape(fits, (count, len(tones), 2, -1)).swapaxes(0, 1) * pair.d.level * _RMS / np.sqrt(2 * count)
+    cleaner.hum = {tone: pair.hum.get(tone, 0) + fit for tone, fit in zip(tones.tolist(), by_tone, strict=True)}
+    return cleaner, model
 
 
-def _new_tones(weighting: Weighting, known: list[float]) -> list[float]:
+def _tones_in_residual(weighting: Weighting) -> Floats:
     """The peaks of the residual's spectrum that the input lacks, in cycles per sample, from the strongest."""
     pair = weighting.pair
     frame = len(pair.input_spectrum) - 1
     spectrum = power_spectrum(weighting.read_levelled_residual, *pair.excerpt(), frame, overlap=2) + 1e-300
-    peaks = np.flatnonzero(spectrum == sliding_window_view(np.pad(spectrum, 6, "reflect"), 13).max(axis=1))
-    peaks = peaks[(peaks > 0) & (peaks < frame)]
+    peaks = np.flatnonzero((spectrum == _neighbourhoods(spectrum, 6).max(axis=1))[1:-1]) + 1
     peaks = peaks[_is_prominent(spectrum, peaks) & ~_is_prominent(pair.input_spectrum, peaks)]
     peaks = peaks[np.argsort(-spectrum[peaks])]
-    if sum(spectrum[max(peak - 3, 0) : peak + 4].sum() for peak in peaks) < _NOTABLE * spectrum.sum():
-        return []
+    if _neighbourhoods(spectrum, 3)[peaks].sum() < _NOTABLE * spectrum.sum():
+        return np.empty(0)
     below, top, above = np.log([spectrum[peaks - 1], spectrum[peaks], spectrum[peaks + 1]])
-    frequencies = (peaks + (above - below) / (2 * (2 * top - below - above))) / (2 * frame)
-    return [one for one in frequencies.tolist() if all(abs(one - other) > 2 / frame for other in known)]
+    return np.asarray((peaks + (above - below) / (2 * (2 * top - below - above))) / (2 * frame))
 
 
 def _is_prominent(spectrum: Floats, at: np.ndarray) -> np.ndarray:
-    around = sliding_window_view(np.pad(spectrum, _NEIGHBOURS, "reflect"), 2 * _NEIGHBOURS + 1)[at]
-    return np.asarray(spectrum[at] > _PROMINENT * np.median(around, axis=1))
+    return np.asarray(spectrum[at] > _PROMINENT * np.median(_neighbourhoods(spectrum, _NEIGHBOURS)[at], axis=1))
 
 
-def _fitted(weighting: Weighting, tones: list[float], start: int, stop: int) -> Floats:
-    """The weighted least-squares coefficients of one segment's basis."""
-    size = (1 + len(tones)) * 2 * (_DEGREE + 1)
-    gram, rhs = np.zeros((size, size)), np.zeros(size)
-    for first, last, basis in _basis(tones, start, stop):
-        roots = np.sqrt(weighting.read(first, last))
-        columns = basis.reshape(size, -1) * roots
-        gram += columns @ columns.T
-        rhs += columns @ (roots * _recorded_residual(weighting, first, last))
-    return np.linalg.lstsq(gram, rhs, rcond=1e-12)[0].reshape(1 + len(tones), -1)
+def _neighbourhoods(spectrum: Floats, reach: int) -> Floats:
+    return sliding_window_view(np.pad(spectrum, reach, "reflect"), 2 * reach + 1)
 
 
-def _basis(tones: list[float], start: int, stop: int) -> Iterator[tuple[int, int, Floats]]:
-    """Pieces of a segment, with frequencies × functions × rows. The trend is the frequency 0."""
-    steps = 2j * np.pi * np.array([0.0, *tones])[:, None]
-    oscillation = np.exp(steps * np.arange(_PIECE))
+def _hum_basis(tones: Floats, start: int, stop: int) -> Iterator[tuple[int, int, Floats]]:
+    """Pieces of a segment, each with its functions × rows. A tone's functions lie together."""
+    steps = 2j * np.pi * tones[:, None, None]
+    oscillations = np.exp(steps * np.arange(_PIECE))
     for first, last in stretches(start, stop, _PIECE):
-        waves = (oscillation[:, : last - first] * np.exp(steps * (first - start)))[:, None]
+        waves = oscillations[..., : last - first] * np.exp(steps * (first - start))
         polynomials = legvander((2 * np.arange(first, last) - start - stop) / (stop - start), _DEGREE).T
-        yield first, last, np.concatenate([waves.real * polynomials, waves.imag * polynomials], axis=1)
+        yield first, last, np.hstack([waves.real * polynomials, waves.imag * polynomials]).reshape(-1, last - first)
 
 
-def _recorded_residual(weighting: Weighting, start: int, stop: int) -> Floats:
-    """The residual with all the interference that has been removed so far."""
-    pair = weighting.pair
-    removed = pair.recorded.samples[start:stop].astype(float) - pair.d.samples[start:stop]
-    return weighting.read_residual(start, stop) + removed / pair.d.level
+def _less(pair: Pair, model: Model, pieces: Iterable[tuple[int, int, Floats]]) -> tuple[Pair, Model]:
+    """The pair with these pieces taken from its output, and the model in the units of the new output."""
+    old, cleaner = pair.d, copy.copy(pair)
+    cleaner.d = new = Signal(Spool(old.samples[start:stop] - part * old.level for start, stop, part in pieces))
+    intercept = (old.mean - new.mean + model.intercept * old.level) / new.level
+    return cleaner, Model(model.first, model.weights * (old.level / new.level), float(intercept))

@@ -14,9 +14,9 @@ import numpy as np
 from scipy.fft import irfft, rfft
 
 from shrinkcli.core.errors import ConvergenceError
-from shrinkcli.response.convolution import Convolution, Lags
+from shrinkcli.response.convolution import Convolution, Lags, Reader
 from shrinkcli.response.model import Model
-from shrinkcli.response.signals import Floats, Signal
+from shrinkcli.response.signals import Floats
 from shrinkcli.response.toeplitz import ToeplitzInverse, toeplitz_times
 from shrinkcli.response.weighting import Weighting, reweighted
 
@@ -43,11 +43,17 @@ class Problem:
     def inverse(self) -> ToeplitzInverse:
         return ToeplitzInverse(self.column)
 
-    def solve(self, tolerance: float = _FINE, from_zero: bool = False, iterations: int = _MOST_ITERATIONS) -> Model:
-        """If the iterations run out, the model is the last iterate, and says that it has not converged."""
+    def solve(
+        self,
+        tolerance: float = _FINE,
+        from_zero: bool = False,
+        iterations: int = _MOST_ITERATIONS,
+        output: Reader | None = None,
+    ) -> Model:
+        """Fit the pair's output, or another. If the iterations run out, the model says that it has not converged."""
         convolution = Convolution(self.pair.x.read, self.lags, *self.rows, cached=True)
         solution = np.append(self.guess.weights, self.guess.intercept) * (not from_zero)
-        gradient, loss, total_weight = self._pass(convolution, solution, self.pair.d)
+        gradient, loss, total_weight = self._pass(convolution, solution, output or self.pair.d.read)
         direction, product, converged = np.zeros(len(solution)), 1.0, False
         for _ in range(iterations):
             step = np.append(self.inverse.times(gradient[:-1]), gradient[-1] / total_weight)
@@ -63,11 +69,11 @@ class Problem:
             loss -= length * product
         return Model(self.lags.first, solution[:-1], float(solution[-1]), converged)
 
-    def _pass(self, convolution: Convolution, at: Floats, output: Signal | None = None) -> tuple[Floats, float, float]:
+    def _pass(self, convolution: Convolution, at: Floats, output: Reader | None = None) -> tuple[Floats, float, float]:
         """Half the objective's descent direction, the weighted squared error and the sum of the row weights."""
         gradient, loss, total_weight = np.append(-toeplitz_times(self.ridge, at[:-1]), 0.0), 0.0, 1e-300
         for chunk, echo in convolution.times(at[:-1]):
-            residual = (-at[-1] if output is None else output.read(chunk.start, chunk.stop) - at[-1]) - echo
+            residual = (-at[-1] if output is None else output(chunk.start, chunk.stop) - at[-1]) - echo
             weighted = self.weighting.read(chunk.start, chunk.stop)
             total_weight += weighted.sum()
             weighted *= residual
@@ -81,7 +87,7 @@ class Problem:
         energy, taps, weights = self.input_column[0], self.lags.taps, self.guess.weights
         if self.weighting.residual is None or not weights.any():
             return np.array([_FIRST_RIDGE * energy])
-        noise = self.weighting.noise_spectrum()
+        noise = self.weighting.noise_spectrum
         spectrum = np.maximum(2 * rfft(self.input_column * (1 - np.arange(taps) / taps), 2 * taps).real - energy, 0)
         size = max(float(weights @ weights), 1e-30)
         ridge = self.weighting.noise_power * taps / size

@@ -14,10 +14,10 @@ from shrinkcli.response.pair import MAX_TAPS, Pair
 from shrinkcli.response.signals import Floats, block_means
 from shrinkcli.response.spectra import on_grid, whitening_gain
 from shrinkcli.response.toeplitz import explained_by_order, toeplitz_times
-from shrinkcli.response.weighting import Weighting, reweighted
+from shrinkcli.response.weighting import Weighting
 
 _FIRST_TAPS, _TAPS_FOR_TONES = 512, 128
-_MOST_WIDENINGS, _MOST_CLEANINGS = 10, 12
+_MOST_WIDENINGS, _MOST_GROWTH = 10, 16
 _PROMISING = 0.2  # of the output's power; a trial that explains less needs a clear correlation peak to be widened
 # A tap must explain this many times the noise's power. Akaike's criterion has 2; chance lengthens it less at 2.5.
 _TAP_COST = 2.5
@@ -46,13 +46,16 @@ def find_extent(pair: Pair) -> Extent:
     lags = Lags(pair.delay - taps // 4, pair.delay - taps // 4 + taps)
     model, weighting = Model(lags.first, np.zeros(taps)), Weighting(pair)
     for _ in range(_MOST_WIDENINGS):
-        model, weighting = _cleaned_fit(weighting, lags, model)
+        model, weighting = without_interference(*robust_fit(weighting, lags, model))
         pair = weighting.pair
         problem, model = solved(weighting, lags, model)
         needed = trimmed(problem, model)
         searched = needed.joined(_lags_in_residual(weighting))
         wanted = _with_room(searched, lags)
-        wider = _within(wanted, needed, pair)
+        if not lags.holds(_with_room(needed, lags)):
+            # A tail that is not yet fitted also shows far away, wherever the input resembles itself, as music does.
+            wanted = _within(wanted, needed, min(_MOST_GROWTH * lags.taps, pair.most_taps))
+        wider = _within(wanted, needed, pair.most_taps)
         if lags.holds(wanted) or max(lags.first - wider.first, wider.stop - lags.stop) <= lags.taps // 32:
             break
         if few_tones or not (pair.is_correlated or echo_energy(pair, model.weights) > _PROMISING * pair.rows):
@@ -61,17 +64,7 @@ def find_extent(pair: Pair) -> Extent:
     too_long = needed.taps > MAX_TAPS or not lags.holds(_with_room(needed, lags))
     if needed.taps > MAX_TAPS:
         needed = strongest_lags(model, MAX_TAPS)
-    return Extent(model, weighting, needed, _within(searched, needed, pair), too_long)
-
-
-def _cleaned_fit(weighting: Weighting, lags: Lags, guess: Model) -> tuple[Model, Weighting]:
-    model, weighting = robust_fit(weighting, lags, guess)
-    for _ in range(_MOST_CLEANINGS):
-        if not (cleaner := without_interference(weighting, model)):
-            break
-        pair, model = cleaner
-        model, weighting = robust_fit(reweighted(pair, model), lags, model)
-    return model, weighting
+    return Extent(model, weighting, needed, _within(searched, needed, pair.most_taps), too_long)
 
 
 def trimmed(problem: Problem, model: Model) -> Lags:
@@ -81,7 +74,7 @@ def trimmed(problem: Problem, model: Model) -> Lags:
     # With few rows, the fit hides some of the noise, and its taps vary more than the Toeplitz matrix says.
     spare_rows = max(problem.rows[1] - problem.rows[0] - len(weights), 1)
     inflation = max(1.0, problem.pair.rows / spare_rows) * (1 + len(weights) / spare_rows)
-    noise_power = max(inflation * problem.weighting.noise_spectrum().mean(), _NEGLIGIBLE * (weights @ rhs))
+    noise_power = max(inflation * problem.weighting.noise_spectrum.mean(), _NEGLIGIBLE * (weights @ rhs))
     worth = np.cumsum(explained_by_order(column, rhs) / noise_power - _TAP_COST)
     peak = int(np.clip(problem.pair.delay - first, 0, len(weights) - 1))
     stop = first + peak + 1 + int(worth[peak:].argmax())
@@ -133,14 +126,14 @@ def _with_room(needed: Lags, tried: Lags) -> Lags:
     return Lags(min(first, needed.first - 128), max(stop, needed.stop + (stop - first) // 6))
 
 
-def _within(wanted: Lags, needed: Lags, pair: Pair) -> Lags:
-    """As much of the wanted lags as can be fitted, with the needed ones among them."""
-    spare = pair.most_taps - needed.taps
+def _within(wanted: Lags, needed: Lags, taps: int) -> Lags:
+    """As much of the wanted lags as so many taps cover, with the needed ones among them."""
+    spare = taps - needed.taps
     before, after = needed.first - wanted.first, wanted.stop - needed.stop
     if before + after <= spare:
         return wanted
     first = needed.first - min(before, max(spare // 4, spare - after, 0))
-    return Lags(first, first + pair.most_taps)
+    return Lags(first, first + taps)
 
 
 def _lags_in_residual(weighting: Weighting) -> Lags:
@@ -153,7 +146,7 @@ def _lags_in_residual(weighting: Weighting) -> Lags:
     reach = min(pair.period // 2 if pair.period else MAX_TAPS, pair.rows // 3)
     lags = Lags(pair.delay - reach, pair.delay + reach + 1)
     size = next_fast_len(lags.taps + 512, real=True)
-    gain = on_grid(whitening_gain(weighting.noise_spectrum()), size // 2 + 1)
+    gain = on_grid(whitening_gain(weighting.noise_spectrum), size // 2 + 1)
     stretch = max(min(pair.rows // 64, _SIGN_STRETCH), 1)
     signs = np.random.default_rng(0).permuted(np.tile([-1.0, 1.0], (2048, 1)), axis=1).ravel()
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.response.convolution import Convolution, Lags
+from shrinkcli.response.convolution import Convolution, Lags, Reader
 from shrinkcli.response.pair import Pair
 from shrinkcli.response.signals import Floats
 
@@ -28,7 +28,14 @@ class Model(NamedTuple):
         weights = np.pad(self.weights, (self.first - whole.first, whole.stop - self.lags.stop))
         return Model(lags.first, weights[lags.first - whole.first : lags.stop - whole.first], self.intercept)
 
-    def residuals(self, pair: Pair, start: int, stop: int) -> Iterator[tuple[int, int, Floats, Floats]]:
+    def residuals(
+        self, pair: Pair, start: int, stop: int, output: Reader | None = None
+    ) -> Iterator[tuple[int, int, Floats, Floats]]:
         """Chunks of rows: their start, their stop, the echo that is predicted, and the residual."""
         for chunk, echo in Convolution(pair.x.read, self.lags, start, stop).times(self.weights):
-            yield chunk.start, chunk.stop, echo, pair.d.read(chunk.start, chunk.stop) - self.intercept - echo
+            yield (
+                chunk.start,
+                chunk.stop,
+                echo,
+                (output or pair.d.read)(chunk.start, chunk.stop) - self.intercept - echo,
+            )

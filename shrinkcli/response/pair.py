@@ -1,6 +1,5 @@
 """An input and an output, aligned by their bulk delay."""
 
-import copy
 from functools import cached_property
 
 import numpy as np
@@ -22,8 +21,9 @@ class Pair:
 
     def __init__(self, x: Signal, d: Signal) -> None:
         self.x, self.d, self.recorded = x, d, d
-        self.interference: dict[float, float] = {}
-        """What `d` lacks of the recorded output: the RMS of each tone by its frequency, and of the trend at 0."""
+        # What has been taken from `recorded` to give `d`, as coefficients whose norm is its RMS.
+        self.trend = np.zeros(1)
+        self.hum: dict[float, Floats] = {}  # by frequency, in cycles per sample
         self.white_x, self.white_d = Whitened(x), Whitened(d, levelled=True)
         height, self.delay, self._matched_row = bulk_delay(self.white_x, self.white_d)
         self.is_correlated = height > CONVINCING
@@ -38,11 +38,6 @@ class Pair:
         self.block = int(np.clip(2 ** int(np.log2(max(self.rows // 64, 1))), 16, 128))
         """How many rows share an estimate of the noise's power."""
         self._autocorrelation = np.empty(0)
-
-    def with_output(self, d: Signal, interference: dict[float, float]) -> "Pair":
-        cleaner = copy.copy(self)
-        cleaner.d, cleaner.interference = d, interference
-        return cleaner
 
     def aligned_input(self, start: int, stop: int) -> Floats:
         return self.x.read(start - self.delay, stop - self.delay)

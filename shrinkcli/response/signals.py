@@ -46,9 +46,11 @@ def stretches(start: int, stop: int, length: int = CHUNK) -> Iterator[tuple[int,
     return ((first, min(first + length, stop)) for first in range(start, stop, length))
 
 
-def padded_slice(samples: Samples, start: int, stop: int, before: float = 0.0, after: float = 0.0) -> Floats:
+def padded_slice(
+    samples: Samples, start: int, stop: int, before: float = 0.0, after: float = 0.0, dtype: DTypeLike = np.float64
+) -> Floats:
     first, last = min(max(start, 0), stop), max(min(stop, len(samples)), start)
-    stretch = np.empty(stop - start)
+    stretch = np.empty(stop - start, dtype)
     stretch[: first - start] = before
     stretch[max(first, last) - start :] = after
     if last > first:

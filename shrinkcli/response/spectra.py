@@ -22,7 +22,7 @@ def power_spectrum(read: Reader, start: int, stop: int, frame: int, overlap: int
     total, count = np.zeros(frame + 1), 0
     for first, last in stretches(start, max(stop - frame, start) + 1, hop * max(CHUNK // frame // 2, 1)):
         frames = sliding_window_view(read(first, last - 1 + frame), frame)[::hop]
-        spectra = rfft(frames * window, 2 * frame)
+        spectra = rfft(frames * window.astype(frames.dtype), 2 * frame)
         total += np.sum(spectra.real**2 + spectra.imag**2, axis=0)
         count += len(frames)
     return total / (count * (window @ window))
@@ -52,12 +52,14 @@ def whitening_gain(spectrum: Floats) -> Floats:
 class Whitened:
     """A signal through a zero-phase whitening filter, whose correlations therefore have sharp peaks at the same lags.
 
-    With `levelled`, loud stretches and clicks are turned down too, so that they cannot drown the rest.
+    With `levelled`, loud stretches and clicks are turned down too, so that they cannot drown the rest. It serves only
+    to search, so it is in single precision, whose FFTs take half the time.
     """
 
     def __init__(self, signal: Signal, levelled: bool = False) -> None:
         def source(start: int, stop: int) -> Floats:
-            return np.clip(signal.read(start, stop), -8, 8) if levelled else signal.read(start, stop)
+            samples: Floats = signal.read(start, stop).astype(np.float32)
+            return np.clip(samples, -8, 8) if levelled else samples
 
         half = _WHITENING_TAPS // 2
         gain = whitening_gain(power_spectrum(source, 0, len(signal), half))
@@ -69,7 +71,7 @@ class Whitened:
         return len(self._samples)
 
     def read(self, start: int, stop: int) -> Floats:
-        return padded_slice(self._samples, start, stop)
+        return padded_slice(self._samples, start, stop, dtype=np.float32)
 
 
 def _levelled(blocks: Iterator[Floats]) -> Iterator[Floats]:

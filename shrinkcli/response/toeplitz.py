@@ -7,6 +7,8 @@ from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.jit import lean_kernel
 from shrinkcli.response.signals import Floats
 
+_MOST_ORDER = 16_384  # the recursion takes time as its square
+
 
 def toeplitz_times(column: Floats, vector: Floats) -> Floats:
     """The column may be shorter than the vector; the rest of it is 0."""
@@ -21,10 +23,15 @@ def explained_by_order(column: Floats, rhs: Floats) -> Floats:
 
 
 class ToeplitzInverse:
-    """Applies T⁻¹ with six FFTs, by the Gohberg-Semencul formula."""
+    """Applies T⁻¹ with six FFTs, by the Gohberg-Semencul formula.
+
+    Past `_MOST_ORDER`, T is the autoregressive continuation of the column's start, which still preconditions.
+    """
 
     def __init__(self, column: Floats) -> None:
-        predictor, _, error = _recursion(column, np.zeros(len(column)))
+        start = column[:_MOST_ORDER]
+        predictor, _, error = _recursion(start, np.zeros(len(start)))
+        predictor = np.pad(predictor, (0, len(column) - len(start)))
         self._count, self._size = len(column), next_fast_len(2 * len(column), real=True)
         self._factors = rfft([predictor, np.r_[0.0, predictor[:0:-1]]], self._size) / np.sqrt(error)
 

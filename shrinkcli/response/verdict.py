@@ -44,10 +44,10 @@ class Verdict:
         if estimate.spikes:
             yield f"Spikes far beyond any echo were removed from the output: {estimate.spikes:,} of its samples."
         if tones := [_figure(frequency * (self.rate or 1)) for frequency in estimate.hum]:
-            others = f" and {len(tones) - 3} more" * (len(tones) > 3)
+            which = f"{len(tones)} from {tones[0]} to {tones[-1]}" if len(tones) > 2 else " and ".join(tones)
             yield (
                 "Steady tones that the input lacks, such as hum, were removed from the output: "
-                f"{', '.join(tones[:3])} {self._frequency_unit}{others}."
+                f"{which} {self._frequency_unit}."
             )
         if estimate.trend:
             yield f"A slow trend with an RMS of {estimate.trend:.3g} was removed from the output."
@@ -191,7 +191,7 @@ class Verdict:
         """It misleads the fit only if the input is slow too."""
         pair, weighting = self._estimate.pair, self._estimate.fit.weighting
         is_slow = pair.input_spectrum[0] >= _SLOW_INPUT * pair.input_spectrum.mean()
-        most = _MOST_WANDER_WITHOUT_TREND if pair.interference else _MOST_WANDER
+        most = _MOST_WANDER_WITHOUT_TREND if pair.trend.any() else _MOST_WANDER
         return bool(is_slow and weighting.wander > most)
 
     def _is_cut_short(self) -> bool:

@@ -40,7 +40,8 @@ class Weighting:
     def read(self, start: int, stop: int) -> Floats:
         weights = np.ones(stop - start) if self.weights is None else self._slice(self.weights, start, stop)
         if self.stretch:
-            weights *= (np.arange(start, stop) // self.stretch % FOLDS == FOLDS // 2) == self.held_out
+            counts = (np.arange(start // self.stretch, stop // self.stretch + 1) % FOLDS == FOLDS // 2) == self.held_out
+            weights *= np.repeat(counts, self.stretch)[start % self.stretch :][: stop - start]
         return weights
 
     def read_residual(self, start: int, stop: int) -> Floats:
@@ -51,6 +52,7 @@ class Weighting:
         """The residual as the weighted fit sees it, with about the same power throughout."""
         return np.sqrt(self.read(start, stop)) * self.read_residual(start, stop)
 
+    @cached_property
     def noise_spectrum(self) -> Floats:
         start, stop = self.pair.overlap
         pieces = list(stretches(start, stop, _NOISE_ROWS // 8))

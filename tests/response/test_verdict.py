@@ -206,7 +206,7 @@ def test_hum_is_removed_though_its_frequency_wanders(rng, x):
     assert error_db(x, humming, room) < error_db(x, d, room) + 2
     estimate, verdict = judged(x, humming)
     assert np.multiply(estimate.hum, RATE) == pytest.approx([50, 150], abs=0.1) and not estimate.trend
-    assert "50, 150 Hz" in next(verdict.notes()) and not judged(x, d)[0].hum
+    assert "50 and 150 Hz" in next(verdict.notes()) and not judged(x, d)[0].pair.hum
 
 
 @pytest.mark.parametrize("snr_db", [40, 300])
