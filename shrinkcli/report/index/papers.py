@@ -196,7 +196,7 @@ class Paper:
         kinds = {"printed set": "set_equals", "printed value": "near"}
         groups = {noun: own for noun, kind in kinds.items() if (own := [r for r in rows if r.stated["type"] == kind])}
         if groups:
-            who = "Some reading matches" if any(row.match for row in rows) else "Our main settings match"
+            who = "Between them, the readings match" if any(row.match for row in rows) else "Our main settings match"
             yield f"{who} {', and '.join(_matches_text(own, noun) for noun, own in groups.items())}."
 
 
