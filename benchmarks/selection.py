@@ -23,6 +23,7 @@ class Score(NamedTuple):
     false_firm: float  # for each table
     found: float | None  # the share of true variables that are firm
     false_in_halves: float  # the share of halves that select a useless variable, over the level of the tests
+    false_curves: int  # tables in which a variable is called curved; every effect is straight
 
 
 def conclude(frame, **options):
@@ -32,7 +33,7 @@ def conclude(frame, **options):
 
 @functools.cache
 def score(name, tables):
-    false, found, in_halves = [], [], []
+    false, found, in_halves, curves = [], [], [], 0
     for seed in range(FIRST_SEED, FIRST_SEED + tables):
         frame, true, options = (DEVELOPED_ON | VALIDATED_ON)[name](np.random.default_rng(seed))
         result = conclude(frame, **options)
@@ -40,7 +41,8 @@ def score(name, tables):
         false.append(len(set(conclusion["firm"]) - true))
         found += [variable in conclusion["firm"] for variable in true]
         in_halves.append(shares["share"][~shares["variable"].isin(true)].mean() / conclusion["test_level"])
-    return Score(np.mean(false), np.mean(found) if found else None, np.mean(in_halves))
+        curves += bool(conclusion["curved"])
+    return Score(np.mean(false), np.mean(found) if found else None, np.mean(in_halves), curves)
 
 
 def errors(job, full):
@@ -80,12 +82,14 @@ def rows(full, only):
 
 
 def print_table(tables, only=""):
-    print("| Tables | False firm | Strong effects firm | Useless selected in a half, over θ |\n|---|--:|--:|--:|")
+    print("| Tables | False firm | Strong effects firm | Useless selected in a half, over θ | False curves |")
+    print("|---|--:|--:|--:|--:|")
     for name in VALIDATED_ON | DEVELOPED_ON:
         if only in name:
             own = score(name, tables)
             found = "" if pd.isna(own.found) else f"{100 * own.found:.0f} %"
-            print(f"| {name} | {own.false_firm:.2f} | {found} | {own.false_in_halves:.1f} |", flush=True)
+            cells = name, f"{own.false_firm:.2f}", found, f"{own.false_in_halves:.2f}", str(own.false_curves)
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

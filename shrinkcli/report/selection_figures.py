@@ -15,8 +15,9 @@ from shrinkcli.report.views.selection_conclusion import Place
 
 _MOST_DOTS = 2000
 _MOST_NAMED = 5
-_WORTH_NAMING = 3  # in robust scales
-_LINEAR_REACH = 30  # in robust scales; past it, an axis turns logarithmic, so that the other rows stay apart
+_WORTH_NAMING = 3  # in robust standard deviations
+_LINEAR_REACH = 30  # past it, an axis turns logarithmic, so that the other rows stay apart
+_RESIDUAL = "Residual (robust SDs)"
 _GREY = "#888888"
 _DASHED: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 0.8}
 
@@ -107,11 +108,12 @@ def paths_figure(paths: Mapping[str, tuple[pd.DataFrame, float | None]], target:
     return figure
 
 
-def outliers_figure(rows: pd.DataFrame, cutoff: float, y_label: str, signed: bool, place: Place) -> Figure:
+def outliers_figure(rows: pd.DataFrame, cutoff: float, by_lts: bool, place: Place) -> Figure:
     figure, axes = _scatter(rows, place.column, "score")
-    for level in (cutoff, -cutoff)[: 1 + signed]:
+    for level in (cutoff, -cutoff)[: 1 + by_lts]:
         axes.axhline(level, **_DASHED, gid=f"Cut-off, {cutoff:.3g}" if level > 0 else None)
-    axes.set(xlabel="Line in the file" if place.word == "line" else place.word.capitalize(), ylabel=y_label)
+    axes.set_xlabel("Line in the file" if place.word == "line" else place.word.capitalize())
+    axes.set_ylabel(_RESIDUAL if by_lts else "Cook's distance")
     legend(figure, axes)
     return figure
 
@@ -119,7 +121,7 @@ def outliers_figure(rows: pd.DataFrame, cutoff: float, y_label: str, signed: boo
 def residuals_figure(rows: pd.DataFrame, target: str, place: Place, is_log: bool) -> Figure:
     figure, axes = _scatter(rows, "fitted", "residual")
     axes.axhline(0, **_DASHED)
-    axes.set(xlabel=f"Fitted {label(target)}", ylabel="Residual (robust scales)")
+    axes.set(xlabel=f"Fitted {label(target)}", ylabel=_RESIDUAL)
     if is_log:
         log_x(axes)
     _name_the_worst(axes, rows, "fitted", place)
@@ -131,7 +133,7 @@ def leverage_figure(rows: pd.DataFrame, cutoff: float, place: Place) -> Figure:
     figure, axes = _scatter(rows, "distance", "residual")
     axes.axhline(0, **_DASHED)
     axes.axvline(cutoff, color="black", linestyle=":", linewidth=1, gid="97.5 % of normal rows")
-    axes.set(xlabel="Robust distance", ylabel="Residual (robust scales)")
+    axes.set(xlabel="Robust distance", ylabel=_RESIDUAL)
     if rows["distance"].max() > 3 * _LINEAR_REACH:
         axes.set_xscale("symlog", linthresh=10)
         _few_plain_ticks(axes.xaxis)

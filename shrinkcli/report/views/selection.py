@@ -150,10 +150,11 @@ def plots(result: Result) -> Iterator["Plot"]:
             "that are also far off the fit can mislead every method but sparse LTS."
         )
         yield Plot("leverage", caption, draw.leverage_figure(rows, summary["leverage"]["distance_cutoff"], place))
-    name, score = ("lts_residuals", "LTS residual (robust scales)") if by_lts else ("cooks_distance", "Cook's distance")
-    yield Plot(
-        name, f"{score} of each row.", draw.outliers_figure(rows, summary["outlier_cutoff"], score, by_lts, place)
-    )
+    figure = draw.outliers_figure(rows, summary["outlier_cutoff"], by_lts, place)
+    if by_lts:
+        yield Plot("lts_residuals", "Each row's residual in the sparse LTS fit, in robust standard deviations.", figure)
+    else:
+        yield Plot("cooks_distance", "Cook's distance of each row.", figure)
 
     if "paths" in result.tables:
         row_set = result.config["rows"][0]
@@ -252,10 +253,8 @@ def _outliers_table(result: Result) -> Iterator[TextTable]:
     worst = flagged.loc[flagged["score"].abs().sort_values(ascending=False, kind="stable").index[:_MOST_OUTLIERS]]
     columns = [place.column, *(["name"] if "name" in every else []), "observed", "fitted", "score"]
     rows = [[*row[:-1], float(f"{row[-1]:.3g}")] for row in worst[columns].astype(object).to_numpy().tolist()]
-    how = (
-        f"{len(flagged):,} of {len(every):,} rows ({percent(len(flagged) / len(every))}) are flagged by "
-        f"{_outlier_rule(result)}"
-    )
+    share = percent(len(flagged) / len(every))
+    how = f"Flagged by {_outlier_rule(result)}: {len(flagged):,} of {len(every):,} rows ({share})"
     if result.config["outliers"]["rule"] == "lts":
         how += ". The score is the residual in robust standard deviations"
         how += ", and normal errors alone would flag 2.5 %" * (result.config["outliers"]["cutoff"] is None)
