@@ -194,8 +194,8 @@ class _Walk:
 
     def best_shrunken(self, rival: Solution) -> tuple[Tuned, float]:
         """The best fit by AIC from the rival's alpha down, and its gain over the rival for each row."""
-        last_visits = {index: (solution, index) for solution, index in self._visits if solution.alpha <= rival.alpha}
-        visits = sorted((last_visits | {-1: (rival, self._best)}).values(), key=lambda visit: -visit[0].alpha)
+        last_visits = {index: (solution, index) for solution, index in self._visits if solution.alpha < rival.alpha}
+        visits = [(rival, self._best), *sorted(last_visits.values(), key=lambda visit: -visit[0].alpha)]
         deviances = [self._scoring.deviance(self._design, solution) for solution, _ in visits]
         values = self._rows * np.array(deviances) + [2 * self._supports[index].size for _, index in visits]
         best = first_best(values, _TIE * self._rows)

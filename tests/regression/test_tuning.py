@@ -111,6 +111,13 @@ def test_where_most_columns_matter_the_fit_predicts_like_least_squares(model):
     assert np.mean(ours) < 1.05 * np.mean(plain)
 
 
+def test_the_criterion_of_a_dense_table_has_each_alpha_once():
+    X = simulated(100, 20)[0]
+    criterion = Lasso().fit(X, X @ np.linspace(2, 0.1, 20) + np.random.default_rng(1).normal(size=100)).criterion_
+    assert criterion.name == "aic"
+    assert np.all(np.diff(criterion.alphas) < 0)
+
+
 def test_a_response_that_is_mostly_one_rating_is_no_exact_fit():
     X, y, _ = with_effects(0, 300, 12, [1.0], shift=0)
     ratings = (3 + y / 2.2).round().clip(1, 5)
