@@ -16,11 +16,11 @@ import numpy as np
 from shrinkcli.core.arrays import Array, Floats, Indices, aligned_zeros, padded, row_stride, square_zeros
 from shrinkcli.core.inverse import project
 from shrinkcli.core.jit import inlined
-from shrinkcli.core.lanes import WIDTH, dot_rows, load, store, times
+from shrinkcli.core.lanes import WIDTH, dot_rows, load, lowest_bit, nonzero, store, times
 from shrinkcli.core.rls.recursion import Step
 from shrinkcli.core.rls.regularisation import UNCHANGED
 from shrinkcli.core.rls.state import Recursion
-from shrinkcli.core.vectors import add_outer, add_scaled, clear, copy, dot, list_nonzero, set_scaled, subtract_rows
+from shrinkcli.core.vectors import add_outer, add_scaled, clear, copy, dot, set_scaled, subtract_rows
 
 # Where cᵀPc's terms exceed their sum by the first factor, a direction is projected again; by the second, refused.
 _SOME_CANCELLATION, _MOST_CANCELLATION = 1e2, 1e5
@@ -92,17 +92,21 @@ def follow_recursion(inverse: ExplicitInverse, rls: Recursion, step: Step) -> No
 def project_sparse(inverse: ExplicitInverse, earlier: int, normal: Floats, direction: Floats) -> float:
     """As `project_factor`, after `earlier` constraints. Return 0 if too many digits cancelled."""
     rows, chosen, factors, size = inverse.rows, inverse.chosen, inverse.factors, len(normal)
-    count, spread = list_nonzero(chosen, normal, size), 0.0
-    for a in range(count):
-        j = np.uint64(chosen[a])
-        factors[a] = -normal[j]
-        spread += normal[j] * normal[j] * rows[j, j]
     for i in range(0, earlier, WIDTH):
-        store(factors, count + i, times(load(inverse.reciprocals, i), dot_rows(rows, size + i, normal, size)))
-    for i in range(earlier):
-        chosen[np.uint64(count + i)] = size + i
+        store(factors, i, times(load(inverse.reciprocals, i), dot_rows(rows, size + i, normal, size)))
+    count, spread = np.uint64(earlier), 0.0
+    for start in range(0, size, 64):
+        bits = 0
+        for i in range(start, min(start + 64, size), WIDTH):
+            bits |= nonzero(load(normal, i)) << (i - start)
+        while bits:
+            j = np.uint64(start + lowest_bit(bits))
+            bits &= bits - 1
+            chosen[count], factors[count] = j, -normal[j]
+            spread += normal[j] * normal[j] * rows[j, j]
+            count += np.uint64(1)
     clear(direction, size)
-    subtract_rows(rows, chosen, factors, count + earlier, direction)
+    subtract_rows(rows, chosen, factors, np.intp(count), direction)
     variance = dot(normal, direction, size)
     if _SOME_CANCELLATION * variance < spread:  # otherwise round-off could make a dependent c look independent
         for i in range(earlier):
@@ -110,7 +114,8 @@ def project_sparse(inverse: ExplicitInverse, earlier: int, normal: Floats, direc
                 direction, -dot(rows[2 * size + i], direction, size) * inverse.reciprocals[i], rows[size + i], size
             )
         variance = dot(normal, direction, size)
-    copy(rows[size + earlier], direction, size)
-    copy(rows[2 * size + earlier], normal, size)
-    inverse.reciprocals[earlier] = 1 / variance
+    for i in range(0, size, WIDTH):
+        store(rows, (size + earlier, i), load(direction, i))
+        store(rows, (2 * size + earlier, i), load(normal, i))
+    chosen[earlier], inverse.reciprocals[earlier] = size + earlier, 1 / variance
     return variance if _MOST_CANCELLATION * variance > spread else 0.0

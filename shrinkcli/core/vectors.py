@@ -20,7 +20,6 @@ from shrinkcli.core.lanes import (
     lane_count,
     load,
     load_first,
-    lowest_bit,
     magnitude,
     nonzero,
     plus,
@@ -84,31 +83,6 @@ def count_nonzero(vector: Array, size: int) -> int:
 
 
 @inlined
-def any_between(vector: Floats, low: float, high: float, size: int) -> bool:
-    """Whether low < |vectorᵢ| < high for some i."""
-    found = 0
-    for i in range(0, size, WIDTH):
-        lanes = magnitude(load(vector, i))
-        found |= above(lanes, low) & above(high, lanes)
-    return found != 0
-
-
-@inlined
-def list_nonzero(positions: Indices, vector: Floats, size: int) -> int:
-    """Write the positions of the nonzero elements, and return how many there are. It is quick if they are few."""
-    count = 0
-    for start in range(0, size, 64):
-        bits = 0
-        for i in range(start, min(start + 64, size), WIDTH):
-            bits |= nonzero(load(vector, i)) << (i - start)
-        while bits:
-            positions[count] = start + lowest_bit(bits)
-            count += 1
-            bits ^= 1 << lowest_bit(bits)
-    return count
-
-
-@inlined
 def add_scaled(target: Array, amount: Any, source: Array, size: int) -> None:
     """target += amount·source."""
     for i in range(0, size, lane_count(target)):
@@ -135,6 +109,26 @@ def set_signs(target: Floats, source: Floats, zero: float, size: int) -> None:
     for i in range(0, size, WIDTH):
         lanes = load(source, i)
         store(target, i, where(above(lanes, zero), 1.0, where(above(-zero, lanes), -1.0, 0.0)))
+
+
+@inlined
+def move_and_sign(
+    vector: Floats, amount: float, direction: Floats, signs: Floats, changes: Floats, zero: float, doubtful: float
+) -> tuple[float, bool]:
+    """In one pass, vector += amount·direction and `set_signs`, with how far each sign moved in `changes`.
+
+    Return Σ signsᵢ·vectorᵢ, and whether zero < |vectorᵢ| < doubtful for some i.
+    """
+    partial, between = zero_lanes(vector), 0
+    for i in range(0, len(vector), WIDTH):
+        lanes = fma(amount, load(direction, i), load(vector, i))
+        new = where(above(lanes, zero), 1.0, where(above(-zero, lanes), -1.0, 0.0))
+        store(vector, i, lanes)
+        store(changes, i, fma(-1.0, load(signs, i), new))
+        store(signs, i, new)
+        partial = fma(new, lanes, partial)
+        between |= above(magnitude(lanes), zero) & above(doubtful, magnitude(lanes))
+    return total(partial), between != 0
 
 
 @inlined

@@ -4,6 +4,10 @@ From w = w_RLS, and while ‖w‖₁ > t: add sign(w) to the columns of C, and m
 No constraint is ever dropped, so the result is not always the lasso.
 """
 
+import math
+
+import numpy as np
+
 from shrinkcli.core.arrays import Array, aligned_zeros, padded
 from shrinkcli.core.constraints import (
     ExplicitInverse,
@@ -19,16 +23,13 @@ from shrinkcli.core.jit import inlined, lean_kernel
 from shrinkcli.core.rls.recursion import advance
 from shrinkcli.core.rls.state import Recursion
 from shrinkcli.core.vectors import (
-    add_scaled,
-    any_between,
     clear,
     copy,
-    dot,
     l1_norm,
     largest_magnitude,
+    move_and_sign,
     set_product,
     set_scaled,
-    set_signs,
 )
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.bounded import L1BoundedFilter
@@ -40,6 +41,8 @@ _TOLERANCE = 1e-12
 _DOUBTFUL = 1e4
 # A constraint whose cᵀPc is below this share of the first one's depends on those before it.
 _DEPENDENT = 1e-22
+# After a sample with more constraints than this share of the taps, the quick form would be the slower one.
+_CROWDED = 0.55
 
 
 class ConceptualLasso(L1BoundedFilter):
@@ -54,7 +57,7 @@ class ConceptualLasso(L1BoundedFilter):
     def _allocate(self, taps: int) -> None:
         super()._allocate(taps)
         signs, change = aligned_zeros(2, padded(taps))
-        self._workspace = new_explicit_inverse(taps), new_projected(taps, float), signs, change
+        self._workspace = new_explicit_inverse(taps), new_projected(taps, float), signs, change, np.zeros(1, np.intp)
 
     def _process(self, batch: Batch) -> None:
         _run(batch, self._rls, *self._workspace, *self._bound_terms())
@@ -70,44 +73,42 @@ def _shrink(
     change: Array,
     bound: float,
     sparse: bool,
-) -> bool:
-    """Run the table's loop. If C would lose rank first, scale the weights onto the bound instead.
+) -> int:
+    """Run the table's loop, and return the number of constraints. If C would lose rank, scale onto the bound instead.
 
     Each sign vector differs from the last in a few places, and on the last one's plane only that change matters.
-    With `sparse` the loop makes use of this, and returns False if that was not accurate enough.
+    With `sparse` the loop makes use of this, and returns −1 if that was not accurate enough.
     """
     size, direction = len(weights), projected.direction
     copy(weights, rls.weights, size)
     clear(signs, size)
+    clear(direction, size)
     zero, ceiling = _TOLERANCE * largest_magnitude(weights, size), bound * (1 + _TOLERANCE)
-    first_variance = norm = 0.0
+    first_variance = norm = amount = 0.0
     for constraint in range(rls.taps + 1):
-        if sparse and constraint > 0 and any_between(weights, zero, _DOUBTFUL * zero, size):
-            return False
-        set_scaled(change, -1.0, signs, size)
-        set_signs(signs, weights, zero, size)
-        norm = dot(signs, weights, size)
+        norm, in_doubt = move_and_sign(weights, amount, direction, signs, change, zero, _DOUBTFUL * zero)
+        if sparse and constraint > 0 and in_doubt:
+            return -1
         if norm <= ceiling or constraint == rls.taps:
             if constraint == 0:
-                return True
+                return 0
             break
         if sparse:
-            add_scaled(change, 1.0, signs, size)
             variance = project_sparse(inverse, constraint, change, direction)
             if variance == 0:
-                return False
+                return -1
         else:
             variance = project_factor(projected, signs)
             if constraint == 0:
                 first_variance = variance
             if not variance > _DEPENDENT * first_variance:
                 break
-        add_scaled(weights, (bound - norm) / variance, direction, size)
+        amount = (bound - norm) / variance
     set_product(change, signs, signs, size)
     set_product(weights, change, weights, size)
     if norm > ceiling:
         set_scaled(weights, bound / norm, weights, size)
-    return True
+    return constraint
 
 
 @lean_kernel
@@ -118,14 +119,23 @@ def _run(
     projected: Projected,
     signs: Array,
     change: Array,
+    last_count: Array,
     fraction: float,
     bound: float,
 ) -> None:
     for k in range(len(batch.desired)):
         begin_sample(batch, k)
-        follow_recursion(inverse, rls, advance(rls, batch.x, batch.desired[k]))
-        limit, sparse = fraction * l1_norm(rls.weights, batch.taps) + bound, True
-        while not _shrink(batch.weights, rls, inverse, projected, signs, change, limit, sparse):
-            reset(projected, rls)
+        step = advance(rls, batch.x, batch.desired[k])
+        limit, sparse = fraction * l1_norm(rls.weights, batch.taps) + bound, last_count[0] <= _CROWDED * batch.taps
+        if sparse:
+            follow_recursion(inverse, rls, step)
+        else:
+            inverse.error_growth[0] = math.inf
+        while True:
+            if not sparse:
+                reset(projected, rls)
+            last_count[0] = _shrink(batch.weights, rls, inverse, projected, signs, change, limit, sparse)
+            if last_count[0] >= 0:
+                break
             sparse = False
         end_sample(batch, k)

@@ -1,6 +1,7 @@
 """Draws a result's figures, and writes them to files."""
 
 import io
+import zlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -46,12 +47,14 @@ def image(figure: "Figure", suffix: str) -> bytes:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image, PngImagePlugin
 
-    # `savefig` would keep an alpha channel, which makes the file a tenth larger and slower to write.
+    # `savefig` keeps an alpha channel and compresses as for a photograph, so its file is larger and slower to write.
     canvas, record = FigureCanvasAgg(figure), PngImagePlugin.PngInfo()
     canvas.draw()
     record.add_text("Software", f"Matplotlib version{matplotlib.__version__}")
     pixels = Image.frombytes("RGBA", canvas.get_width_height(), canvas.buffer_rgba().tobytes())
-    pixels.convert("RGB").save(content, "png", pnginfo=record, dpi=(figure.dpi, figure.dpi))
+    pixels.convert("RGB").save(
+        content, "png", pnginfo=record, compress_type=zlib.Z_DEFAULT_STRATEGY, dpi=(figure.dpi, figure.dpi)
+    )
     return content.getvalue()
 
 

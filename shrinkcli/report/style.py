@@ -27,7 +27,7 @@ _MARKERS = "os^vDPX<>p*h"
 _WIDTH, _HEIGHT = 6.5, 3.8
 _LONGEST_LABEL = 48
 
-# The common characters of DejaVu Sans, cut out by `make font`. Embedding the whole font would take most of a PDF's time.
+# The common characters of DejaVu Sans, cut out by `make font`. Subsetting the whole font takes most of a PDF's time.
 _CUT_FONT = FontEntry(str(Path(__file__).parent / "font/DejaVuSans-cut.ttf"), name="DejaVu Sans Cut", size="scalable")
 _FOR_OTHER_SCRIPTS = [
     "Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS", "Microsoft YaHei", "Nirmala UI",
