@@ -35,8 +35,21 @@ import numpy as np
 from shrinkcli.core.arrays import Array, aligned_zeros, padded, row_stride
 from shrinkcli.core.inverse import append, delete, multiply, project, rank_one_update
 from shrinkcli.core.jit import inlined, lean
-from shrinkcli.core.lanes import WIDTH, above, load, lowest_bit, magnitude, nonzero, plus, times
-from shrinkcli.core.vectors import add_scaled, clear, copy_from, dot, set_scaled, subtract_rows
+from shrinkcli.core.lanes import (
+    WIDTH,
+    above,
+    fma,
+    load,
+    lowest_bit,
+    magnitude,
+    nonzero,
+    plus,
+    store,
+    times,
+    total,
+    zero_lanes,
+)
+from shrinkcli.core.vectors import add_scaled, clear, close_gap, copy_from, dot, set_scaled, subtract_rows
 
 # These three are relative to √(Gⱼⱼ·energy), the size of the terms in gradient j; energy = Σ Gᵢᵢwᵢ².
 _NEGLIGIBLE = 1e-14
@@ -49,7 +62,7 @@ _PATIENCE = 8  # refusals in a row that show a list of violators to be out of da
 _MISSES_PER_RESTART = 4
 
 _REFUSED, _ADMITTED, _ADMITTED_FLAT = 0, 1, 2
-_VECTORS = 12
+_VECTORS = 13
 
 
 class LassoState(NamedTuple):
@@ -64,10 +77,11 @@ class LassoState(NamedTuple):
     violations: Array
     active: Array
     values: Array  # w
+    diagonal: Array  # of G
     signs: Array  # v·s
     step: Array  # from w to the minimiser on A
     direction: Array  # G_AA⁻¹·v·s, the path's direction: that minimiser falls by it as λ rises
-    column: Array  # scratch
+    column: Array  # scratch, but zero beyond A
     gain: Array  # scratch
     scales: Array  # with `rows`, G_AA⁻¹
     rows: Array
@@ -98,14 +112,14 @@ def solve(state: LassoState, gram: Array, rhs: Array, size: int, penalty: float,
         energy = _compute_gradient(state, gram, rhs, size)
         if not math.isfinite(energy):
             return False
-        if not _is_stationary(state, gram, energy) or flat:
+        if not _is_stationary(state, energy) or flat:
             flat, misses = False, misses + 1
             if misses % _MISSES_PER_RESTART == 0:
                 restart(state, gram, size)
             else:
                 _recompute_step(state)
             _descend(state, penalty, bound)
-        elif _drop_negligible(state, gram, energy):
+        elif _drop_negligible(state, energy):
             _descend(state, penalty, bound)
         else:
             waiting = _list_violators(state, gram, size, energy, bound)
@@ -122,7 +136,7 @@ def restart(state: LassoState, gram: Array, size: int) -> None:
     count = state.active_count[0]
     for i in range(count):
         clear(state.rows[i], count)
-    for vector in (state.values, state.signs, state.step, state.direction, state.scales, state.column, state.gradient):
+    for vector in (*_by_position(state), state.scales, state.column, state.gradient):
         clear(vector, len(vector))
     for i in range(len(state.active)):
         state.active[i] = 0
@@ -132,7 +146,7 @@ def restart(state: LassoState, gram: Array, size: int) -> None:
             _gather(state, gram[j])
             curvature, spread = _entering_move(state, gram, j)
             if curvature > _FLAT * spread:
-                _append(state, j, state.coef[j], state.coef[j], curvature)
+                _append(state, gram, j, state.coef[j], state.coef[j], curvature)
             else:
                 state.coef[j] = 0.0
 
@@ -148,6 +162,8 @@ def add_sample(state: LassoState, x: Array, desired: float, forgetting: float) -
     add_scaled(state.direction, -dot(column, state.direction, count) / variance, gain, count)
     set_scaled(state.direction, 1 / forgetting, state.direction, count)
     state.multiplier[0] *= forgetting
+    for i in range(0, count, WIDTH):
+        store(state.diagonal, i, fma(load(column, i), load(column, i), times(forgetting, load(state.diagonal, i))))
 
 
 @lean
@@ -158,6 +174,21 @@ def refit(state: LassoState, coef: Array) -> None:
     multiply(state.rows, state.scales, count, state.column, state.gain)
     for i in range(count):
         coef[state.active[i]] = state.values[i] + state.gain[i]
+
+
+@inlined
+def _by_position(state: LassoState) -> tuple[Array, Array, Array, Array, Array]:
+    """The real vectors that last from step to step, in the active set's order. Beyond it they are zero."""
+    return state.values, state.diagonal, state.signs, state.step, state.direction
+
+
+@inlined
+def _energy(state: LassoState, vector: Array) -> float:
+    """Σ Gᵢᵢ·vectorᵢ² on A."""
+    partial = zero_lanes(vector)
+    for i in range(0, state.active_count[0], WIDTH):
+        partial = fma(times(load(state.diagonal, i), load(vector, i)), load(vector, i), partial)
+    return total(partial)
 
 
 @inlined
@@ -220,17 +251,13 @@ def _drop(state: LassoState, position: int) -> None:
     delete(state.rows, state.scales, count, position)
     add_scaled(state.step, -state.step[position] / variance, gain, count)
     add_scaled(state.direction, -state.direction[position] / variance, gain, count)
-    state.coef[state.active[position]] = 0.0
+    state.coef[state.active[position]] = state.column[position] = 0.0
     last = count - 1
     for i in range(position, last):
-        state.active[i], state.values[i] = state.active[i + 1], state.values[i + 1]
-        state.signs[i], state.step[i], state.direction[i] = (
-            state.signs[i + 1],
-            state.step[i + 1],
-            state.direction[i + 1],
-        )
+        state.active[i] = state.active[i + 1]
     state.active[last] = 0
-    state.values[last] = state.signs[last] = state.step[last] = state.direction[last] = 0.0
+    for vector in _by_position(state):
+        close_gap(vector, position, count)
     state.active_count[0] = last
 
 
@@ -239,20 +266,16 @@ def _entering_move(state: LassoState, gram: Array, j: int) -> tuple[float, float
     """From G_Aj in `column`, put in `gain` how w_A falls as wⱼ rises. Return the move's uᵀGu, Σ Gᵢᵢuᵢ²."""
     count = state.active_count[0]
     multiply(state.rows, state.scales, count, state.column, state.gain)
-    spread = gram[j, j]
-    for i in range(count):
-        k = np.uint64(state.active[i])
-        spread += gram[k, k] * state.gain[i] * state.gain[i]
-    return gram[j, j] - dot(state.column, state.gain, count), spread
+    return gram[j, j] - dot(state.column, state.gain, count), gram[j, j] + _energy(state, state.gain)
 
 
 @lean
-def _append(state: LassoState, j: int, value: float, sign: float, curvature: float) -> None:
+def _append(state: LassoState, gram: Array, j: int, value: float, sign: float, curvature: float) -> None:
     """Make variable j active, with the move that `_entering_move` found as the factor's new row."""
     count = state.active_count[0]
     row = state.rows[count]
     append(state.rows, state.scales, count, state.gain, curvature)
-    state.active[count], state.values[count] = j, value
+    state.active[count], state.values[count], state.diagonal[count] = j, value, gram[j, j]
     state.signs[count] = math.copysign(state.weights[j], sign)
     add_scaled(state.direction, dot(row, state.signs, count + 1) / curvature, row, count + 1)
     state.active_count[0] = count + 1
@@ -304,7 +327,7 @@ def _admit_worst(state: LassoState, gram: Array, rhs: Array, waiting: int, energ
     if flat and excess * excess <= _VIOLATED**2 * spread * energy:
         return _REFUSED
     curvature = max(curvature, _FLAT * spread)
-    _append(state, j, 0.0, gradient, curvature)
+    _append(state, gram, j, 0.0, gradient, curvature)
     add_scaled(state.step, math.copysign(excess, gradient) / curvature, state.rows[count], count + 1)
     return _ADMITTED_FLAT if flat else _ADMITTED
 
@@ -315,24 +338,23 @@ def _compute_gradient(state: LassoState, gram: Array, rhs: Array, size: int) -> 
     count, active, values, gradient = state.active_count[0], state.active, state.values, state.gradient
     copy_from(gradient, rhs, 0, size)
     subtract_rows(gram, active, values, count, gradient[:size])
-    energy = 0.0
     for i in range(count):
-        k = np.uint64(active[i])
-        state.coef[k] = values[i]
-        energy += gram[k, k] * values[i] * values[i]
-    return energy + 0 * dot(gradient, gradient, size)  # NaN anywhere must show
+        state.coef[np.uint64(active[i])] = values[i]
+    return _energy(state, values) + 0 * dot(gradient, gradient, size)  # NaN anywhere must show
 
 
 @inlined
-def _is_stationary(state: LassoState, gram: Array, energy: float) -> bool:
+def _is_stationary(state: LassoState, energy: float) -> bool:
     """Whether the gradient on A equals multiplier·v·s. The differences go to `column`."""
-    multiplier, stationary = state.multiplier[0], True
-    for i in range(state.active_count[0]):
-        k = np.uint64(state.active[i])
-        pull = multiplier * state.signs[i]
-        state.column[i] = residual = state.gradient[k] - pull
-        stationary &= residual * residual <= _STATIONARY**2 * (gram[k, k] * energy + pull * pull)
-    return stationary
+    _gather(state, state.gradient)
+    off = 0
+    for i in range(0, state.active_count[0], WIDTH):
+        pull = times(-state.multiplier[0], load(state.signs, i))
+        residual = plus(load(state.column, i), pull)
+        store(state.column, i, residual)
+        allowed = times(_STATIONARY**2, fma(energy, load(state.diagonal, i), times(pull, pull)))
+        off |= above(times(residual, residual), allowed)
+    return off == 0
 
 
 @inlined
@@ -343,12 +365,13 @@ def _recompute_step(state: LassoState) -> None:
 
 
 @inlined
-def _drop_negligible(state: LassoState, gram: Array, energy: float) -> bool:
+def _drop_negligible(state: LassoState, energy: float) -> bool:
     """Drop a variable that only round-off keeps from zero, as on ties. Return whether there was one."""
-    for i in range(state.active_count[0]):
-        k = np.uint64(state.active[i])
-        if gram[k, k] * state.values[i] * state.values[i] <= _NEGLIGIBLE**2 * energy:
-            _drop(state, i)
+    for i in range(0, state.active_count[0], WIDTH):
+        own = times(times(load(state.diagonal, i), load(state.values, i)), load(state.values, i))
+        position = i + lowest_bit(~above(own, _NEGLIGIBLE**2 * energy))
+        if position < min(i + WIDTH, state.active_count[0]):
+            _drop(state, position)
             return True
     return False
 

@@ -156,6 +156,15 @@ def clear(target: Array, size: int) -> None:
 
 
 @lean
+def close_gap(vector: Floats, index: int, size: int) -> None:
+    """Remove one of `size` elements. Those after it move down, and a zero follows them."""
+    for i in range(index, size - 1, WIDTH):
+        count = min(size - 1 - i, WIDTH)
+        store_first(vector, i, count, load_first(vector, i + 1, count))
+    vector[size - 1] = 0.0
+
+
+@lean
 def add_outer(matrix: Floats, kept: float, left: Floats, right: Floats, size: int) -> None:
     """matrix = kept·matrix + left·rightᵀ. With left = ±right, a symmetric matrix stays so to the last digit."""
     for top in range(0, size, WIDTH):

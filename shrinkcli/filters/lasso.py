@@ -83,11 +83,11 @@ def _run(
     for k in range(len(batch.desired)):
         begin_sample(batch, k)
         step = advance(rls, x, batch.desired[k])
-        accumulate(rls, rhs, x, batch.desired[k], step.forgetting)
         if step.delta_change == RAISED:
             clear(solver.coef, size)
             restart(solver, rls.gram, size)
         add_sample(solver, x, batch.desired[k], step.forgetting)
+        accumulate(rls, rhs, x, batch.desired[k], step.forgetting)  # last, so that the solver finds R in the cache
         if automatic:
             penalty = _automatic_penalty(noise_sums, batch, step)
         if not solve(solver, rls.gram, rhs, size, penalty, fraction * l1_norm(rls.weights, size) + bound):
