@@ -19,6 +19,7 @@ from shrinkcli.core.lanes import (
     load_first,
     over,
     plus,
+    prefetch,
     running_total,
     shift_in,
     stack_vector,
@@ -30,12 +31,21 @@ from shrinkcli.core.vectors import clear, set_scaled
 
 # The variance of a measurement that is meant to be exact: it only keeps 0/0 away.
 _EXACT = 1e-200
+_FITS_L1, _LARGE_BAND = 96, 8
 
 
 @inlined
 def _band_height(size: int) -> int:
     """How many rows to take at once: many, so that their long chains of arithmetic overlap, but all in the L1 cache."""
-    return STACK_SIZE if size <= 96 else 16 if size <= 320 else 8
+    return STACK_SIZE if size <= _FITS_L1 else _LARGE_BAND
+
+
+@inlined
+def _fetch_next_band(rows: Array, size: int, top: int, column: int) -> None:
+    """The rows are too short for the CPU to fetch ahead by itself."""
+    if size > _FITS_L1:
+        for row in range(lane_count(rows)):
+            prefetch(rows, top + row + _LARGE_BAND, column)
 
 
 @lean
@@ -49,6 +59,7 @@ def multiply(rows: Floats, scales: Floats, size: int, vector: Floats, product: F
             store(amounts, top - first, times(load(scales, top), dot_rows(rows, top, vector, top + WIDTH)))
         for top in range(first, stop, WIDTH):
             for i in range(0, top + WIDTH, WIDTH):
+                _fetch_next_band(rows, size, top, i)
                 lanes = load(product, i)
                 for row in range(WIDTH):
                     lanes = fma(amounts[top - first + row], load(rows, (top + row, i)), lanes)
@@ -93,6 +104,7 @@ def update(
             store(scales, top, times(times(growth, old_scales), over(before, after)))
         for top in range(first, stop, height):
             for i in range(0, top + height, height):
+                _fetch_next_band(rows, size, top, i)
                 lanes = load(gain, i)
                 for row in range(height):
                     old = load(rows, (top + row, i))

@@ -138,6 +138,20 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> _Lowering:
 
 
 @_intrinsic
+def prefetch(_: Any, matrix: Any, row: Any, column: Any) -> _Lowering:
+    """Ask for an entry to be brought into the cache. It need not be within the matrix."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array = context.make_array(matrix)(context, builder, arguments[0])
+        entry = builder.bitcast(
+            cgutils.get_item_pointer(context, builder, matrix, array, arguments[1:]), cgutils.voidptr_t
+        )
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), entry, _INT32(0), _INT32(3), _INT32(1))
+
+    return types.void(matrix, types.intp, types.intp), emit
+
+
+@_intrinsic
 def load_first(_: Any, array: Any, index: Any, count: Any) -> _Lowering:
     """Read only the first `count` lanes, at least one, and make the rest 0. It is for the end of an unpadded array."""
 
