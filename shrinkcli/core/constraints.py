@@ -59,8 +59,8 @@ class ExplicitInverse(NamedTuple):
 
     rows: Floats  # P, then the constraints' directions, then their normals
     reciprocals: Floats  # of each constraint's cᵀPc
-    factors: Floats  # this and `chosen` are scratch
-    chosen: Indices
+    factors: Floats  # scratch
+    chosen: Indices  # the rows that make up a direction: the earlier directions, then some of P
     error_growth: Floats  # [a bound on how much round-off in P has grown since P was computed from its factor]
 
 
@@ -78,14 +78,20 @@ def follow_recursion(inverse: ExplicitInverse, rls: Recursion, step: Step) -> No
     if inverse.error_growth[0] < _MOST_ERROR_GROWTH and step.delta_change == UNCHANGED:
         set_scaled(right, 1 / math.sqrt(step.variance * step.forgetting), rls.gain, size)
         set_scaled(left, -1.0, right, size)
-        add_outer(inverse.rows, 1 / step.forgetting, left, right, size)
+        add_outer(inverse.rows, 1 / step.forgetting, left, right, size, lower=False)
         return
     inverse.error_growth[0] = 1.0
     for row in range(len(right)):
         clear(inverse.rows[row], size)
     for row in range(size):
         set_scaled(right, math.sqrt(rls.scales[row]), rls.rows[row], size)
-        add_outer(inverse.rows, 1.0, right, right, row + 1)
+        add_outer(inverse.rows, 1.0, right, right, row + 1, lower=False)
+
+
+@inlined
+def skip_step(inverse: ExplicitInverse) -> None:
+    """In place of `follow_recursion`, while P is not needed."""
+    inverse.error_growth[0] = math.inf
 
 
 @inlined
@@ -94,19 +100,19 @@ def project_sparse(inverse: ExplicitInverse, earlier: int, normal: Floats, direc
     rows, chosen, factors, size = inverse.rows, inverse.chosen, inverse.factors, len(normal)
     for i in range(0, earlier, WIDTH):
         store(factors, i, times(load(inverse.reciprocals, i), dot_rows(rows, size + i, normal, size)))
-    count, spread = np.uint64(earlier), 0.0
-    for start in range(0, size, 64):
+    count, spread = earlier, 0.0
+    for start in range(0, size, 64):  # one word of bits at a time, since each loop's end is a missed branch
         bits = 0
         for i in range(start, min(start + 64, size), WIDTH):
             bits |= nonzero(load(normal, i)) << (i - start)
         while bits:
             j = np.uint64(start + lowest_bit(bits))
             bits &= bits - 1
-            chosen[count], factors[count] = j, -normal[j]
+            chosen[np.uint64(count)], factors[np.uint64(count)] = j, -normal[j]
             spread += normal[j] * normal[j] * rows[j, j]
-            count += np.uint64(1)
+            count += 1
     clear(direction, size)
-    subtract_rows(rows, chosen, factors, np.intp(count), direction)
+    subtract_rows(rows, chosen, factors, count, direction)
     variance = dot(normal, direction, size)
     if _SOME_CANCELLATION * variance < spread:  # otherwise round-off could make a dependent c look independent
         for i in range(earlier):
@@ -114,8 +120,7 @@ def project_sparse(inverse: ExplicitInverse, earlier: int, normal: Floats, direc
                 direction, -dot(rows[2 * size + i], direction, size) * inverse.reciprocals[i], rows[size + i], size
             )
         variance = dot(normal, direction, size)
-    for i in range(0, size, WIDTH):
-        store(rows, (size + earlier, i), load(direction, i))
-        store(rows, (2 * size + earlier, i), load(normal, i))
+    copy(rows[size + earlier], direction, size)
+    copy(rows[2 * size + earlier], normal, size)
     chosen[earlier], inverse.reciprocals[earlier] = size + earlier, 1 / variance
     return variance if _MOST_CANCELLATION * variance > spread else 0.0

@@ -28,7 +28,7 @@ factorisation cannot build up in the answer.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,7 +49,16 @@ from shrinkcli.core.lanes import (
     total,
     zero_lanes,
 )
-from shrinkcli.core.vectors import add_scaled, clear, close_gap, copy_from, dot, set_scaled, subtract_rows
+from shrinkcli.core.vectors import (
+    add_scaled,
+    clear,
+    close_gap,
+    copy_from,
+    dot,
+    set_scaled,
+    subtract_rows,
+    subtract_symmetric,
+)
 
 # These three are relative to √(Gⱼⱼ·energy), the size of the terms in gradient j; energy = Σ Gᵢᵢwᵢ².
 _NEGLIGIBLE = 1e-14
@@ -85,14 +94,19 @@ class LassoState(NamedTuple):
     gain: Array  # scratch
     scales: Array  # with `rows`, G_AA⁻¹
     rows: Array
+    lower_only: bool | None  # None in place of False, so that numba compiles only one form
 
 
-def new_state(capacity: int) -> LassoState:
-    """Make the state for up to `capacity` variables. It takes about 8·capacity² bytes."""
+def new_state(capacity: int, lower_only: bool = False) -> LassoState:
+    """Make the state for up to `capacity` variables. It takes about 8·capacity² bytes.
+
+    With `lower_only`, G is padded and only the part that `vectors.add_outer` calls lower is read. That halves the work
+    of following each sample, but a gradient then takes as long for a sparse w as for a dense one.
+    """
     width = padded(max(capacity, 1))
     reals, indices = aligned_zeros(_VECTORS + width, row_stride(width)), np.zeros((3, width), np.intp)
     coef, gradient, weights, multiplier, violations = reals[:5, :width]
-    rest = [*reals[5:_VECTORS, :width], reals[_VECTORS:]]
+    rest: list[Any] = [*reals[5:_VECTORS, :width], reals[_VECTORS:], lower_only or None]
     weights.fill(1.0)
     return LassoState(coef, gradient, weights, multiplier, indices[0], indices[1], violations, indices[2], *rest)
 
@@ -143,7 +157,7 @@ def restart(state: LassoState, gram: Array, size: int) -> None:
     state.active_count[0] = 0
     for j in range(size):
         if state.coef[j] != 0:
-            _gather(state, gram[j])
+            _gather_column(state, gram, j, state.lower_only)
             curvature, spread = _entering_move(state, gram, j)
             if curvature > _FLAT * spread:
                 _append(state, gram, j, state.coef[j], state.coef[j], curvature)
@@ -196,6 +210,26 @@ def _gather(state: LassoState, vector: Array) -> None:
     """Copy a vector's active entries to `column`."""
     for i in range(state.active_count[0]):
         state.column[i] = vector[np.uint64(state.active[i])]
+
+
+@inlined
+def _gather_column(state: LassoState, gram: Array, j: int, lower_only: bool | None) -> None:
+    """Copy G_Aj to `column`."""
+    if lower_only is None:
+        _gather(state, gram[j])
+    else:
+        for i in range(state.active_count[0]):
+            k = state.active[i]
+            state.column[i] = gram[np.uint64(max(j, k)), np.uint64(min(j, k))]
+
+
+@inlined
+def _subtract_product(state: LassoState, gram: Array, size: int, lower_only: bool | None) -> None:
+    """gradient −= Gw."""
+    if lower_only is None:
+        subtract_rows(gram, state.active, state.values, state.active_count[0], state.gradient[:size])
+    else:
+        subtract_symmetric(state.gradient, gram, state.coef, size)
 
 
 @lean
@@ -317,7 +351,7 @@ def _admit_worst(state: LassoState, gram: Array, rhs: Array, waiting: int, energ
     state.violators[worst], state.violations[worst] = (state.violators[waiting - 1], state.violations[waiting - 1])
 
     count = state.active_count[0]
-    _gather(state, gram[j])
+    _gather_column(state, gram, j, state.lower_only)
     gradient = rhs[j] - dot(state.column, state.values, count)
     excess = abs(gradient) - state.multiplier[0] * state.weights[j]
     if excess <= 0 or 4 * excess * excess < listed * gram[j, j]:
@@ -335,12 +369,11 @@ def _admit_worst(state: LassoState, gram: Array, rhs: Array, waiting: int, energ
 @inlined
 def _compute_gradient(state: LassoState, gram: Array, rhs: Array, size: int) -> float:
     """Fill `coef` and `gradient`. Return the energy."""
-    count, active, values, gradient = state.active_count[0], state.active, state.values, state.gradient
-    copy_from(gradient, rhs, 0, size)
-    subtract_rows(gram, active, values, count, gradient[:size])
-    for i in range(count):
-        state.coef[np.uint64(active[i])] = values[i]
-    return _energy(state, values) + 0 * dot(gradient, gradient, size)  # NaN anywhere must show
+    for i in range(state.active_count[0]):
+        state.coef[np.uint64(state.active[i])] = state.values[i]
+    copy_from(state.gradient, rhs, 0, size)
+    _subtract_product(state, gram, size, state.lower_only)
+    return _energy(state, state.values) + 0 * dot(state.gradient, state.gradient, size)  # NaN anywhere must show
 
 
 @inlined

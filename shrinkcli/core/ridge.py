@@ -2,7 +2,7 @@
 
 It solves (G + μI)w = b, with Newton's method on 1/‖w‖ for the multiplier μ (Moré and Sorensen, 1983). The
 inverse of G + μ₀I follows the samples in O(size²) and refines w for any μ near μ₀. Only when μ has moved away
-is it factorised anew. Only a residual computed afresh from G and b ends a solve.
+is it factorised anew. Only a residual computed afresh from G and b ends a solve. Of G, only the lower part is read.
 """
 
 import math
@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.arrays import Floats, Indices, aligned_zeros, padded, square_zeros
+from shrinkcli.core.arrays import Floats, aligned_zeros, padded, square_zeros
 from shrinkcli.core.inverse import append, multiply, rank_one_update
 from shrinkcli.core.jit import inlined, lean
 from shrinkcli.core.lanes import WIDTH, fma, load, over, plus, store, times, total, zero_lanes
-from shrinkcli.core.vectors import add_scaled, clear, copy, dot, set_scaled, squared_norm, subtract_rows
+from shrinkcli.core.vectors import add_scaled, clear, copy, dot, set_scaled, squared_norm, subtract_symmetric
 
 _TOLERANCE = 1e-13
 _NORM_TOLERANCE = 1e-11
@@ -35,16 +35,13 @@ class RidgeState(NamedTuple):
     shifts: Floats  # [μ, μ₀]
     scales: Floats  # with `rows`, (G + μ₀I)⁻¹
     rows: Floats
-    every_row: Indices
 
 
 def new_state(size: int) -> RidgeState:
     coef, residual, correction, derivative, base, diagonal, scales = aligned_zeros(7, padded(size))
     diagonal.fill(1.0)
     shifts = np.array([0.0, math.nan])
-    return RidgeState(
-        coef, residual, correction, derivative, base, diagonal, shifts, scales, square_zeros(size), np.arange(size)
-    )
+    return RidgeState(coef, residual, correction, derivative, base, diagonal, shifts, scales, square_zeros(size))
 
 
 @inlined
@@ -81,7 +78,7 @@ def _compute_residual(state: RidgeState, gram: Floats, rhs: Floats, size: int) -
     w, residual = state.coef, state.residual
     copy(residual, rhs, size)
     add_scaled(residual, -state.shifts[0], w, size)
-    subtract_rows(gram, state.every_row, w, size, residual)
+    subtract_symmetric(residual, gram, w, size)
 
 
 @inlined

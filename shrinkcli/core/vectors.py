@@ -7,7 +7,7 @@ from `inner` on take real arrays of any length.
 import math
 from typing import Any
 
-from shrinkcli.core.arrays import Array, Floats, Indices
+from shrinkcli.core.arrays import PADDING, Array, Floats, Indices
 from shrinkcli.core.jit import inlined, lean
 from shrinkcli.core.lanes import (
     STRIP,
@@ -15,6 +15,7 @@ from shrinkcli.core.lanes import (
     above,
     conjugate,
     count_bits,
+    dot_rows,
     fma,
     lane,
     lane_count,
@@ -165,14 +166,30 @@ def close_gap(vector: Floats, index: int, size: int) -> None:
 
 
 @lean
-def add_outer(matrix: Floats, kept: float, left: Floats, right: Floats, size: int) -> None:
-    """matrix = kept·matrix + left·rightᵀ. With left = ±right, a symmetric matrix stays so to the last digit."""
+def add_outer(matrix: Floats, kept: float, left: Floats, right: Floats, size: int, lower: bool) -> None:
+    """matrix = kept·matrix + left·rightᵀ. With left = ±right, a symmetric matrix stays so to the last digit.
+
+    With `lower`, only the lower part changes: the blocks of PADDING × PADDING entries on and below the diagonal.
+    """
     for top in range(0, size, WIDTH):
         entries = load(left, top)
-        for i in range(0, size, WIDTH):
+        for i in range(0, top - top % PADDING + PADDING if lower else size, WIDTH):
             lanes = load(right, i)
             for row in range(WIDTH):
                 store(matrix, (top + row, i), fma(lane(entries, row), lanes, times(kept, load(matrix, (top + row, i)))))
+
+
+@inlined
+def subtract_symmetric(out: Floats, lower: Floats, vector: Floats, size: int) -> None:
+    """out −= matrix·vector, from the lower part of a symmetric matrix."""
+    for top in range(0, size, WIDTH):
+        store(out, top, fma(-1.0, dot_rows(lower, top, vector, top + WIDTH), load(out, top)))
+        entries = times(-1.0, load(vector, top))
+        for i in range(0, top, WIDTH):
+            lanes = load(out, i)
+            for row in range(WIDTH):
+                lanes = fma(lane(entries, row), load(lower, (top + row, i)), lanes)
+            store(out, i, lanes)
 
 
 @inlined

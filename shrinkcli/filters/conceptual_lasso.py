@@ -4,8 +4,6 @@ From w = w_RLS, and while ‖w‖₁ > t: add sign(w) to the columns of C, and m
 No constraint is ever dropped, so the result is not always the lasso.
 """
 
-import math
-
 import numpy as np
 
 from shrinkcli.core.arrays import Array, aligned_zeros, padded
@@ -18,6 +16,7 @@ from shrinkcli.core.constraints import (
     project_factor,
     project_sparse,
     reset,
+    skip_step,
 )
 from shrinkcli.core.jit import inlined, lean_kernel
 from shrinkcli.core.rls.recursion import advance
@@ -130,7 +129,7 @@ def _run(
         if sparse:
             follow_recursion(inverse, rls, step)
         else:
-            inverse.error_growth[0] = math.inf
+            skip_step(inverse)
         while True:
             if not sparse:
                 reset(projected, rls)

@@ -39,7 +39,8 @@ class Lasso(L1BoundedFilter):
 
     def _allocate(self, taps: int) -> None:
         super()._allocate(taps)
-        self._rhs, self._solver, self._noise_sums = aligned_zeros(padded(taps)), new_state(taps), np.zeros(3)
+        self._rhs, self._noise_sums = aligned_zeros(padded(taps)), np.zeros(3)
+        self._solver = new_state(taps, lower_only=True)
 
     def _process(self, batch: Batch) -> None:
         fraction, bound = self._bound_terms()

@@ -61,6 +61,6 @@ def advance(rls: Recursion, x: Array, desired: Any) -> Step:
 @inlined
 def accumulate(rls: Recursion, rhs: Floats, x: Floats, desired: float, forgetting: float) -> None:
     """Take the same real sample into R itself and into p."""
-    add_outer(rls.gram, forgetting, x, x, rls.taps)
+    add_outer(rls.gram, forgetting, x, x, rls.taps, lower=True)
     set_scaled(rhs, forgetting, rhs, rls.taps)
     add_scaled(rhs, desired, x, rls.taps)

@@ -27,7 +27,7 @@ class Recursion(NamedTuple):
     gain: Array  # Px* for the last sample, with P as it was before
     scratch: Array
     weights: Array
-    gram: Floats  # R, for a filter that keeps it up to date; otherwise it has no rows
+    gram: Floats  # R's lower part, for a filter that keeps it up to date; otherwise it has no rows
     columns: Any  # None for a fixed δ and no forgetting, which need no safeguard
     taps: int
     forgetting: float
