@@ -2,6 +2,8 @@
 
 What the hooks buy:
 
+- `_Compiler` skips work on functions that a module only declares, and pauses the garbage collector. That saves a
+  twentieth of the compile time.
 - `_LinkOnlyCompiler` optimises a subroutine once, inside the kernel that calls it. The lasso filter compiles in 4.4 s
   instead of 10.7 s. Leaving out the wrappers that nothing calls saves compile time too.
 - `_WholeProgramCompiler` lets LLVM drop the arguments that a subroutine does not use. A named tuple of arrays is over
@@ -55,6 +57,7 @@ def kernel(function: Function) -> Function:
     # A closure's code depends on values that no source file holds.
     if not function.__closure__ and compiled is not function:  # NUMBA_DISABLE_JIT returns the function itself
         compiled._cache = _KernelCache(function, compiled.targetoptions)
+        compiled._compiler.pipeline_class = _Compiler
     return compiled
 
 
@@ -100,7 +103,32 @@ def _with_options(compiled: Function, **options: bool) -> Function:
     return compiled
 
 
-class _LinkOnlyLibrary(JITCodeLibrary):
+class _Library(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """numba would build a pass manager for every function that the module merely declares, too."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
+
+
+class _Compiler(Compiler):
+    library = _Library
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        collecting = gc.isenabled()
+        gc.disable()  # compiling makes millions of objects, and little garbage
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collecting:
+                gc.enable()
+
+
+class _LinkOnlyLibrary(_Library):
     """Leaves optimisation and machine code to the kernel that links it.
 
     numba would otherwise repeat both for a subroutine at every level of calls above it.
@@ -123,7 +151,7 @@ class _LinkOnlyCompiler(Compiler):
         return super().compile_extra(function)
 
 
-class _WholeProgramLibrary(JITCodeLibrary):
+class _WholeProgramLibrary(_Library):
     """Makes a kernel's subroutines private to it, which lets LLVM drop the arguments that they do not use."""
 
     def _optimize_final_module(self) -> None:
@@ -138,17 +166,8 @@ class _WholeProgramLibrary(JITCodeLibrary):
         builder.getModulePassManager().run(self._final_module, builder)
 
 
-class _WholeProgramCompiler(Compiler):
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _WholeProgramLibrary(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
-        collecting = gc.isenabled()
-        gc.disable()  # compiling makes millions of objects, and little garbage
-        try:
-            return super().compile_extra(function)
-        finally:
-            if collecting:
-                gc.enable()
+class _WholeProgramCompiler(_Compiler):
+    library = _WholeProgramLibrary
 
 
 class _KernelCache(NullCache):
