@@ -112,7 +112,7 @@ def computed(
     head = {"format": FORMAT, "made_by": "shrink", "kind": experiment.kind}
     head["plugins"] = [Path(plugin.path).name for plugin in resources.plugins]
     result = replace(_without_numbers(experiment), summary=head | _stored_summary(outcome, experiment))
-    result.tables = _stored_tables(outcome, experiment)
+    result.tables, result.files = _stored_tables(outcome, experiment), outcome.files
     # CSV files are for scripts, so they call methods by name and not by label.
     by_name = replace(result)
     by_name.labels = {}
