@@ -92,9 +92,7 @@ def shrink(tmp_path, monkeypatch):
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing takes longer than a small run, so tests of numbers leave it out."""
-    import shrinkcli.api.checking  # noqa: F401 - first imported later, it would keep the stand-in for good
-
-    monkeypatch.setattr("shrinkcli.report.figures.write_figures", lambda *_, **__: {})
+    monkeypatch.setattr("shrinkcli.report.figures.Drawing.write", lambda *_: {})
 
 
 @pytest.fixture(scope="session")

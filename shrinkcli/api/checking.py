@@ -21,7 +21,7 @@ from shrinkcli.experiments.sweep.stored import keep_all_but
 from shrinkcli.report.build import write_report
 from shrinkcli.report.compare import number_differences
 from shrinkcli.report.compare_figures import figure_differences, is_side_by_side, same_release, write_side_by_side
-from shrinkcli.report.figures import write_figures
+from shrinkcli.report.figures import Drawing
 from shrinkcli.report.result import Result
 
 
@@ -65,7 +65,7 @@ def check(folder: Path, images: Path, resources: Resources, watcher: Watcher, sa
         if numbers and not figures and FIGURE_RECORD in listed:  # so show what the stored numbers would draw
             pictured = workspace.root
             with suppress(Exception):  # they differ from the rerun's, and may be too damaged to draw
-                write_figures(Result.read(folder, config, summary, manifest), pictured, pdf=False)
+                Drawing(Result.read(folder, config, summary, manifest), pdf=False).write(pictured)
                 figures = figure_differences(pictured, draft)
         for file in figures:
             write_side_by_side(pictured / file, draft / file, images / file)

@@ -18,6 +18,7 @@ from shrinkcli.errors import InputError
 from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.config.loading import experiment_on_inputs
 from shrinkcli.experiments.config.overrides import Overrides
+from shrinkcli.experiments.execution.workers import Resources
 from shrinkcli.experiments.kinds.identification.experiment import DEFAULT_METHODS
 from shrinkcli.experiments.kinds.identification.writing import signal_writer, suits_audio
 from shrinkcli.filters import FILTERS
@@ -58,7 +59,7 @@ def identify(
     with warnings.catch_warnings():  # libraries add warning filters as they load
         names = [methods] if isinstance(methods, str) else methods or []
         experiment = identification(first, second, options, names, set or {})
-    return run_for_python(experiment, out, figures, jobs, progress=progress)
+    return run_for_python(experiment, Resources(jobs), out, figures, progress)
 
 
 def identification(

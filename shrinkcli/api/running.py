@@ -11,12 +11,11 @@ from typing import Any
 import pandas as pd
 
 from shrinkcli.api.progress import Progress
-from shrinkcli.errors import InputError
 from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.config.bundled import find_config
 from shrinkcli.experiments.config.loading import experiment_from_mapping, load_experiment
 from shrinkcli.experiments.execution.job import RunRecord, compute
-from shrinkcli.experiments.execution.plugins import Plugin, read_plugins
+from shrinkcli.experiments.execution.plugins import read_plugins
 from shrinkcli.experiments.execution.runner import Watcher
 from shrinkcli.experiments.execution.workers import Resources
 from shrinkcli.experiments.storage.digits import rounded_data
@@ -55,25 +54,16 @@ def run(
             experiment = experiment_from_mapping(config, set or {})
         else:
             experiment = load_experiment(find_config(os.fspath(config)), set or {})
-    return run_for_python(experiment, out, figures, jobs, scheduler, progress, loaded)
+    return run_for_python(experiment, Resources(jobs, scheduler, loaded), out, figures, progress)
 
 
 def run_for_python(
-    experiment: Experiment,
-    out: PathLike | None = None,
-    figures: bool = True,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: bool = True,
-    plugins: Sequence[Plugin] = (),
+    experiment: Experiment, resources: Resources, out: PathLike | None, figures: bool, progress: bool
 ) -> Result:
     """Where a command would exit with status 1 for a method that failed in one cell, this warns."""
-    if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
-        raise InputError(f"jobs must be a whole number of at least 1, or None for all cores, not {jobs!r}")
     watcher = Progress(experiment.name) if progress else Watcher()
     folder = None if out is None else Path(out)
     with warnings.catch_warnings():
-        resources = Resources(jobs, scheduler, plugins)
         result = run_experiment(experiment, resources, watcher, save=folder is not None, out=folder, figures=figures)
     for line in result.failures:
         warnings.warn(line, RuntimeWarning, stacklevel=3)
@@ -96,8 +86,7 @@ def run_experiment(
         result = computed(experiment, resources, watcher, workspace, record)
         if workspace:
             with record.timing("drawing"):
-                result.write_numbers(workspace)
-                result.write_report(workspace, figures=figures)
+                result.write(workspace, figures=figures)
             write_json(record.to_data(watcher.compiled), workspace.draft / RUN_RECORD)
             result.publish(workspace)
             workspace.forget_checkpoints()

@@ -13,6 +13,7 @@ from shrinkcli.api.running import PathLike, run_for_python
 from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.config.loading import experiment_on_inputs
 from shrinkcli.experiments.config.overrides import Overrides
+from shrinkcli.experiments.execution.workers import Resources
 from shrinkcli.experiments.kinds.regression_methods import PAPER_METHODS
 from shrinkcli.regression import ESTIMATORS
 from shrinkcli.report.result import Result
@@ -64,7 +65,7 @@ def select(
     source = Path(table) if isinstance(table, str | os.PathLike) else table
     with warnings.catch_warnings():  # libraries add warning filters as they load
         experiment = selection(source, str(target), reading, _texts(methods), set or {}, _texts(keep), log)
-    return run_for_python(experiment, out, figures, jobs, scheduler, progress)
+    return run_for_python(experiment, Resources(jobs, scheduler), out, figures, progress)
 
 
 def selection(

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from shrinkcli import __version__
 from shrinkcli.cli import identify, index, plot, select
-from shrinkcli.cli.failures import session
+from shrinkcli.cli.failures import running_command
 from shrinkcli.cli.options import Jobs, NoFigures, Out, Plugins, Scheduler, Sets
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -44,10 +44,12 @@ def run(
     quiet: Annotated[bool, Option("--quiet", help="Print no tables.")] = False,
 ) -> None:
     """Run experiments and write their results."""
-    with session(plugin) as plugins:
+    with running_command(plugin) as plugins:
         from shrinkcli.cli.running import load_configs, run_all
+        from shrinkcli.experiments.execution.workers import Resources
 
-        run_all(load_configs(configs, sets or []), out, jobs, scheduler, plugins, not no_figures, quiet)
+        experiments = load_configs(configs, sets or [])
+        run_all(experiments, Resources(jobs, scheduler, plugins), out, figures=not no_figures, quiet=quiet)
 
 
 for command in select.select, select.predict, identify.identify, plot.plot, index.index:
@@ -66,17 +68,18 @@ def check(
     plugin: Plugins = None,
 ) -> None:
     """Rerun stored results; exit 1 if anything differs."""
-    with session(plugin) as plugins:
+    with running_command(plugin) as plugins:
         from shrinkcli.cli.checking import check_all
+        from shrinkcli.experiments.execution.workers import Resources
 
-        same = check_all(folders or [Path("results")], differences, jobs, scheduler, plugins, sample)
+        same = check_all(folders or [Path("results")], differences, Resources(jobs, scheduler, plugins), sample)
     raise typer.Exit(0 if same else 1)
 
 
 @app.command("list")
 def list_all(plugin: Plugins = None) -> None:
     """Show the bundled experiments, methods and scenarios."""
-    with session(plugin):
+    with running_command(plugin):
         from shrinkcli.cli.catalogue import print_catalogue
 
         print_catalogue()
@@ -89,7 +92,7 @@ def init(
     plugin: Plugins = None,
 ) -> None:
     """Copy a commented config to edit."""
-    with session(plugin):
+    with running_command(plugin):
         from shrinkcli.cli.catalogue import copy_config
 
         copy_config(name, file)
@@ -101,7 +104,7 @@ def schema(
     plugin: Plugins = None,
 ) -> None:
     """Print the JSON Schema of configs."""
-    with session(plugin):
+    with running_command(plugin):
         from shrinkcli.cli.catalogue import print_schema
 
         print_schema(markdown)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from shrinkcli.api.checking import check, require_free
 from shrinkcli.api.progress import Progress
-from shrinkcli.experiments.execution.plugins import Plugin
 from shrinkcli.experiments.execution.workers import Resources
 from shrinkcli.experiments.storage.reading import read_headers, result_folders
 from shrinkcli.text import one_line
@@ -14,21 +13,14 @@ from shrinkcli.text import one_line
 _MOST_LINES = 200
 
 
-def check_all(
-    parents: Sequence[Path],
-    images: Path,
-    jobs: int | None,
-    scheduler: str | None,
-    plugins: Sequence[Plugin],
-    sample: int | None = None,
-) -> bool:
+def check_all(parents: Sequence[Path], images: Path, resources: Resources, sample: int | None) -> bool:
     places, seen = {}, Counter[str]()
     for folder in (folder for parent in parents for folder in result_folders(parent)):
         read_headers(folder)
         seen[name := folder.resolve().name] += 1
         places[folder] = images / (name if seen[name] == 1 else f"{name}-{seen[name]}")
         require_free(places[folder], folder)
-    same = [_check(folder, place, Resources(jobs, scheduler, plugins), sample) for folder, place in places.items()]
+    same = [_check(folder, place, resources, sample) for folder, place in places.items()]
     print(f"{sum(same)} of {len(same)} results are the same as their rerun.")
     return all(same)
 

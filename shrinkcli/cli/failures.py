@@ -15,7 +15,7 @@ _RESUME = "Earlier results are untouched; repeat a run to go on from its finishe
 
 
 @contextmanager
-def session(plugin_paths: list[Path] | None) -> Iterator[list[Plugin]]:
+def running_command(plugin_paths: list[Path] | None) -> Iterator[list[Plugin]]:
     """Load the plug-ins, and turn what a user can mend into a message and an exit code."""
     try:
         plugins = read_plugins(plugin_paths or [])

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from shrinkcli.cli.failures import session
+from shrinkcli.cli.failures import running_command
 from shrinkcli.cli.options import Decimal, Jobs, Methods, NoFigures, Out, Plugins, Scheduler, Sets
 
 
@@ -37,11 +37,12 @@ def identify(
     no_figures: NoFigures = False,
 ) -> None:
     """Find the impulse response between two recordings, and say whether it can be trusted."""
-    with session(plugin) as plugins:
+    with running_command(plugin) as plugins:
         from shrinkcli.api.identify import identification
         from shrinkcli.cli.running import run_all
+        from shrinkcli.experiments.execution.workers import Resources
 
         options: dict[str, object] = {"taps": taps, "channel": channel, "output_channel": output_channel}
         options |= {"rate": rate, "decimal": decimal, "encoding": encoding}
         experiment = identification(input, output, options, methods or [], sets or [])
-        run_all([experiment], out, jobs, scheduler, plugins, not no_figures)
+        run_all([experiment], Resources(jobs, scheduler, plugins), out, figures=not no_figures)

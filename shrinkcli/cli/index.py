@@ -7,13 +7,13 @@ from typing import Annotated
 
 from typer import Argument
 
-from shrinkcli.cli.failures import session
+from shrinkcli.cli.failures import running_command
 from shrinkcli.cli.options import Plugins
 
 
 def index(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("results"), plugin: Plugins = None) -> None:
     """Sum up the results in DIR, and write its index pages."""
-    with session(plugin):
+    with running_command(plugin):
         from shrinkcli.errors import InputError
         from shrinkcli.experiments.storage.reading import result_folders
         from shrinkcli.report.index import Overview, summary_lines

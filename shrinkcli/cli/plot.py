@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from shrinkcli.cli.failures import session
+from shrinkcli.cli.failures import running_command
 from shrinkcli.cli.options import Plugins
 
 _STYLE = "`ieee` for one column of a journal, or a matplotlib style or style file. Repeatable."
@@ -23,7 +23,7 @@ def plot(
 
     With --style or --set, new figures are written beside the result's own, which stay as they are.
     """
-    with session(plugin):
+    with running_command(plugin):
         from shrinkcli.api.redrawing import draw_styled, redraw
         from shrinkcli.experiments.storage.reading import result_folders
 

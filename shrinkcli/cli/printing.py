@@ -1,7 +1,6 @@
 """Text and tables on standard output."""
 
 import sys
-import textwrap
 from collections.abc import Iterator
 
 from rich import box, table
@@ -10,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from shrinkcli.report.table import TextTable
-from shrinkcli.text import one_line
+from shrinkcli.text import one_line, wrapped
 
 _VERDICT_STYLES = {"reproduced": "blue", "not reproduced": "dark_orange3", "depends": "yellow4"}
 _MOST_ROWS = 60
@@ -20,8 +19,7 @@ _LONGEST_WORD = 24
 
 def print_note(text: str, narrow: bool = False) -> None:
     """With `narrow`, output to a pipe is wrapped as a terminal's would be: at COLUMNS, or else at 80."""
-    wrapped = textwrap.fill(one_line(text).replace(" %", "\0%"), Console().width, break_on_hyphens=False)
-    print(wrapped.replace("\0", " ") if narrow or sys.stdout.isatty() else one_line(text), flush=True)
+    print("\n".join(wrapped(text, Console().width)) if narrow or sys.stdout.isatty() else one_line(text), flush=True)
 
 
 def print_table(data: TextTable, narrow: bool = False) -> None:
@@ -43,7 +41,7 @@ def print_table(data: TextTable, narrow: bool = False) -> None:
         console.print(shown)
     more = f" {data.file}.csv has {len(data.rows) - len(rows):,} more rows." if len(rows) < len(data.rows) else ""
     if data.note or more:
-        console.print(Text(data.note + more, "dim"))
+        console.print(Text("\n".join(wrapped(data.note + more, console.width)), "dim"))
 
 
 def _least_width(name: str, cells: list[str], numeric: bool) -> int:

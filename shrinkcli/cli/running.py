@@ -10,7 +10,6 @@ from shrinkcli.errors import InputError
 from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.config.bundled import find_config
 from shrinkcli.experiments.config.loading import load_experiment
-from shrinkcli.experiments.execution.plugins import Plugin
 from shrinkcli.experiments.execution.workers import Resources
 from shrinkcli.experiments.storage.naming import usual_folder
 from shrinkcli.text import one_line
@@ -21,13 +20,7 @@ def load_configs(names: Sequence[str], overrides: Sequence[str]) -> list[Experim
 
 
 def run_all(
-    experiments: Sequence[Experiment],
-    out: Path | None,
-    jobs: int | None,
-    scheduler: str | None,
-    plugins: Sequence[Plugin],
-    figures: bool = True,
-    quiet: bool = False,
+    experiments: Sequence[Experiment], resources: Resources, out: Path | None, *, figures: bool, quiet: bool = False
 ) -> None:
     """Exit with status 1 at the end if a method failed anywhere."""
     if out and len(experiments) > 1:
@@ -35,7 +28,6 @@ def run_all(
     failed = False
     for experiment in experiments:
         terminal = Terminal(experiment.name, tables=not quiet)
-        resources = Resources(jobs, scheduler, plugins)
         result = run_experiment(experiment, resources, terminal, save=True, out=out, figures=figures)
         terminal.show(result)
         assert result.folder

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from shrinkcli.cli.failures import session
+from shrinkcli.cli.failures import running_command
 from shrinkcli.cli.options import Decimal, Jobs, Methods, NoFigures, Out, Plugins, Scheduler, Sets
 from shrinkcli.text import one_line
 
@@ -43,9 +43,10 @@ def select(
     no_figures: NoFigures = False,
 ) -> None:
     """Find the columns of your table that matter, and the model to use."""
-    with session(plugin) as plugins:
+    with running_command(plugin) as plugins:
         from shrinkcli.api.select import selection
         from shrinkcli.cli.running import run_all
+        from shrinkcli.experiments.execution.workers import Resources
 
         reading = {
             "exclude": exclude,
@@ -57,7 +58,7 @@ def select(
             "encoding": encoding,
         }
         experiment = selection(table, target, reading, methods or [], sets or [], keep or [], log)
-        run_all([experiment], out, jobs, scheduler, plugins, not no_figures)
+        run_all([experiment], Resources(jobs, scheduler, plugins), out, figures=not no_figures)
 
 
 def predict(
@@ -70,7 +71,7 @@ def predict(
     encoding: Encoding = None,
 ) -> None:
     """Predict new rows with the model that `shrink select` concluded with."""
-    with session(None):
+    with running_command(None):
         from shrinkcli.api.predict import predictions, write_predictions
         from shrinkcli.experiments.wording import counted
         from shrinkcli.report.result import load

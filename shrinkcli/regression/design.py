@@ -9,6 +9,7 @@ import numpy as np
 from shrinkcli.core.arrays import Floats, Indices, aligned_empty
 from shrinkcli.core.columns import residuals
 from shrinkcli.core.jit import kernel, lean
+from shrinkcli.core.lad import typical_size
 from shrinkcli.regression.penalties import Penalty
 from shrinkcli.regression.spreads import mads, row_quantiles, trimmed_deviations
 
@@ -105,8 +106,7 @@ class Design:
     @cached_property
     def y_scale(self) -> float:
         """A typical size of the centred y, which neither outliers nor ties distort."""
-        sizes = np.abs(self.y[self.y != 0])
-        return _lower_median(sizes) if len(sizes) else 1.0
+        return typical_size(self.y)
 
     @property
     def resolution(self) -> float:

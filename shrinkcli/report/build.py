@@ -2,12 +2,14 @@
 
 import json
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from shrinkcli.experiments.config.dotted import flattened, swept_keys
 from shrinkcli.experiments.storage.files import CONFIG, write_text
 from shrinkcli.inputs import renamed, short_names
+from shrinkcli.report.figures import Drawing
 from shrinkcli.report.pages import write_page
 from shrinkcli.report.result import Result
 from shrinkcli.report.table import TextTable
@@ -16,17 +18,19 @@ from shrinkcli.report.views import view_of
 _NOT_SETTINGS = {"kind", "name", "title", "about", "paper", "based_on", "sweep", "sweep_options", "claims", "published"}
 
 
-def write_report(result: Result, folder: Path, *, figures: bool = True, pdf: bool = True) -> None:
-    drawn = {}
-    if figures:
-        from shrinkcli.report.figures import write_figures
-
-        drawn = write_figures(result, folder, pdf=pdf)
+def write_report(
+    result: Result, folder: Path, *, figures: bool = True, pdf: bool = True, meanwhile: Callable[[], None] | None = None
+) -> None:
+    """`meanwhile` is called while the figures are being drawn."""
+    drawing = Drawing(result, pdf=pdf) if figures else None
+    if meanwhile:
+        meanwhile()
     tables = list(view_of(result).tables(result))
     for table in tables:
         if table.file:
             write_text(table.markdown(), folder / f"{table.file}.md")
             write_text(table.latex(), folder / f"{table.file}.tex")
+    drawn = drawing.write(folder) if drawing else {}
     plugins = [word for name in result.summary["plugins"] for word in ("--plugin", name)]
     write_page(
         "report.html",

@@ -28,22 +28,29 @@ def start() -> None:
             _connection = _fork(_serve)
 
 
-def run(draw: Callable[[Map], Any]) -> Any:
-    """The value of `draw(map)`. If the other process is there, that one draws, with a `map` that uses all cores."""
+def submit(draw: Callable[[Map], Any]) -> Callable[[], Any]:
+    """Return a function that waits for `draw(map)`. The other process, if it is there, starts at once on all cores."""
     global _connection
-    if _connection is not None:
-        try:
-            _connection.send(draw)
-            return _connection.recv()
-        except (OSError, EOFError):  # it failed or was killed; an error in drawing will now be raised here
-            _connection = None
-    return draw(lambda work, items: list(map(work, items)))
+    connection, _connection = _connection, None  # until the answer is read, so that none is taken for another's
+    if connection:
+        with suppress(OSError):
+            connection.send(draw)
+
+    def wait() -> Any:
+        global _connection
+        if connection:
+            with suppress(OSError, EOFError):  # it failed or was killed; an error in drawing is raised again below
+                answer, _connection = connection.recv(), connection
+                return answer
+        return draw(lambda work, items: list(map(work, items)))
+
+    return wait
 
 
 def _serve(connection: Connection) -> None:
-    from shrinkcli.report.figures import load_fonts
+    from shrinkcli.report.figures import warm_up
 
-    load_fonts()
+    warm_up()
     while True:
         connection.send(connection.recv()(_forked_map))
 

@@ -28,14 +28,21 @@ def laid_out_plots(result: Result) -> Iterator["Plot"]:
     return map(_laid_out, view_of(result).plots(result))
 
 
-def write_figures(result: Result, folder: Path, *, pdf: bool) -> dict[str, Any]:
-    figures = drawing_process.run(partial(_render_all, result, ["png", "pdf"] if pdf else ["png"]))
-    for name, figure in figures.items():
-        for suffix, content in figure.files.items():
-            (folder / f"{name}.{suffix}").write_bytes(content)
-    records = {name: figure.record for name, figure in figures.items()}
-    write_json(records, folder / FIGURE_RECORD, indent=None)
-    return records
+class Drawing:
+    """A result's figures. They may be drawn in another process while the caller does something else."""
+
+    def __init__(self, result: Result, *, pdf: bool) -> None:
+        self._wait = drawing_process.submit(partial(_render_all, result, ["png", "pdf"] if pdf else ["png"]))
+
+    def write(self, folder: Path) -> dict[str, Any]:
+        """Return what each figure shows."""
+        figures = self._wait()
+        for name, figure in figures.items():
+            for suffix, content in figure.files.items():
+                (folder / f"{name}.{suffix}").write_bytes(content)
+        records = {name: figure.record for name, figure in figures.items()}
+        write_json(records, folder / FIGURE_RECORD, indent=None)
+        return records
 
 
 def image(figure: "Figure", suffix: str) -> bytes:
@@ -58,14 +65,18 @@ def image(figure: "Figure", suffix: str) -> bytes:
     return content.getvalue()
 
 
-def load_fonts() -> None:
-    """Draw a word, so that the first real figure finds the fonts and both writers loaded."""
-    from shrinkcli.report.style import house_style, panels
+def warm_up() -> None:
+    """Draw a small figure, so that the first real one finds the fonts, both writers and the views' modules loaded."""
+    from shrinkcli.report import drawn  # noqa: F401
+    from shrinkcli.report.style import house_style, legend, panels
+    from shrinkcli.report.views import ensemble_plots  # noqa: F401
 
     with house_style():
-        figure, _ = panels()
-        figure.clear()
-        figure.text(0, 0, "0")
+        figure, (axes,) = panels(height=0.1)
+        figure.set_layout_engine(None)
+        axes.plot([0], gid="0")
+        axes.set(xticks=[0], yticks=[])
+        legend(figure, axes)
         image(figure, "png"), image(figure, "pdf")
 
 

@@ -87,8 +87,7 @@ class Result:
     def save(self, out: str | os.PathLike[str] | None = None, *, figures: bool = True) -> Path:
         """Write the usual result folder: to `out`, or else under `results/`. Return its path."""
         with warnings.catch_warnings(), self.claim(None if out is None else Path(out)) as workspace:
-            self.write_numbers(workspace)
-            self.write_report(workspace, figures=figures)
+            self.write(workspace, figures=figures)
             self.publish(workspace)
         return workspace.target
 
@@ -118,11 +117,13 @@ class Result:
             if self.folder and not own and (self.folder / name).exists():
                 shutil.copyfile(self.folder / name, draft / name)
 
-    def write_report(self, workspace: Workspace, *, figures: bool = True) -> None:
+    def write(self, workspace: Workspace, *, figures: bool = True) -> None:
+        """Write the numbers and the report into the workspace's draft."""
         from shrinkcli.report.build import write_report
 
+        numbers = partial(self.write_numbers, workspace)
         # The drawing process is sent the result, and has no use for the samples behind `files`.
-        write_report(replace(self, files={}), workspace.draft, figures=figures)
+        write_report(replace(self, files={}), workspace.draft, figures=figures, meanwhile=numbers)
 
     def publish(self, workspace: Workspace) -> None:
         target = workspace.target

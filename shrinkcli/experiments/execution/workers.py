@@ -16,6 +16,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from shrinkcli.errors import InputError
 from shrinkcli.experiments.execution.parcels import MOST_KEPT_PARTS, Parcel, PartsLost, work_and_keep
 from shrinkcli.experiments.execution.plugins import Plugin
 from shrinkcli.machine import granted_cores
@@ -32,6 +33,10 @@ class Resources:
     jobs: int | None = None
     scheduler: str | None = None
     plugins: Sequence[Plugin] = ()
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and not (isinstance(self.jobs, int) and self.jobs >= 1):
+            raise InputError(f"jobs must be a whole number of at least 1, or None for all cores, not {self.jobs!r}")
 
     def workers_here(self) -> int:
         """The workers that take this machine's memory, counting a cluster as one."""
@@ -141,7 +146,6 @@ def _processes(pools: Sequence[Executor], stop: Callable[[], object]) -> Iterato
 
 def _follow(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-
     import psutil
 
     first_parent = os.getppid()
