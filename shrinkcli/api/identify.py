@@ -20,11 +20,10 @@ from shrinkcli.experiments.config.loading import experiment_on_inputs
 from shrinkcli.experiments.config.overrides import Overrides
 from shrinkcli.experiments.execution.workers import Resources
 from shrinkcli.experiments.kinds.identification.experiment import DEFAULT_METHODS
-from shrinkcli.experiments.kinds.identification.writing import signal_writer, suits_audio
+from shrinkcli.experiments.kinds.identification.writing import suits_audio, write_signal
 from shrinkcli.filters import FILTERS
 from shrinkcli.inputs import HeldInput
 from shrinkcli.report.result import Result
-from shrinkcli.response.signals import stretches
 from shrinkcli.text import readable
 
 
@@ -88,8 +87,8 @@ def _source(value: Any, name: str, stem: str, rate: float | None) -> Path | Held
     if isinstance(value, str | os.PathLike):
         return Path(value)
     samples = _as_signal(value, name)
-    suffix = "wav" if suits_audio(rate) else "csv"
-    return HeldInput(f"{stem}.{suffix}", samples, partial(_write, rate=rate), hashlib.sha256(samples.data).hexdigest())
+    suffix, write = "wav" if suits_audio(rate) else "csv", partial(write_signal, rate=rate, exact=True)
+    return HeldInput(f"{stem}.{suffix}", samples, write, hashlib.sha256(samples.data).hexdigest())
 
 
 def _as_signal(value: Any, name: str) -> np.ndarray:
@@ -105,9 +104,3 @@ def _as_signal(value: Any, name: str) -> np.ndarray:
     if not (finite := np.isfinite(samples)).all():
         raise InputError(f"{name}[{finite.argmin()}] is {samples[finite.argmin()]}; repair it or cut it out")
     return samples
-
-
-def _write(samples: np.ndarray, path: Path, rate: float | None) -> None:
-    with signal_writer(path, len(samples), rate, exact=True) as write:
-        for start, stop in stretches(0, len(samples)):
-            write(samples[start:stop])

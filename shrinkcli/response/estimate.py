@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from shrinkcli.response.integrator import is_integrator
 from shrinkcli.response.length import Extent, echo_energy, find_extent, placed, share_outside
 from shrinkcli.response.pair import MAX_TAPS, Pair
 from shrinkcli.response.path_change import LEAST_CHANGE, PathChange, find_path_change
-from shrinkcli.response.signals import Signal
+from shrinkcli.response.signals import Signal, stretches
 from shrinkcli.response.spikes import without_spikes
+from shrinkcli.response.weighting import TURNED_DOWN
 
 STEPS = 5
 _NOTABLE = 0.3  # of the noise's RMS
@@ -67,6 +69,11 @@ class Estimate:
     def trend(self) -> float:
         """The RMS of the trend that was removed from the output, if it is notable."""
         return self._notable_level(self.pair.trend)
+
+    @cached_property
+    def share_turned_down(self) -> float:
+        weights = (self.fit.weighting.read(*rows) for rows in stretches(*self.pair.overlap))
+        return sum(int(np.count_nonzero(part < TURNED_DOWN)) for part in weights) / self.pair.rows
 
     @property
     def output_offset(self) -> float:

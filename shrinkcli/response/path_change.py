@@ -14,13 +14,12 @@ from shrinkcli.response.least_squares import Problem
 from shrinkcli.response.length import echo_energy
 from shrinkcli.response.model import Model
 from shrinkcli.response.signals import CHUNK, Floats, block_means, stretches
-from shrinkcli.response.weighting import Weighting
+from shrinkcli.response.weighting import TURNED_DOWN, Weighting
 
 _MOST_CELLS, _FEWEST_CELLS, _LEAST_CELL = 128, 16, 64
 _MOST_NUMBERS = 2**21
 _AT_AN_END, _LEAST_INPUT = 0.04, 0.02  # of the input's energy
 _FEWEST_PAIRS = 40
-_TURNED_DOWN = 0.25  # a cell's mean weight
 _SIGNIFICANT = 5.5  # standard deviations
 LEAST_CHANGE = 10**-2.7  # of the echo's energy
 
@@ -70,7 +69,7 @@ def find_path_change(weighting: Weighting, model: Model, lags: Lags) -> PathChan
     if not found:
         return None
     best = next((one for one in found if one.size > LEAST_CHANGE), found[0])
-    ends = _widened(best, weighted_energies[:, 2] < _TURNED_DOWN * energies[:, 2])
+    ends = _widened(best, weighted_energies[:, 2] < TURNED_DOWN * energies[:, 2])
     return PathChange(float(best.size), [edges[at] for at in ends if _AT_AN_END < activity[at] < 1 - _AT_AN_END])
 
 

@@ -28,6 +28,9 @@ class Spool:
         self._file.write(np.ascontiguousarray(block, self._dtype).data)
         self._length += len(block)
 
+    def __reduce__(self) -> tuple[type, tuple[list[np.ndarray], np.dtype]]:
+        return Spool, ([self[:]], self._dtype)
+
     def __len__(self) -> int:
         return self._length
 

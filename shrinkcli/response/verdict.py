@@ -15,6 +15,8 @@ _MOST_CUT_OFF = 1e-3
 _MOST_WANDER, _MOST_WANDER_WITHOUT_TREND = 0.4, 0.12  # of the residual's power
 _SLOW_INPUT = 2.0  # the input's power at 0 Hz over its mean
 _LEAST_BAND, _WHOLE_BAND = 0.05, 0.99
+_NOTABLE_OFFSET = 0.1  # of a signal's level
+_NOTABLY_TURNED_DOWN = 0.02  # of the rows
 
 
 class Doubt(NamedTuple):
@@ -51,6 +53,11 @@ class Verdict:
             )
         if estimate.trend:
             yield f"A slow trend with an RMS of {estimate.trend:.3g} was removed from the output."
+        if max(abs(pair.x.mean) / pair.x.level, abs(estimate.output_offset) / pair.d.level) > _NOTABLE_OFFSET:
+            yield (
+                f"Offsets were removed: {pair.x.mean:.4g} from the input and {estimate.output_offset:.4g} from the "
+                "output."
+            )
         if self.doubts:
             return
         if estimate.delay < 0:
@@ -66,6 +73,11 @@ class Verdict:
             )
         if pair.period:
             yield f"The input repeats every {self._duration(pair.period)}, so lags that far apart cannot be told apart."
+        if estimate.share_turned_down > _NOTABLY_TURNED_DOWN:
+            yield (
+                f"{100 * estimate.share_turned_down:.0f} % of the samples were weighted down, as the output has "
+                "something there that the input does not explain, such as double talk, clicks or distortion."
+            )
 
     def _faults(self) -> Iterator[Doubt]:
         estimate = self._estimate

@@ -12,6 +12,7 @@ from shrinkcli.response.signals import Floats, Spool, block_means, padded_slice,
 from shrinkcli.response.spectra import power_spectrum, wandering_share
 
 FOLDS = 5
+TURNED_DOWN = 0.25  # a weight below this counts as turned down
 _CLICK = 5.0  # local standard deviations
 # The usual noise is this quantile of the local power, so double talk may fill most of the recording.
 _QUIET_SHARE = 0.25

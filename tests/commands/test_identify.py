@@ -1,3 +1,4 @@
+import pickle
 import shutil
 import warnings
 from pathlib import Path
@@ -184,8 +185,7 @@ def test_a_filter_that_fails_costs_only_its_own_cell(shrink):
 def test_a_residual_is_the_same_file_each_time_and_whole_past_the_size_of_a_wav(tmp_path, monkeypatch):
     monkeypatch.setattr(writing, "_MOST_WAV_BYTES", 4000)
     for samples, container in (1000, "WAV"), (1001, "RF64"):
-        with writing.signal_writer(tmp_path / "residual.wav", samples, 8000) as write:
-            write(np.ones(samples))
+        writing.write_signal(np.ones(samples), tmp_path / "residual.wav", rate=8000)
         info = soundfile.info(tmp_path / "residual.wav")
         assert (info.format, info.frames) == (container, samples)
         assert b"PEAK" not in (tmp_path / "residual.wav").read_bytes()  # that chunk holds the time of writing
@@ -198,10 +198,11 @@ def test_arrays_give_the_commands_digits_and_a_result_that_reruns(shrink, rate):
         result = shrinkcli.identify(pd.Series(x), signal.lfilter(PLANT, 1, x)[:, None], rate=rate, progress=False)
     assert not list(Path().iterdir()) and result.summary["rate"] == rate
     assert result.tables["response"].to_numpy() == pytest.approx(np.c_[0:3, PLANT[:3]], abs=1e-6)
-    result.save("saved", figures=False)
+    pickle.loads(pickle.dumps(result)).save("saved", figures=False)
     shutil.move("saved", "moved")
     shrink("run", "moved/config.yaml", "--out", "again", "--no-figures")
-    assert shrink.files("again")["response.csv"] == shrink.files("moved")["response.csv"]
+    for name in "response.csv", "residual.wav" if rate else "residual.csv", f"residual_rls.{'wav' if rate else 'csv'}":
+        assert shrink.files("again")[name] == shrink.files("moved")[name]
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,11 @@ from shrinkcli.experiments.execution.runner import Runner
 from shrinkcli.experiments.failures import Failure, attempt
 from shrinkcli.experiments.kinds.filter_methods import build_filter, check_filters
 from shrinkcli.experiments.kinds.identification.windows import Windows
-from shrinkcli.experiments.kinds.identification.writing import Write
 from shrinkcli.experiments.monte_carlo import stream
 from shrinkcli.filters import APA, L1RLS, RLS, ConceptualLasso, Filter, Ridge, Subset, Trace
 from shrinkcli.filters.base import MAX_LMS_TAPS
 from shrinkcli.response.estimate import Estimate
-from shrinkcli.response.model import Model
+from shrinkcli.response.signals import Spool, stretches
 from shrinkcli.settings import Choice
 
 MOST_DEFAULT_SECONDS = 60.0
@@ -72,10 +71,12 @@ class Adaptation:
     def is_slow(self) -> bool:
         return sum(self._seconds().values()) > _WORTH_ANNOUNCING
 
-    def run(self, runner: Runner, windows: Windows, writers: dict[str, Write]) -> None:
-        pair, model = self.estimate.pair, self.estimate.fit.model
-        taps, level = len(model.weights), pair.d.level
-        seconds = self._seconds()
+    def run(self, runner: Runner, windows: Windows) -> dict[str, Spool]:
+        """Fill in the windows, and return the residuals of the filters that did not fail."""
+        if not self.filters:
+            return {}
+        taps, seconds = len(self.estimate.weights), self._seconds()
+        residuals = {name: Spool(dtype=np.float32) for name in self.filters}
         for name in seconds:
             if seconds[name] > _WORTH_ANNOUNCING:
                 runner.watcher.note(f"{name} will take roughly {duration(seconds[name])} at {taps:,} taps.")
@@ -96,9 +97,9 @@ class Adaptation:
                     zeros = traces[name].zeros if traces else np.full(len(d), np.sum(adaptive.weights == 0))
                     windows.add((name, "residual"), start, error**2)
                     windows.add((name, "zeros"), start, zeros)
-                    if name in writers:
-                        writers[name](error * level)
+                    residuals[name].append(error)
         runner.watcher.progress("Samples", self.samples, self.samples)
+        return {name: residuals[name] for name in self.filters}
 
     def _seconds(self) -> dict[str, float]:
         taps = len(self.estimate.weights)
@@ -119,19 +120,18 @@ class Adaptation:
     def _blocks(self, size: int) -> Iterator[tuple[int, np.ndarray, np.ndarray, bool]]:
         """Each block's start, input and output. If the output leads, its last samples have no input to adapt to."""
         pair, model = self.estimate.pair, self.estimate.fit.model
-        end, unseen = max(0, min(self.samples, len(pair.x) + model.first)), _echo_of_unseen_input(self.estimate, model)
+        end, unseen = max(0, min(self.samples, len(pair.x) + model.first)), _echo_of_unseen_input(self.estimate)
         for first, last, has_input in (0, end, True), (end, self.samples, False):
-            for start in range(first, last, size):
-                stop = min(start + size, last)
+            for start, stop in stretches(first, last, size):
                 d = pair.d.read(start, stop) - model.intercept
                 early = unseen[start:stop]
                 d[: len(early)] -= early
                 yield start, pair.x.read(start - model.first, stop - model.first), d, has_input
 
 
-def _echo_of_unseen_input(estimate: Estimate, model: Model) -> np.ndarray:
+def _echo_of_unseen_input(estimate: Estimate) -> np.ndarray:
     """A filter's delay line starts empty. The echo of earlier input would be an error that RLS never forgets."""
-    taps = len(model.weights)
+    model, taps = estimate.fit.model, len(estimate.weights)
     earlier = estimate.pair.x.read(-model.first - taps, -model.first)
     return np.asarray(irfft(rfft(earlier, 2 * taps) * rfft(model.weights, 2 * taps))[taps:])
 

@@ -1,8 +1,6 @@
 """`kind: identification`: the impulse response between two recordings."""
 
-from contextlib import AbstractContextManager, ExitStack
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -22,13 +20,12 @@ from shrinkcli.experiments.kinds.identification.adapting import (
 )
 from shrinkcli.experiments.kinds.identification.findings import (
     follow_response,
-    response_notes,
     response_summary,
     response_tables,
 )
-from shrinkcli.experiments.kinds.identification.signals import ChosenSignals, Signals, choose_signals
+from shrinkcli.experiments.kinds.identification.signals import ChosenSignals, choose_signals
 from shrinkcli.experiments.kinds.identification.windows import Windows
-from shrinkcli.experiments.kinds.identification.writing import Write, signal_writer, suits_audio
+from shrinkcli.experiments.kinds.identification.writing import suits_audio, write_signal
 from shrinkcli.experiments.monte_carlo import long_table
 from shrinkcli.experiments.wording import listed
 from shrinkcli.inputs import InputData
@@ -83,7 +80,7 @@ class Identification(Experiment):
                 raise SettingError(f"methods.{name}", "needs the true plant, which only a simulation knows")
         if self.taps:
             check_filters(self._required_methods(), self.taps, None)
-        self._chosen_signals  # noqa: B018
+        _ = self._chosen_signals  # reads the files' heads, and refuses bad ones
 
     def question(self) -> dict[str, str]:
         return {key: str(getattr(self, key) or "") for key in ("channel", "output_channel")}
@@ -102,15 +99,13 @@ class Identification(Experiment):
         runner.watcher.progress("Fitting", STEPS, STEPS)
         verdict, adaptation = Verdict(estimate, signals.rate), Adaptation(estimate)
         samples, windows = adaptation.samples, Windows(adaptation.samples)
-        with ExitStack() as files:
-            write = runner.folder and files.enter_context(_writer(runner.folder, "residual", samples, signals)[1])
-            turned_down = follow_response(estimate, samples, windows, write or None)
+        residuals = {"residual": follow_response(estimate, samples, windows)}
         left_out = self._left_out(len(estimate.weights), samples)
         summary: dict[str, Any] = {
             "samples": samples,
             "rate": int(signals.rate or 0) if suits_audio(signals.rate) else signals.rate,
-            "notes": [*signals.notes, *response_notes(estimate, verdict, turned_down), *_notes(estimate, left_out)],
-            "response": response_summary(estimate, verdict, turned_down),
+            "notes": [*signals.notes, *verdict.notes(), *_notes(estimate, left_out)],
+            "response": response_summary(estimate, verdict),
             "left_out": list(left_out),
             "methods": {},
         }
@@ -119,13 +114,16 @@ class Identification(Experiment):
             adaptation.add(name, self.methods[name], self.seed)
         if runner.details and adaptation.is_slow():
             runner.watcher.preview(self.to_data(), summary)
-        _adapt(adaptation, runner, windows, signals)
+        residuals |= {f"residual_{file_stem(name)}": one for name, one in adaptation.run(runner, windows).items()}
         evidence, weights = self._evidence(adaptation, windows)
         summary["methods"] = {name: evidence.summary_of(name) for name in names}
         tables = response_tables(estimate, signals.rate, windows)
         tables["weights"] = pd.DataFrame({"tap": tables["response"]["tap"]} | {name: weights[name] for name in names})
         tables["curves"] = _curves(adaptation, names, windows)
-        return Outcome(summary, tables, evidence)
+        suffix = "wav" if suits_audio(signals.rate) and not signals.is_text else "csv"
+        write = partial(write_signal, rate=signals.rate, scale=estimate.pair.d.level)
+        files = {f"{stem}.{suffix}": partial(write, residual) for stem, residual in residuals.items()}
+        return Outcome(summary, tables, evidence, {**files} if runner.details else {})
 
     @cached_property
     def _chosen_signals(self) -> ChosenSignals:
@@ -163,24 +161,6 @@ class Identification(Experiment):
                     evidence.diverged[name] = 1
             evidence.measures[name, "all"] = {"erle_db": Measure(erle), "zeros": Measure(zeros)}
         return evidence, weights
-
-
-def _adapt(adaptation: Adaptation, runner: Runner, windows: Windows, signals: Signals) -> None:
-    paths, writers = {}, {}
-    with ExitStack() as files:
-        if runner.folder:
-            for name in adaptation.filters:
-                paths[name], writer = _writer(runner.folder, f"residual_{file_stem(name)}", adaptation.samples, signals)
-                writers[name] = files.enter_context(writer)
-        if adaptation.filters:
-            adaptation.run(runner, windows, writers)
-    for name in paths.keys() - adaptation.filters.keys():  # a part of a residual must not pass for the whole
-        paths[name].unlink()
-
-
-def _writer(folder: Path, stem: str, samples: int, signals: Signals) -> tuple[Path, AbstractContextManager[Write]]:
-    path = folder / f"{stem}.{'wav' if suits_audio(signals.rate) and not signals.is_text else 'csv'}"
-    return path, signal_writer(path, samples, signals.rate)
 
 
 def _curves(adaptation: Adaptation, names: list[str], windows: Windows) -> pd.DataFrame:

@@ -8,18 +8,13 @@ from scipy.fft import rfft
 
 from shrinkcli.experiments.evidence import decibels
 from shrinkcli.experiments.kinds.identification.windows import Windows
-from shrinkcli.experiments.kinds.identification.writing import Write
 from shrinkcli.response.bands import runs_of
 from shrinkcli.response.estimate import Estimate
-from shrinkcli.response.signals import stretches
+from shrinkcli.response.signals import Spool
 from shrinkcli.response.verdict import Verdict
 
-_TURNED_DOWN = 0.25  # a row's weight
-_WORTH_A_NOTE = 0.02  # of the rows
-_NOTABLE_OFFSET = 0.1  # of a signal's level
 
-
-def response_summary(estimate: Estimate, verdict: Verdict, turned_down: float) -> dict[str, Any]:
+def response_summary(estimate: Estimate, verdict: Verdict) -> dict[str, Any]:
     pair, model, change = estimate.pair, estimate.fit.model, estimate.path_change
     causes = [doubt.cause for doubt in verdict.doubts]
     step = (verdict.rate or 1) / 2 / (len(estimate.bands.determined) - 1)
@@ -39,31 +34,16 @@ def response_summary(estimate: Estimate, verdict: Verdict, turned_down: float) -
         "output_offset": estimate.output_offset,
         "hum": [frequency * (verdict.rate or 1) for frequency in estimate.hum],
         "trend": estimate.trend,
-        "share_turned_down": turned_down,
+        "share_turned_down": estimate.share_turned_down,
         "determined_bands": [[low * step, (high - 1) * step] for low, high in runs_of(estimate.bands.determined)],
         "drift_ppm": 1e6 * estimate.drift.ratio if estimate.drift else None,
         "changes_at": change.rows if change and "path_change" in causes else [],
     }
 
 
-def response_notes(estimate: Estimate, verdict: Verdict, turned_down: float) -> list[str]:
-    x, d = estimate.pair.x, estimate.pair.d
-    notes = list(verdict.notes())
-    if max(abs(x.mean) / x.level, abs(estimate.output_offset) / d.level) > _NOTABLE_OFFSET:
-        notes.append(
-            f"Offsets were removed: {x.mean:.4g} from the input and {estimate.output_offset:.4g} from the output."
-        )
-    if turned_down > _WORTH_A_NOTE and not verdict.doubts:
-        notes.append(
-            f"{100 * turned_down:.0f} % of the samples were weighted down, as the output has something there that the "
-            "input does not explain, such as double talk, clicks or distortion."
-        )
-    return notes
-
-
-def follow_response(estimate: Estimate, samples: int, windows: Windows, write: Write | None) -> float:
-    """Fill in the windows for the signals and the fixed response. Return the share of rows that were turned down."""
-    pair, turned_down = estimate.pair, 0
+def follow_response(estimate: Estimate, samples: int, windows: Windows) -> Spool:
+    """Fill in the windows for the signals and the fixed response. Return its residual."""
+    pair, whole = estimate.pair, Spool(dtype=np.float32)
     for start, stop, echo, residual in estimate.fit.model.residuals(pair, 0, samples):
         output = echo + residual
         windows.add("input", start, pair.aligned_input(start, stop) ** 2)
@@ -71,11 +51,8 @@ def follow_response(estimate: Estimate, samples: int, windows: Windows, write: W
         windows.add("sounding", start, (pair.recorded.samples[start:stop] != 0).astype(float))
         windows.add("residual", start, residual**2)
         windows.add("weight", start, estimate.fit.weighting.read(start, stop))
-        if write:
-            write(residual * pair.d.level)
-    for part in stretches(*pair.overlap):
-        turned_down += int(np.count_nonzero(estimate.fit.weighting.read(*part) < _TURNED_DOWN))
-    return turned_down / pair.rows
+        whole.append(residual)
+    return whole
 
 
 def response_tables(estimate: Estimate, rate: float | None, windows: Windows) -> dict[str, pd.DataFrame]:
