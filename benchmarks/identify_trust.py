@@ -92,6 +92,20 @@ def mild_distortion(rng, scene):
     return scene.x, scene.output(rng, x=np.tanh(0.58 * scene.x / peak) * peak / 0.58)
 
 
+def hum(rng, scene):
+    """Up to five harmonics of a mains frequency that wanders by 0.02 Hz, from 30 dB below the echo to 10 dB above."""
+    d, time = scene.output(rng), np.arange(len(scene.x)) / scene.rate
+    phase = 2 * np.pi * (rng.choice([50, 60]) * time + 0.1 * np.sin(time / 5 + rng.uniform(0, 6)))
+    tones = sum(np.sin(k * phase + rng.uniform(0, 6)) / k for k in range(1, rng.integers(2, 7)))
+    return scene.x, d + d.std() * 10 ** rng.uniform(-1.5, 0.5) * made.unit(tones)
+
+
+def trend(rng, scene):
+    """An offset that settles as the equipment warms up."""
+    d, curve = scene.output(rng), np.exp(-np.linspace(0, rng.uniform(0.1, 3), len(scene.x)))
+    return scene.x, d + d.std() * 10 ** rng.uniform(-1, 1) * made.unit(curve)
+
+
 def swapped(rng, scene):
     return scene.output(rng, delay=scene.delay + 5), scene.x
 
@@ -129,7 +143,7 @@ def steady_tones(rng, scene):
     return x, scene.output(rng, x=x)
 
 
-GOOD = [plain, excerpt_on_offsets, output_leads, double_talk, clicks, mild_distortion]
+GOOD = [plain, excerpt_on_offsets, output_leads, double_talk, clicks, mild_distortion, hum, trend]
 BAD = {
     swapped: "swapped",
     unrelated: "unexplained",

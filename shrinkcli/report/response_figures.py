@@ -1,6 +1,7 @@
 """A fitted impulse response: its taps, its frequency response, and how well it holds over time."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ def response_figure(response: pd.DataFrame, rate: float | None) -> Figure:
         linear.plot(*_extremes(taps, weights), color=_BLUE, linewidth=0.6)
     linear.set_ylabel("Output per unit of input")
     squares = (weights / (np.abs(weights).max() or 1.0)) ** 2
-    span = 1 if len(taps) <= MOST_STEMS else -(-len(taps) // 400)
+    span = 1 if len(taps) <= MOST_STEMS else ceil(len(taps) / 400)
     starts = np.arange(0, len(taps), span)
     levels = _decibels(np.maximum.reduceat(squares, starts))
     name = "Each tap" if span == 1 else f"Largest of {span} taps"
@@ -62,7 +63,7 @@ def frequency_figure(table: pd.DataFrame, rate: float | None) -> Figure:
     )
     determined = table["determined"].to_numpy(bool)
     figure, (gains, phases) = panels(2, 1, 1.9, sharex=True)
-    span = -(-len(frequency) // _MOST_POINTS)
+    span = ceil(len(frequency) / _MOST_POINTS)
     if span > 1:
         gains.plot(*_extremes(frequency, gain), color=COLOURS[4], linewidth=0.4, gid="Gain")
         starts = np.arange(0, len(gain), 4 * span)
@@ -74,7 +75,8 @@ def frequency_figure(table: pd.DataFrame, rate: float | None) -> Figure:
     gains.plot(frequency[::span], error[::span], "--", color=_GREY, linewidth=0.9, gid="Standard error")
     top = gain[determined].max() if determined.any() else gain.max()
     gains.set(ylabel="Gain (dB)", ylim=(max(min(gain.min(), error.min(), top - 20) - 3, top - _RANGE_DB), top + 8))
-    phases.plot(frequency[::span], np.where(determined, phase, np.nan)[::span], ".", color=_BLUE, markersize=1.5)
+    has_phase = determined & (gain > error + 6)
+    phases.plot(frequency[::span], np.where(has_phase, phase, np.nan)[::span], ".", color=_BLUE, markersize=1.5)
     phases.set(ylabel="Phase (degrees)", ylim=(-190, 190), yticks=range(-180, 181, 90), xlim=(0, frequency[-1]))
     phases.set_xlabel("Frequency (Hz)" if rate else "Frequency (cycles per sample)")
     if not determined.all():
@@ -124,7 +126,7 @@ def _mark(axes: Axes, times: Sequence[float]) -> None:
 
 def _extremes(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The least and the greatest point of each span, which draw the same outline as all the points."""
-    span = -(-len(x) // _MOST_POINTS)
+    span = ceil(len(x) / _MOST_POINTS)
     spans = np.pad(y, (0, -len(y) % span), "edge").reshape(-1, span)
     picks = np.c_[spans.argmin(axis=1), spans.argmax(axis=1)] + span * np.arange(len(spans))[:, None]
     kept = np.unique(np.minimum(picks, len(x) - 1))

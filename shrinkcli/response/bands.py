@@ -1,5 +1,6 @@
 """Which frequencies the input determines. A response can be known only where the input stands out from the noise."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ def survey_bands(weighting: Weighting, model: Model) -> Bands:
     pair, taps = weighting.pair, len(model.weights)
     fine, frame = pair.input_spectrum, len(pair.input_spectrum) - 1
     noise = on_grid(weighting.noise_spectrum, len(fine))
-    size = -(-taps // (2 * frame))
+    size = ceil(taps / (2 * frame))
     gains = np.abs(rfft(model.weights, 2 * frame * size)[::size]) ** 2
     echo = max(np.mean(gains * fine), 1e-30)
     typical = max(echo / fine.mean(), np.mean(gains))

@@ -4,6 +4,7 @@ They are computed in the precision of x.
 """
 
 from collections.abc import Callable, Iterator
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -46,8 +47,9 @@ class Convolution:
     def __init__(self, read: Reader, lags: Lags, start: int, stop: int, cached: bool = False) -> None:
         self._read, self._lags, self._rows = read, lags, (start, stop)
         taps, rows = lags.taps, max(stop - start, 1)
-        frames = -(-rows // min(max(4 * taps, 1024), max(CHUNK, taps)))
-        self._size = 2 * next_fast_len(-(-(-(-rows // frames) + taps) // 2), real=True)
+        longest_hop = min(max(4 * taps, 1024), max(CHUNK, taps))
+        even_hop = ceil(rows / ceil(rows / longest_hop))
+        self._size = 2 * next_fast_len(ceil((even_hop + taps) / 2), real=True)
         self._hop = self._size - taps + 1
         self._cache: list[Chunk] = []
         self._cached_rows = _MOST_CACHED_ROWS if cached else 0

@@ -1,5 +1,6 @@
 """The bulk delay between two signals, from their whitened cross-correlation."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ def bulk_delay(x: Whitened, d: Whitened) -> Peak:
 
     An excerpt of the input is sought in the whole output. If it is not found, another is tried.
     """
-    excerpts = list(stretches(0, len(x), -(-len(x) // -(-len(x) // CHUNK))))
+    excerpts = list(stretches(0, len(x), ceil(len(x) / ceil(len(x) / CHUNK))))
     energies = np.array([np.sum(x.read(*excerpt) ** 2) for excerpt in excerpts])
     loud = np.flatnonzero(energies >= 0.25 * energies.mean())
     best = Peak(0.0, 0, 0)

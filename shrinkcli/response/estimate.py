@@ -72,7 +72,9 @@ class Estimate:
 
     @cached_property
     def share_turned_down(self) -> float:
-        weights = (self.fit.weighting.read(*rows) for rows in stretches(*self.pair.overlap))
+        """Rows whose input is from before the recording have little weight too, but do not count here."""
+        (first, last), (start, stop) = self.pair.overlap, self.pair.usable_rows(self.fit.model.lags)
+        weights = (self.fit.weighting.read(*rows) for rows in stretches(max(first, start), min(last, stop)))
         return sum(int(np.count_nonzero(part < TURNED_DOWN)) for part in weights) / self.pair.rows
 
     @property

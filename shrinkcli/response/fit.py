@@ -56,7 +56,7 @@ def fit_excerpt(x: Floats, d: Floats) -> Fit:
 def _erles(weighting: Weighting, model: Model) -> tuple[float, float]:
     """The plain ERLE and the whitened one. Rows count by their weight, and pauses of the input do not count."""
     pair, sums, products = weighting.pair, np.zeros(4), np.zeros((5, 5))
-    for start, stop, echo, residual in model.residuals(pair, *pair.usable_rows(model.lags)):
+    for start, stop, echo, residual in model.predictions(pair, *pair.usable_rows(model.lags)):
         activity = block_means(pair.aligned_input(start, stop) ** 2, pair.block) / pair.input_power
         weights = weighting.read(start, stop) * np.repeat(np.minimum(activity, 1), pair.block)[: stop - start]
         output = echo + residual

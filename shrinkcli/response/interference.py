@@ -62,16 +62,19 @@ def _without_trend(model: Model, weighting: Weighting) -> tuple[Pair, Model] | N
     problem, curves = Problem(weighting, model.lags, model), [partial(curve, unit) for unit in np.eye(_DEGREE)]
     fits = [problem.solve(from_zero=True, output=one) for one in curves]
     products = np.zeros((_DEGREE + 1, _DEGREE + 1))
-    for chunks in zip(*(fit.residuals(pair, *problem.rows, one) for fit, one in zip(fits, curves, strict=True))):  # noqa: B905
-        rows = chunks[0][:2]
-        columns = np.array([*(chunk[3] for chunk in chunks), weighting.read_residual(*rows)])
+    remainders = (fit.predictions(pair, *problem.rows, one) for fit, one in zip(fits, curves, strict=True))
+    for chunks in zip(*remainders, strict=True):
+        rows = chunks[0].start, chunks[0].stop
+        columns = np.array([*(chunk.residual for chunk in chunks), weighting.read_residual(*rows)])
         products += (columns * weighting.read(*rows)) @ columns.T
     coefficients = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1])[0]
     if coefficients @ products[:-1, -1] <= (_PROGRESS if pair.trend.any() else _NOTABLE) * products[-1, -1]:
         return None
     weights = model.weights - coefficients @ [fit.weights for fit in fits]
     model = Model(model.first, weights, model.intercept - coefficients @ [fit.intercept for fit in fits])
-    cleaner, model = _less(pair, model, ((*rows, curve(coefficients, *rows)) for rows in stretches(0, len(pair.d))))
+    cleaner, model = _subtracted(
+        pair, model, ((*rows, curve(coefficients, *rows)) for rows in stretches(0, len(pair.d)))
+    )
     cleaner.trend = pair.trend + coefficients * pair.d.level * _RMS[1:]
     return cleaner, model
 
@@ -103,7 +106,7 @@ def _without_hum(model: Model, weighting: Weighting) -> tuple[Pair, Model] | Non
         for start, stop, basis in _hum_basis(tones, *segment)
     )
     before, after = (((*rows, np.zeros(1)) for rows in stretches(*part)) for part in ((0, first), (last, len(pair.d))))
-    cleaner, model = _less(pair, model, chain(before, hum, after))
+    cleaner, model = _subtracted(pair, model, chain(before, hum, after))
     by_tone = np.reshape(fits, (count, len(tones), 2, -1)).swapaxes(0, 1) * pair.d.level * _RMS / np.sqrt(2 * count)
     cleaner.hum = {tone: pair.hum.get(tone, 0) + fit for tone, fit in zip(tones.tolist(), by_tone, strict=True)}
     return cleaner, model
@@ -141,7 +144,7 @@ def _hum_basis(tones: Floats, start: int, stop: int) -> Iterator[tuple[int, int,
         yield first, last, np.hstack([waves.real * polynomials, waves.imag * polynomials]).reshape(-1, last - first)
 
 
-def _less(pair: Pair, model: Model, pieces: Iterable[tuple[int, int, Floats]]) -> tuple[Pair, Model]:
+def _subtracted(pair: Pair, model: Model, pieces: Iterable[tuple[int, int, Floats]]) -> tuple[Pair, Model]:
     """The pair with these pieces taken from its output, and the model in the units of the new output."""
     old, cleaner = pair.d, copy.copy(pair)
     cleaner.d = new = Signal(Spool(old.samples[start:stop] - part * old.level for start, stop, part in pieces))

@@ -70,7 +70,10 @@ class Problem:
         return Model(self.lags.first, solution[:-1], float(solution[-1]), converged)
 
     def _pass(self, convolution: Convolution, at: Floats, output: Reader | None = None) -> tuple[Floats, float, float]:
-        """Half the objective's descent direction, the weighted squared error and the sum of the row weights."""
+        """−½ times the gradient, the weighted squared error and the sum of the row weights.
+
+        Without an output, the first is the product of −(XᵀVX + Λ) with `at`. Its last entry is the intercept's.
+        """
         gradient, loss, total_weight = np.append(-toeplitz_times(self.ridge, at[:-1]), 0.0), 0.0, 1e-300
         for chunk, echo in convolution.times(at[:-1]):
             residual = (-at[-1] if output is None else output(chunk.start, chunk.stop) - at[-1]) - echo

@@ -75,14 +75,16 @@ def trimmed(problem: Problem, model: Model) -> Lags:
     spare_rows = max(problem.rows[1] - problem.rows[0] - len(weights), 1)
     inflation = max(1.0, problem.pair.rows / spare_rows) * (1 + len(weights) / spare_rows)
     noise_power = max(inflation * problem.weighting.noise_spectrum.mean(), _NEGLIGIBLE * (weights @ rhs))
+    # The stop maximises an information criterion over the length. Then the start does, with the taps reversed.
     worth = np.cumsum(explained_by_order(column, rhs) / noise_power - _TAP_COST)
     peak = int(np.clip(problem.pair.delay - first, 0, len(weights) - 1))
     stop = first + peak + 1 + int(worth[peak:].argmax())
     count = stop - first
     worth = explained_by_order(column[:count], rhs[:count][::-1]) / noise_power - _TAP_COST
-    if first < 0 < stop:
+    if first < 0 < stop:  # most paths are causal, so crossing lag 0 costs extra
         worth[stop] -= _NEGATIVE_LAG_COST
     first += peak - int(np.cumsum(worth)[count - 1 - peak :].argmax())
+    # A response that starts just after lag 0 is easier to read from 0.
     return Lags(0 if 0 < first <= max(8, (stop - first) // 16) else first, stop)
 
 

@@ -10,6 +10,15 @@ from shrinkcli.response.pair import Pair
 from shrinkcli.response.signals import Floats
 
 
+class Prediction(NamedTuple):
+    """Of the output's rows from `start` to `stop`."""
+
+    start: int
+    stop: int
+    echo: Floats
+    residual: Floats
+
+
 class Model(NamedTuple):
     """d[t] ≈ intercept + Σ weights[i]·x[t − first − i], for signals of mean 0 and power 1."""
 
@@ -28,14 +37,8 @@ class Model(NamedTuple):
         weights = np.pad(self.weights, (self.first - whole.first, whole.stop - self.lags.stop))
         return Model(lags.first, weights[lags.first - whole.first : lags.stop - whole.first], self.intercept)
 
-    def residuals(
-        self, pair: Pair, start: int, stop: int, output: Reader | None = None
-    ) -> Iterator[tuple[int, int, Floats, Floats]]:
-        """Chunks of rows: their start, their stop, the echo that is predicted, and the residual."""
+    def predictions(self, pair: Pair, start: int, stop: int, output: Reader | None = None) -> Iterator[Prediction]:
+        """A chunk at a time. The residual is that of the pair's output, unless another is given."""
         for chunk, echo in Convolution(pair.x.read, self.lags, start, stop).times(self.weights):
-            yield (
-                chunk.start,
-                chunk.stop,
-                echo,
-                (output or pair.d.read)(chunk.start, chunk.stop) - self.intercept - echo,
-            )
+            d = (output or pair.d.read)(chunk.start, chunk.stop)
+            yield Prediction(chunk.start, chunk.stop, echo, d - self.intercept - echo)

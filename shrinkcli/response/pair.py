@@ -57,7 +57,7 @@ class Pair:
 
     def is_one_pulse(self) -> bool:
         """Whether about one sample holds the input's energy."""
-        if self.x.range**2 < self.x.level**2 * self.input_power * self.rows / 16:
+        if self.x.half_range**2 < self.x.level**2 * self.input_power * self.rows / 16:
             return False
         return (
             sum(np.sum(self.aligned_input(*rows) ** 4) for rows in stretches(*self.overlap))

@@ -17,6 +17,7 @@ from shrinkcli.response.signals import CHUNK, Floats, block_means, stretches
 from shrinkcli.response.weighting import TURNED_DOWN, Weighting
 
 _MOST_CELLS, _FEWEST_CELLS, _LEAST_CELL = 128, 16, 64
+_ECHO, _INPUT = 0, 2  # places among the energies
 _MOST_NUMBERS = 2**21
 _AT_AN_END, _LEAST_INPUT = 0.04, 0.02  # of the input's energy
 _FEWEST_PAIRS = 40
@@ -29,6 +30,18 @@ class PathChange(NamedTuple):
     """The energy of the difference in echo, as a share of the echo's."""
     rows: list[int]
     """Where the stretch begins and ends in which the path differs, unless the recording does so there too."""
+
+
+class _Cells(NamedTuple):
+    """The sums over one cell, or a row of them for each cell."""
+
+    tap_gradient: Floats
+    """The weighted residual's product with each tap's input."""
+    shape_gradient: Floats
+    """Its product with the echo and with the echo's slope, which show a change of gain and of delay."""
+    weighted_energies: Floats
+    energies: Floats
+    """Of the echo, its slope and the input."""
 
 
 class _Interval(NamedTuple):
@@ -49,17 +62,17 @@ def find_path_change(weighting: Weighting, model: Model, lags: Lags) -> PathChan
     edges = _cell_edges(weighting, model, start, stop, min(_MOST_CELLS, max(_MOST_NUMBERS // lags.taps, 48)))
     if len(edges) <= _FEWEST_CELLS:
         return None
-    cells = [_cell(weighting, model, lags, *rows) for rows in pairwise(edges)]
-    by_tap, sums = np.array([cell[0] for cell in cells]), np.array([cell[1] for cell in cells])
-    del cells
-    by_shape, weighted_energies, energies = sums[:, 0, :2], sums[:, 1], sums[:, 2]
-    totals = energies.sum(axis=0) + 1e-300
-    shares = (weighted_energies / totals).max(axis=1)
-    activity, found = np.r_[0.0, np.cumsum(energies[:, 2])] / totals[2], []
-    if interval := _best_interval((by_shape / totals[:2]) @ by_shape.T / totals[0], shares, activity):
+    cells = _Cells(
+        *map(np.array, zip(*(_cell(weighting, model, lags, *rows) for rows in pairwise(edges)), strict=True))
+    )
+    by_tap, by_shape = cells.tap_gradient, cells.shape_gradient
+    totals = cells.energies.sum(axis=0) + 1e-300
+    shares = (cells.weighted_energies / totals).max(axis=1)
+    activity, found = np.r_[0.0, np.cumsum(cells.energies[:, _INPUT])] / totals[_INPUT], []
+    if interval := _best_interval((by_shape / totals[:_INPUT]) @ by_shape.T / totals[_ECHO], shares, activity):
         found.append(interval)
     corrections = weighting.coverage * np.array([problem.inverse.times(gradient) for gradient in by_tap])
-    if interval := _best_interval(by_tap @ corrections.T / totals[0], shares, activity):
+    if interval := _best_interval(by_tap @ corrections.T / totals[_ECHO], shares, activity):
         inside = slice(interval.first, interval.stop)
         correction = Model(lags.first, corrections[inside].sum(axis=0))
         focus = _weighted_energy(weighting, correction, edges[interval.first], edges[interval.stop])
@@ -69,7 +82,7 @@ def find_path_change(weighting: Weighting, model: Model, lags: Lags) -> PathChan
     if not found:
         return None
     best = next((one for one in found if one.size > LEAST_CHANGE), found[0])
-    ends = _widened(best, weighted_energies[:, 2] < TURNED_DOWN * energies[:, 2])
+    ends = _widened(best, cells.weighted_energies[:, _INPUT] < TURNED_DOWN * cells.energies[:, _INPUT])
     return PathChange(float(best.size), [edges[at] for at in ends if _AT_AN_END < activity[at] < 1 - _AT_AN_END])
 
 
@@ -105,11 +118,8 @@ def _cell_edges(weighting: Weighting, model: Model, start: int, stop: int, count
     return [*edges[: len(edges) - (gathered < enough / 2 and len(edges) > 1)], stop]
 
 
-def _cell(weighting: Weighting, model: Model, lags: Lags, start: int, stop: int) -> tuple[Floats, Floats]:
-    """The weighted residual's product with each tap's input, and three sums for the echo, its slope and the input.
-
-    The sums are the same product, the weighted energy and the energy. A cell has its own offset, which may wander.
-    """
+def _cell(weighting: Weighting, model: Model, lags: Lags, start: int, stop: int) -> _Cells:
+    """A cell has its own offset, since the output's may wander."""
     pair, pieces, sums = weighting.pair, list(stretches(start, stop)), np.zeros((3, 3))
     total = sum(weighting.read(*piece) @ weighting.read_residual(*piece) for piece in pieces)
     offset = total / sum(weighting.read(*piece).sum() for piece in pieces)
@@ -122,16 +132,20 @@ def _cell(weighting: Weighting, model: Model, lags: Lags, start: int, stop: int)
         signals = np.array([echo, np.gradient(echo) if len(echo) > 1 else [0.0], pair.aligned_input(*piece)])
         squares = signals**2
         sums += signals @ weighted_residual(*piece), squares @ weighting.read(*piece), squares.sum(axis=1)
-    return cross_correlation(pair.x.read, weighted_residual, lags, start, stop), sums
+    return _Cells(cross_correlation(pair.x.read, weighted_residual, lags, start, stop), sums[0, :_INPUT], *sums[1:])
 
 
 def _weighted_energy(weighting: Weighting, model: Model, start: int, stop: int) -> float:
-    chunks = model.residuals(weighting.pair, start, stop)
+    chunks = model.predictions(weighting.pair, start, stop)
     return float(sum(weighting.read(first, last) @ echo**2 for first, last, echo, _ in chunks))
 
 
 def _best_interval(agreement: Floats, shares: Floats, activity: Floats) -> _Interval | None:
-    """Among the intervals of cells that agree beyond chance, the one whose own response would lower the error most."""
+    """Among the intervals of cells that agree beyond chance, the one whose own response would lower the error most.
+
+    `agreement` holds the inner products of the cells' corrections, `shares` each cell's weighted share of the energy,
+    and `activity` the share of the input's energy before each edge.
+    """
     # Neighbours share coloured noise, so only cells further apart are compared.
     apart = np.abs(np.subtract.outer(np.arange(len(shares)), np.arange(len(shares)))) > 1
     total, pairs = _interval_sums(agreement * apart), _interval_sums(np.outer(shares, shares) * apart)

@@ -77,9 +77,9 @@ class Signal:
             self.mean += float(np.sum(block / count))
             low, high = min(low, block.min()), max(high, block.max())
         self.is_constant = bool(low == high)
-        self.range = float(high / 2 - low / 2)
+        self.half_range = float(high / 2 - low / 2)
         """Half the distance from the least sample to the greatest."""
-        self.level = self.range or 1.0  # for now, so that no square overflows
+        self.level = self.half_range or 1.0  # for now, so that no square overflows
         self._before = self._after = self.mean
         energy, changes = 0.0, 0
         for start, stop in stretches(0, count):

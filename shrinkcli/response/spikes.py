@@ -14,10 +14,10 @@ _MARGIN = 10.0  # times the input's own crest factor
 def without_spikes(d: Signal, x: Signal) -> tuple[Signal, int]:
     """The output with its usual value in place of each spike, and their number."""
     centre, spread = _centre_and_spread(d)
-    if not spread or d.range < _MARGIN * spread or not (input_spread := _centre_and_spread(x)[1]):
+    if not spread or d.half_range < _MARGIN * spread or not (input_spread := _centre_and_spread(x)[1]):
         return d, 0
-    limit = _MARGIN * spread * max(x.range / input_spread, 4)
-    if d.range < limit:
+    limit = _MARGIN * spread * max(x.half_range / input_spread, 4)
+    if d.half_range < limit:
         return d, 0
     kept, count = Spool(), 0
     for start, stop in stretches(0, len(d)):

@@ -31,6 +31,7 @@ class Verdict:
     def __init__(self, estimate: Estimate, rate: float | None) -> None:
         self._estimate, self.rate = estimate, rate
         self._frequency_unit = "Hz" if rate else "cycles per sample"
+        self.whole_band = bool(np.mean(estimate.bands.determined) >= _WHOLE_BAND)
         self.explained = max(0.0, 1 - 1 / estimate.fit.held_out_erle)
         # A fault in the recordings also makes the response look long or imprecise, so only that fault is named.
         faults = list(self._faults())
@@ -45,7 +46,7 @@ class Verdict:
             yield "The lasso did not converge on this input, so the response is the least-squares one."
         if estimate.spikes:
             yield f"Spikes far beyond any echo were removed from the output: {estimate.spikes:,} of its samples."
-        if tones := [_figure(frequency * (self.rate or 1)) for frequency in estimate.hum]:
+        if tones := [_rounded(frequency * (self.rate or 1)) for frequency in estimate.hum]:
             which = f"{len(tones)} from {tones[0]} to {tones[-1]}" if len(tones) > 2 else " and ".join(tones)
             yield (
                 "Steady tones that the input lacks, such as hum, were removed from the output: "
@@ -65,7 +66,7 @@ class Verdict:
                 f"The output leads the input by {self._duration(-estimate.delay)}. That is fine if its "
                 "recording started later. If both started together, the input and the output are swapped."
             )
-        if np.mean(estimate.bands.determined) < _WHOLE_BAND:
+        if not self.whole_band:
             yield (
                 f"The input determines the response only {self._bands()}. At other frequencies the input is too weak "
                 "for the noise, so the response there is unknown, and single taps may differ from the true ones. "
@@ -80,6 +81,7 @@ class Verdict:
             )
 
     def _faults(self) -> Iterator[Doubt]:
+        """What is wrong with the recordings themselves, from the most basic."""
         estimate = self._estimate
         bands, change = estimate.bands, estimate.path_change
         if (
@@ -109,10 +111,10 @@ class Verdict:
             ratio = estimate.drift.ratio
             yield Doubt(
                 "drift",
-                f"The clocks drift apart by about {_figure(abs(ratio) * 1e6)} ppm: the delay "
-                f"{'grows' if ratio > 0 else 'shrinks'} by {_figure(abs(ratio) * estimate.pair.rows)} samples over the "
-                f"recording. Record both signals with one clock, or resample the output to {1 / (1 + ratio):.7f} times "
-                "as many samples.",
+                f"The clocks drift apart by about {_rounded(abs(ratio) * 1e6)} ppm: the delay "
+                f"{'grows' if ratio > 0 else 'shrinks'} by {_rounded(abs(ratio) * estimate.pair.rows)} samples over "
+                f"the recording. Record both signals with one clock, or resample the output to {1 / (1 + ratio):.7f} "
+                "times as many samples.",
             )
         if estimate.integrator:
             yield Doubt(
@@ -155,6 +157,7 @@ class Verdict:
             )
 
     def _limits(self) -> Iterator[Doubt]:
+        """What is wrong with the fit to recordings that have no fault."""
         estimate, pair = self._estimate, self._estimate.pair
         needed, taps = estimate.extent.lags, len(estimate.weights)
         if not estimate.fit.least_squares.converged:
@@ -167,7 +170,7 @@ class Verdict:
             yield Doubt(
                 "cut_short",
                 f"--taps {taps} cuts the response short: it needs about {needed.taps:,} taps, and those left out make "
-                f"{_figure(100 * min(estimate.share_cut_off, 1))} % of the echo. Leave out --taps, or raise it.",
+                f"{_rounded(100 * min(estimate.share_cut_off, 1))} % of the echo. Leave out --taps, or raise it.",
             )
             return
         if self._output_wanders():  # which also lengthens the response
@@ -190,7 +193,7 @@ class Verdict:
             yield Doubt(
                 "imprecise",
                 f"The recording is too short or too noisy for {taps:,} taps: about "
-                f"{_figure(100 * min(estimate.bands.error, 1))} % of the predicted echo is error. Record for longer.",
+                f"{_rounded(100 * min(estimate.bands.error, 1))} % of the predicted echo is error. Record for longer.",
             )
         elif np.mean(estimate.bands.determined) < _LEAST_BAND:
             yield Doubt(
@@ -215,18 +218,18 @@ class Verdict:
         if not runs:
             return "at single frequencies"
         low, high = runs[0][0], runs[-1][1] - 1
-        ends = f"{_figure(low * step)} to {_figure(high * step)} {self._frequency_unit}"
+        ends = f"{_rounded(low * step)} to {_rounded(high * step)} {self._frequency_unit}"
         share = np.mean(determined[low : high + 1])
         return f"from {ends}" if share > 0.9 else f"at {100 * share:.0f} % of the frequencies from {ends}"
 
     def _time(self, row: int) -> str:
-        return f"{_figure(row / self.rate)} s" if self.rate else f"sample {_figure(row)}"
+        return f"{_rounded(row / self.rate)} s" if self.rate else f"sample {_rounded(row)}"
 
     def _duration(self, samples: int) -> str:
-        seconds = f" ({_figure(samples / self.rate)} s)" if self.rate else ""
+        seconds = f" ({_rounded(samples / self.rate)} s)" if self.rate else ""
         return f"{samples:,} sample{'s' * (samples != 1)}{seconds}"
 
 
-def _figure(value: float) -> str:
+def _rounded(value: float) -> str:
     rounded = float(f"{value:.3g}")
     return f"{rounded:,.0f}" if rounded >= 1000 else f"{rounded:g}"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class Weighting:
     def noise_spectrum(self) -> Floats:
         start, stop = self.pair.overlap
         pieces = list(stretches(start, stop, _NOISE_ROWS // 8))
-        pieces = pieces[:: -(-len(pieces) // 8)]
+        pieces = pieces[:: ceil(len(pieces) / 8)]
         spectra = [power_spectrum(self.read_levelled_residual, *piece, _NOISE_FRAME) for piece in pieces]
         return np.average(spectra, axis=0, weights=[last - first for first, last in pieces]) + 1e-30
 
@@ -81,12 +82,12 @@ class Weighting:
 
 
 def reweighted(pair: Pair, model: Model) -> Weighting:
-    residual = Spool((chunk[3] for chunk in model.residuals(pair, *pair.span)), np.float32)
+    residual = Spool((chunk.residual for chunk in model.predictions(pair, *pair.span)), np.float32)
     block, origin = pair.block, pair.span[0]
     powers, activities, counts = Spool(), Spool(), np.zeros(len(_LOG_POWERS))
     for start, stop in stretches(0, len(residual)):
         margin = block if start else 0
-        power = np.empty(-(-(min(stop + block, len(residual)) - start + margin) // block))
+        power = np.empty(ceil((min(stop + block, len(residual)) - start + margin) / block))
         _robust_powers(residual[start - margin : stop + block], block, power)
         power = np.convolve(np.pad(power, 1, "edge"), [0.25, 0.5, 0.25], "valid")[margin // block :]
         activity = block_means(pair.aligned_input(origin + start, origin + stop) ** 2, block) / pair.input_power
@@ -100,7 +101,7 @@ def reweighted(pair: Pair, model: Model) -> Weighting:
     floor = max(_HEADROOM * usual, ROUND_OFF)
     weights, kept, total = Spool(dtype=np.float32), 0.0, 1e-300
     for start, stop in stretches(0, len(residual)):
-        blocks = slice(start // block, -(-stop // block))
+        blocks = slice(start // block, ceil(stop / block))
         power = np.maximum(powers[blocks], floor)
         weight = np.empty(stop - start)
         _row_weights(residual[start:stop], block, power, floor, weight)

@@ -69,7 +69,8 @@ class Recording:
         return f"from 1 to {len(self.names)}{by_name}"
 
     def describe(self, position: int) -> str:
-        return f"{self.noun} {quoted(self.names[position]) if self.names[position] else position + 1}"
+        name = self.names[position]
+        return f"{self.noun} {quoted(name) if name and self.names.count(name) == 1 else position + 1}"
 
     def batches(self, positions: Sequence[int]) -> Iterator[Samples]:
         """Stream arrays of samples × channels. Each call starts from the beginning."""

@@ -15,7 +15,7 @@ _COUNTER_WORDS = {"index", "idx", "sample", "samples", "n", "k", "row", "no", "n
 
 def seconds_per_unit(name: str) -> float | None:
     """The unit of a column named like `time`, `t (ms)` or `Seconds`; None for any other name."""
-    words = _words(name)
+    words = words_of(name)
     units = [word for word in words if word not in _TIME_WORDS and word != "in"]
     if len(units) > 1 or not words or (units == words and len(units[0]) < 3):
         return None
@@ -23,11 +23,11 @@ def seconds_per_unit(name: str) -> float | None:
 
 
 def is_counter_name(name: str) -> bool:
-    words = set(_words(name))
+    words = set(words_of(name))
     return bool(words & _COUNTER_WORDS) and words <= _COUNTER_WORDS | _TIME_WORDS and not re.search(r"\d", name)
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", fold(name))
 
 

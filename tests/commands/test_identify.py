@@ -111,6 +111,15 @@ def test_one_file_with_offsets_and_a_time_column(shrink):
     assert named.summary["rate"] == 2e6 and named.tables["response"].equals(result.tables["response"])
 
 
+def test_a_slow_log_that_starts_midway_is_described_as_it_is(shrink):
+    x = white(3000)
+    table = np.c_[10 * np.arange(2000), x[1000:], echo(x, 0.98 ** np.arange(400), delay=2)[1000:]]
+    np.savetxt("log.csv", table, delimiter=",", header="Second,Volt,Volt", comments="")
+    result = identify(shrink, "log.csv", "--methods", "nlms")
+    assert "2 samples (20 s at 0.1 Hz)" in repr(result) and result.summary["response"]["share_turned_down"] < 0.005
+    assert result.summary["notes"][0] == "The input is column 2 and the output is column 3."
+
+
 def test_a_damaged_first_time_loses_no_sample_and_is_mentioned(shrink):
     log()
     Path("log.csv").write_text(Path("log.csv").read_text().replace("output\n0,", "output\n,"))

@@ -10,7 +10,6 @@ from shrinkcli.report.table import TextTable, metric_label, with_interval
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
 
-_WHOLE_BAND = 0.99
 _FITS = {"chosen": "Lasso, which beat least squares", "not chosen": "Least squares, which the lasso did not beat"}
 
 
@@ -18,8 +17,7 @@ def conclusion(result: Result) -> Iterator[str | TextTable]:
     if not (response := result.summary.get("response")):  # format 1 has none
         return
     if response["trusted"]:
-        covered = sum(high - low for low, high in response["determined_bands"]) / ((result.summary["rate"] or 1) / 2)
-        where = "" if covered >= _WHOLE_BAND else " at the frequencies that the input determines"
+        where = "" if response["whole_band"] else " at the frequencies that the input determines"
         yield f"The response in response.csv can be trusted{where}."
     yield from (f"Do not trust the response. {problem}" for problem in response["problems"])
     how = (
@@ -61,7 +59,8 @@ def plots(result: Result) -> Iterator["Plot"]:
         caption = f"The response that was fitted to the whole recording, and its decay from its peak.{doubt}"
         yield Plot("response", caption, draw.response_figure(result.tables["response"], rate))
         caption = (
-            "The response's gain with its standard error, and its phase without the bulk delay. "
+            "The response's gain with its standard error, and its phase without the bulk delay wherever the gain is "
+            "6 dB above that error. "
             f"Any band that the input does not determine is shaded.{doubt}"
         )
         yield Plot("frequency_response", caption, draw.frequency_figure(result.tables["frequency_response"], rate))
@@ -95,13 +94,14 @@ def _properties(response: dict[str, Any], rate: float | None) -> list[list[str]]
     without = f", with {percent(share)} of the samples weighted down"
     rows = [
         ["Taps", f"{taps:,}, at lags {first:,} to {first + taps - 1:,}"],
-        [
-            "Bulk delay",
-            counted(delay, "sample") + (f" ({1000 * delay / rate:,.6g} ms at {rate:,.7g} Hz)" if rate else ""),
-        ],
+        ["Bulk delay", counted(delay, "sample") + (f" ({_duration(delay / rate)} at {rate:,.7g} Hz)" if rate else "")],
         ["Fit", _FITS.get(response["lasso"], "Least squares")],
         ["Held-out ERLE", f"{response['held_out_erle_db']:.1f} dB{without if share >= 0.01 else ''}"],
     ]
     if response["trusted"] and any(low == 0 for low, _ in response["determined_bands"]):
         rows.append(["Gain at 0 Hz", f"{response['gain']:.4g} (standard error {response['gain_error']:.2g})"])
     return rows
+
+
+def _duration(seconds: float) -> str:
+    return f"{1000 * seconds:.4g} ms" if abs(seconds) < 1 else f"{seconds:,.6g} s"

@@ -1,5 +1,6 @@
 """What a result stores about the fitted response."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ def response_summary(estimate: Estimate, verdict: Verdict) -> dict[str, Any]:
         "trend": estimate.trend,
         "share_turned_down": estimate.share_turned_down,
         "determined_bands": [[low * step, (high - 1) * step] for low, high in runs_of(estimate.bands.determined)],
+        "whole_band": verdict.whole_band,
         "drift_ppm": 1e6 * estimate.drift.ratio if estimate.drift else None,
         "changes_at": change.rows if change and "path_change" in causes else [],
     }
@@ -44,11 +46,11 @@ def response_summary(estimate: Estimate, verdict: Verdict) -> dict[str, Any]:
 def follow_response(estimate: Estimate, samples: int, windows: Windows) -> Spool:
     """Fill in the windows for the signals and the fixed response. Return its residual."""
     pair, whole = estimate.pair, Spool(dtype=np.float32)
-    for start, stop, echo, residual in estimate.fit.model.residuals(pair, 0, samples):
+    for start, stop, echo, residual in estimate.fit.model.predictions(pair, 0, samples):
         output = echo + residual
         windows.add("input", start, pair.aligned_input(start, stop) ** 2)
         windows.add("output", start, output**2)
-        windows.add("sounding", start, (pair.recorded.samples[start:stop] != 0).astype(float))
+        windows.add("nonzero", start, (pair.recorded.samples[start:stop] != 0).astype(float))
         windows.add("residual", start, residual**2)
         windows.add("weight", start, estimate.fit.weighting.read(start, stop))
         whole.append(residual)
@@ -58,7 +60,7 @@ def follow_response(estimate: Estimate, samples: int, windows: Windows) -> Spool
 def response_tables(estimate: Estimate, rate: float | None, windows: Windows) -> dict[str, pd.DataFrame]:
     pair, weights, lags = estimate.pair, estimate.weights, estimate.fit.model.lags
     count = len(estimate.bands.determined) - 1
-    every = -(-lags.taps // count)
+    every = ceil(lags.taps / count)
     # The phase leaves out the bulk delay, which would only wrap it round and round.
     spectrum = rfft(np.roll(np.pad(weights, (0, 2 * count * every - lags.taps)), lags.first - estimate.delay))
     coarse = np.rint(np.arange(len(spectrum)) / every).astype(int)

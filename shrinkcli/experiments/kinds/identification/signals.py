@@ -1,6 +1,5 @@
 """Picks the input and the output from the user's files or arrays, and refuses a pair that cannot be identified."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +10,8 @@ from shrinkcli.errors import InputError
 from shrinkcli.inputs import HeldInput
 from shrinkcli.response.signals import Samples, Signal, Spool, stretches
 from shrinkcli.sources.recording import Channel, Recording, open_recording
-from shrinkcli.sources.tables.cells import fold
 from shrinkcli.sources.tables.numbers import Mark
-from shrinkcli.sources.time_column import Clock, is_counter_name, seconds_per_unit
+from shrinkcli.sources.time_column import Clock, is_counter_name, seconds_per_unit, words_of
 
 FEWEST_SAMPLES = 32
 _INPUT_NAMES = {"input", "in", "x", "u", "vin", "sent", "reference", "ref", "excitation", "stimulus", "far"}
@@ -49,24 +47,24 @@ class ChosenSignals:
     notes: list[str]
 
     def read(self) -> Signals:
-        samples: dict[int, Samples] = {}
-        rates = {}
-        for side, source in enumerate(self.sources):
-            if isinstance(source, HeldInput):
-                samples[side] = source.value
-            elif side not in samples:
-                tracks = {at: one for at, one in enumerate(self.sources) if _is_in(one, source.recording)}
-                positions = [one.position for one in tracks.values() if isinstance(one, Track)]
-                spools, rates[source.recording.origin.name] = _spooled(source.recording, positions, not self.rate)
-                samples |= dict(zip(tracks, spools, strict=True))
-        names = [str(one) if isinstance(one, Track) else "xd"[side] for side, one in enumerate(self.sources)]
-        x, d = (_checked(samples[side], name, isinstance(self.sources[side], Track)) for side, name in enumerate(names))
+        tracks = [one for one in self.sources if isinstance(one, Track)]
+        spools, rates = {}, {}
+        for path, recording in {one.recording.origin.path: one.recording for one in tracks}.items():
+            positions = [one.position for one in tracks if one.recording is recording]
+            spools[path], rates[path] = _spooled(recording, positions, not self.rate)
+        names = [str(one) if isinstance(one, Track) else name for one, name in zip(self.sources, "xd", strict=True)]
+        x, d = (
+            _checked(spools[one.recording.origin.path].pop(0), name, f". {_CHOOSE}.")
+            if isinstance(one, Track)
+            else _checked(one.value, name)
+            for one, name in zip(self.sources, names, strict=True)
+        )
         parts = (slice(*part) for part in stretches(0, len(x)))
         if len(x) == len(d) and all(np.array_equal(x.samples[part], d.samples[part]) for part in parts):
             raise InputError(f"{names[1]} has the same samples as {names[0]}, so there is no path between them")
-        is_text = all(isinstance(one, Track) and one.recording.columns for one in self.sources)
+        is_text = len(tracks) == 2 and all(one.recording.columns for one in tracks)
         rate, notes = self.rate or _common_rate(rates), self.notes
-        if not rate and any(isinstance(one, Track) and one.recording.time is not None for one in self.sources):
+        if not rate and any(one.recording.time is not None for one in tracks):
             notes = [
                 *notes,
                 "The time column is not plain rising numbers, so times are in samples. Give --rate for seconds.",
@@ -84,7 +82,7 @@ def choose_signals(
     """Without a second file, the first holds both signals. Only the heads of the files are read."""
     first, second = files[0], files[1] or files[0]
     opened = {one: open_recording(one, channels, decimal, encoding) for one in (first, second) if isinstance(one, Path)}
-    audio_rate = _common_rate({recording.origin.name: recording.rate for recording in opened.values()})
+    audio_rate = _common_rate({path: recording.rate for path, recording in opened.items()})
     if rate and audio_rate and rate != audio_rate:
         raise InputError(f"--rate is {rate:g} Hz, but the audio is sampled at {audio_rate:g} Hz; leave out --rate")
     notes = []
@@ -115,7 +113,7 @@ def _both_positions(recording: Recording, channels: tuple[Channel | None, Channe
     options, candidates = ("--input-column", "--output-column"), recording.signals
     chosen = [None if one is None else recording.position(one, how) for one, how in zip(channels, options, strict=True)]
     for side, names in enumerate((_INPUT_NAMES, _OUTPUT_NAMES)):
-        named = [at for at in candidates if at not in chosen and _first_word(recording.names[at]) in names]
+        named = [at for at in candidates if at not in chosen and names & set(words_of(recording.names[at])[:1])]
         if chosen[side] is None and len(named) == 1:
             chosen[side] = named[0]
     rest = [at for at in candidates if at not in chosen]
@@ -129,14 +127,6 @@ def _both_positions(recording: Recording, channels: tuple[Channel | None, Channe
             f"{recording.describe(first)} is both the input and the output. {_CHOOSE}, {recording.choices()}."
         )
     return first, second
-
-
-def _first_word(name: str) -> str:
-    return "".join(letter if letter.isalnum() else " " for letter in fold(name)).strip().partition(" ")[0]
-
-
-def _is_in(source: Track | HeldInput, recording: Recording) -> bool:
-    return isinstance(source, Track) and source.recording is recording
 
 
 def _is_time(track: Track) -> bool:
@@ -177,10 +167,10 @@ def _spooled(recording: Recording, positions: list[int], want_rate: bool) -> tup
         ) from None
 
 
-def _common_rate(rates: dict[str, float | None]) -> float | None:
-    known = [(name, rate) for name, rate in rates.items() if rate]
+def _common_rate(rates: dict[Path, float | None]) -> float | None:
+    known = [(path.name, rate) for path, rate in rates.items() if rate]
     if len(known) == 2 and not np.isclose(known[0][1], known[1][1], rtol=1e-5, atol=0):
-        (first, first_rate), (second, second_rate) = ((Path(name).name, rate) for name, rate in known)
+        (first, first_rate), (second, second_rate) = known
         raise InputError(
             f"{first} is sampled at {first_rate:g} Hz and {second} at {second_rate:g} Hz; "
             "resample one to the other's rate"
@@ -188,20 +178,19 @@ def _common_rate(rates: dict[str, float | None]) -> float | None:
     return known[0][1] if known else None
 
 
-def _checked(samples: Samples, name: str, in_file: bool) -> Signal:
+def _checked(samples: Samples, name: str, advice: str = "") -> Signal:
     if len(samples) < FEWEST_SAMPLES:
         raise InputError(f"{name}: {len(samples)} samples are too few; a response needs at least {FEWEST_SAMPLES}")
     signal = Signal(samples)
     if signal.is_constant:
         raise InputError(f"{name}: silent or constant, so there is nothing to identify")
-    if all(_on_a_line(signal)):
-        advice = f". {_CHOOSE}." if in_file else ""
+    if _is_a_ramp(signal):
         raise InputError(f"{name}: it rises steadily, like a time or a row number, so it is not a signal{advice}")
     return signal
 
 
-def _on_a_line(signal: Signal) -> Iterator[bool]:
+def _is_a_ramp(signal: Signal) -> bool:
     first, last = signal.read(0, 1)[0], signal.read(len(signal) - 1, len(signal))[0]
-    for start, stop in stretches(0, len(signal)):
-        line = first + (last - first) * np.arange(start, stop) / (len(signal) - 1)
-        yield bool(np.abs(signal.read(start, stop) - line).max() < max(1e-3, 1 / len(signal)) * (last - first))
+    slope, tolerance = (last - first) / (len(signal) - 1), max(1e-3, 1 / len(signal)) * (last - first)
+    errors = (signal.read(*rows) - first - slope * np.arange(*rows) for rows in stretches(0, len(signal)))
+    return all(np.abs(error).max() < tolerance for error in errors)
