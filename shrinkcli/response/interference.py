@@ -13,6 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.polynomial.legendre import legval, legvander
 
+from shrinkcli.response.convolution import Reader
 from shrinkcli.response.least_squares import Problem, robust_fit
 from shrinkcli.response.model import Model
 from shrinkcli.response.pair import Pair
@@ -82,7 +83,7 @@ def _without_trend(model: Model, weighting: Weighting) -> tuple[Pair, Model] | N
 def _without_hum(model: Model, weighting: Weighting) -> tuple[Pair, Model] | None:
     """In each long segment, a tone's cosine and sine amplitudes are cubics, which lets the mains frequency wander."""
     pair, (first, last) = weighting.pair, weighting.pair.span
-    resolution = 2 / len(pair.input_spectrum)
+    resolution = 2 / pair.fine_frame
     new = [tone for tone in _tones_in_residual(weighting) if all(abs(tone - one) > resolution for one in pair.hum)]
     if not len(tones := np.array([*pair.hum, *new][:_MOST_TONES])):
         return None
@@ -113,17 +114,25 @@ def _without_hum(model: Model, weighting: Weighting) -> tuple[Pair, Model] | Non
 
 
 def _tones_in_residual(weighting: Weighting) -> Floats:
-    """The peaks of the residual's spectrum that the input lacks, in cycles per sample, from the strongest."""
+    """The steady tones of the residual that the input lacks, in cycles per sample, from the strongest."""
     pair = weighting.pair
-    frame = len(pair.input_spectrum) - 1
-    spectrum = power_spectrum(weighting.read_levelled_residual, *pair.excerpt(), frame, overlap=2) + 1e-300
+    spectrum = _steady_spectrum(pair, weighting.read_levelled_residual)
     peaks = np.flatnonzero((spectrum == _neighbourhoods(spectrum, 6).max(axis=1))[1:-1]) + 1
-    peaks = peaks[_is_prominent(spectrum, peaks) & ~_is_prominent(pair.input_spectrum, peaks)]
-    peaks = peaks[np.argsort(-spectrum[peaks])]
+    if len(peaks := peaks[_is_prominent(spectrum, peaks)]):
+        # An echo that is not yet fitted has the input's peaks, so it shows none in the ratio of the two spectra.
+        peaks = peaks[_is_prominent(spectrum / _steady_spectrum(pair, pair.aligned_input), peaks)]
     if _neighbourhoods(spectrum, 3)[peaks].sum() < _NOTABLE * spectrum.sum():
         return np.empty(0)
+    peaks = peaks[np.argsort(-spectrum[peaks])]
     below, top, above = np.log([spectrum[peaks - 1], spectrum[peaks], spectrum[peaks + 1]])
-    return np.asarray((peaks + (above - below) / (2 * (2 * top - below - above))) / (2 * frame))
+    return np.asarray((peaks + (above - below) / (2 * (2 * top - below - above))) / (2 * pair.fine_frame))
+
+
+def _steady_spectrum(pair: Pair, read: Reader) -> Floats:
+    """The geometric mean over the quarters of an excerpt. Hum is in all of them, and most notes are not."""
+    quarters = pairwise(np.linspace(*pair.excerpt(), 5).astype(int).tolist())
+    logarithms = [np.log(power_spectrum(read, *rows, pair.fine_frame, 2) + 1e-30) for rows in quarters]
+    return np.asarray(np.exp(np.mean(logarithms, axis=0)))
 
 
 def _is_prominent(spectrum: Floats, at: np.ndarray) -> np.ndarray:

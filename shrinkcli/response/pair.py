@@ -37,6 +37,7 @@ class Pair:
         self.most_taps = max(1, min(MAX_TRIAL_TAPS, self.rows // 3, self.period or MAX_TRIAL_TAPS))
         self.block = int(np.clip(2 ** int(np.log2(max(self.rows // 64, 1))), 16, 128))
         """How many rows share an estimate of the noise's power."""
+        self.fine_frame = max(8, min(_FINE_FRAME, self.rows // 8))
         self._autocorrelation = np.empty(0)
 
     def aligned_input(self, start: int, stop: int) -> Floats:
@@ -81,7 +82,7 @@ class Pair:
     @cached_property
     def input_spectrum(self) -> Floats:
         """Fine enough to show single tones, and with little leakage into the bands that the input lacks."""
-        frame = max(8, min(_FINE_FRAME, self.rows // 8))
+        frame = self.fine_frame
         rows = self.overlap[0] - frame * 3 // 4, self.overlap[1] + frame * 3 // 4
         return power_spectrum(self.faded_input, *rows, frame, overlap=4, sharpness=_SHARPNESS)
 

@@ -209,6 +209,12 @@ def test_hum_is_removed_though_its_frequency_wanders(rng, x):
     assert "50 and 150 Hz" in next(verdict.notes()) and not judged(x, d)[0].pair.hum
 
 
+def test_the_notes_of_music_are_no_hum():
+    for rng in map(np.random.default_rng, [5, 10]):
+        x = made.music(rng, 88_200, 44_100)
+        assert not judged(x, output(rng, x, made.room(rng, 3500), snr_db=20))[0].pair.hum
+
+
 @pytest.mark.parametrize("snr_db", [40, 300])
 def test_an_integrator_is_not_taken_for_a_swapped_pair(rng, snr_db):
     x = made.white(rng, 4000)

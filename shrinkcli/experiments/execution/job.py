@@ -46,7 +46,7 @@ class RunRecord:
 def compute(
     experiment: Experiment, resources: Resources, watcher: Watcher, workspace: Workspace | None, record: RunRecord
 ) -> Outcome:
-    """Without a workspace, no checkpoint or other file is written."""
+    """Without a workspace, no checkpoint is written."""
     require_memory(experiment.name, experiment.bytes_needed(resources.workers_here()))
     checkpoints = Checkpoints()
     if workspace:
@@ -56,5 +56,5 @@ def compute(
     warm_up = experiment.warm_up if experiment.holds_the_gil() else None
     with record.timing("computing"), open_workers(resources, experiment.runs_users_code(), warm_up) as workers:
         record.workers = workers.count()
-        runner = Runner(workers, checkpoints, watcher, workspace.draft if workspace else None)
+        runner = Runner(workers, checkpoints, watcher)
         return run_sweep(experiment, runner) if experiment.sweep else experiment.outcome(runner)
