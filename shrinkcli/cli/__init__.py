@@ -16,8 +16,8 @@ def main() -> None:
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
     # A batch system's SIGTERM gets the same tidy end as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # The libraries make a million lasting objects as they load; scanning those again and again costs half a second.
-    gc.set_threshold(100_000)
+    # The libraries make nearly this many lasting objects as they load, and scanning those takes up to half a second.
+    gc.set_threshold(600_000)
     defer_imports()
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]

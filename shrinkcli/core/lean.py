@@ -2,8 +2,8 @@
 
 What the hooks buy:
 
-- `_Compiler` skips work on functions that a module only declares, and pauses the garbage collector. That saves a
-  twentieth of the compile time.
+- `_Compiler` optimises a function once instead of twice, and pauses the garbage collector. That saves a sixth of
+  the compile time.
 - `_LinkOnlyCompiler` optimises a subroutine once, inside the kernel that calls it. The lasso filter compiles in 4.4 s
   instead of 10.7 s. Leaving out the wrappers that nothing calls saves compile time too.
 - `_WholeProgramCompiler` lets LLVM drop the arguments that a subroutine does not use. A named tuple of arrays is over
@@ -105,12 +105,13 @@ def _with_options(compiled: Function, **options: bool) -> Function:
 
 class _Library(JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
-        """numba would build a pass manager for every function that the module merely declares, too."""
+        """Only tidy up, since the whole module is optimised later. numba would do that first for each function too."""
         module.data_layout = self._codegen._data_layout
-        for function in module.functions:
-            if not function.is_declaration:
-                passes, builder = self._codegen._function_pass_manager()
-                passes.run(function, builder)
+        passes = llvmlite.binding.create_new_module_pass_manager()  # type: ignore[attr-defined]
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())
 
 
 class _Compiler(Compiler):
