@@ -6,6 +6,7 @@ After all columns of C, that gives w + PC(CᵀPC)⁻¹(f − Cᵀw). There are t
 - `project_factor` updates a copy of P's factor. It takes O(size²), and is accurate even for a nearly dependent c.
 - `project_sparse` combines the few rows of P itself that a sparse c needs with the earlier directions. It takes
   O(size) for each of those, but loses digits if c nearly depends on earlier constraints, and then says so.
+  While the constraints begin as the last sample's did, it only takes RLS's step on their directions, in O(size).
 """
 
 import math
@@ -16,7 +17,7 @@ import numpy as np
 from shrinkcli.core.arrays import Array, Floats, Indices, aligned_zeros, padded, row_stride, square_zeros
 from shrinkcli.core.inverse import project
 from shrinkcli.core.jit import inlined
-from shrinkcli.core.lanes import WIDTH, dot_rows, load, lowest_bit, nonzero, store, times
+from shrinkcli.core.lanes import WIDTH, dot_rows, fma, load, lowest_bit, nonzero, store, times, total, zero_lanes
 from shrinkcli.core.rls.recursion import Step
 from shrinkcli.core.rls.regularisation import UNCHANGED
 from shrinkcli.core.rls.state import Recursion
@@ -61,13 +62,18 @@ class ExplicitInverse(NamedTuple):
     reciprocals: Floats  # of each constraint's cᵀPc
     factors: Floats  # scratch
     chosen: Indices  # the rows that make up a direction: the earlier directions, then some of P
+    gain: Floats  # RLS's last gain, within the constraints so far
+    step: Floats  # [λ + xᵀ·gain, λ]
+    counts: Indices  # [the constraints so far, those of the last sample that may yet recur]
     error_growth: Floats  # [a bound on how much round-off in P has grown since P was computed from its factor]
 
 
 def new_explicit_inverse(size: int) -> ExplicitInverse:
     width = padded(size)
     rows, chosen = aligned_zeros(3 * width, row_stride(size)), np.zeros(2 * width, np.intp)
-    return ExplicitInverse(rows, np.zeros(width), aligned_zeros(2 * width), chosen, np.array([math.inf]))
+    reciprocals, gain = aligned_zeros(2, width)
+    factors, step, counts = aligned_zeros(2 * width), np.zeros(2), np.zeros(2, np.intp)
+    return ExplicitInverse(rows, reciprocals, factors, chosen, gain, step, counts, np.array([math.inf]))
 
 
 @inlined
@@ -79,8 +85,11 @@ def follow_recursion(inverse: ExplicitInverse, rls: Recursion, step: Step) -> No
         set_scaled(right, 1 / math.sqrt(step.variance * step.forgetting), rls.gain, size)
         set_scaled(left, -1.0, right, size)
         add_outer(inverse.rows, 1 / step.forgetting, left, right, size, lower=False)
+        copy(inverse.gain, rls.gain, size)
+        inverse.step[0], inverse.step[1] = step.variance, step.forgetting
+        inverse.counts[0], inverse.counts[1] = 0, inverse.counts[0]
         return
-    inverse.error_growth[0] = 1.0
+    inverse.error_growth[0], inverse.counts[0], inverse.counts[1] = 1.0, 0, 0
     for row in range(len(right)):
         clear(inverse.rows[row], size)
     for row in range(size):
@@ -95,8 +104,47 @@ def skip_step(inverse: ExplicitInverse) -> None:
 
 
 @inlined
-def project_sparse(inverse: ExplicitInverse, earlier: int, normal: Floats, direction: Floats) -> float:
-    """As `project_factor`, after `earlier` constraints. Return 0 if too many digits cancelled."""
+def forget_constraints(inverse: ExplicitInverse) -> None:
+    """Keep the next sample from building on directions that were not accurate."""
+    inverse.counts[0] = 0
+
+
+@inlined
+def project_sparse(inverse: ExplicitInverse, normal: Floats, direction: Floats) -> float:
+    """As `project_factor`, for this sample's next constraint. Return 0 if too many digits cancelled."""
+    earlier, size = inverse.counts[0], len(normal)
+    inverse.counts[0] = earlier + 1
+    if earlier < inverse.counts[1]:
+        differences = 0
+        for i in range(0, size, WIDTH):
+            differences |= nonzero(fma(-1.0, load(normal, i), load(inverse.rows, (2 * size + earlier, i))))
+        if not differences:
+            return _follow_direction(inverse, earlier, normal, direction)
+        inverse.counts[1] = 0
+    return _new_direction(inverse, earlier, normal, direction)
+
+
+@inlined
+def _follow_direction(inverse: ExplicitInverse, earlier: int, normal: Floats, direction: Floats) -> float:
+    """Within the earlier constraints, P too has taken an RLS step. Apply it to the old Pc, and project its gain."""
+    size, gain, step = len(normal), inverse.gain, inverse.step
+    overlap, partial = dot(normal, gain, size), zero_lanes(normal)
+    into_direction, into_gain = -overlap / step[0], -overlap * inverse.reciprocals[earlier]
+    for i in range(0, size, WIDTH):
+        old = load(inverse.rows, (size + earlier, i))
+        new = times(1 / step[1], fma(into_direction, load(gain, i), old))
+        store(gain, i, fma(into_gain, old, load(gain, i)))
+        store(inverse.rows, (size + earlier, i), new)
+        store(direction, i, new)
+        partial = fma(load(normal, i), new, partial)
+    step[0] += into_gain * overlap
+    variance = total(partial)
+    inverse.reciprocals[earlier] = 1 / variance
+    return variance
+
+
+@inlined
+def _new_direction(inverse: ExplicitInverse, earlier: int, normal: Floats, direction: Floats) -> float:
     rows, chosen, factors, size = inverse.rows, inverse.chosen, inverse.factors, len(normal)
     for i in range(0, earlier, WIDTH):
         store(factors, i, times(load(inverse.reciprocals, i), dot_rows(rows, size + i, normal, size)))

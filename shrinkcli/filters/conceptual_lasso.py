@@ -11,6 +11,7 @@ from shrinkcli.core.constraints import (
     ExplicitInverse,
     Projected,
     follow_recursion,
+    forget_constraints,
     new_explicit_inverse,
     new_projected,
     project_factor,
@@ -93,7 +94,7 @@ def _shrink(
                 return 0
             break
         if sparse:
-            variance = project_sparse(inverse, constraint, change, direction)
+            variance = project_sparse(inverse, change, direction)
             if variance == 0:
                 return -1
         else:
@@ -136,5 +137,6 @@ def _run(
             last_count[0] = _shrink(batch.weights, rls, inverse, projected, signs, change, limit, sparse)
             if last_count[0] >= 0:
                 break
+            forget_constraints(inverse)
             sparse = False
         end_sample(batch, k)

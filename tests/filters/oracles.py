@@ -21,15 +21,17 @@ def lasso_violation(R, p, w, level=None):
     return misfit.max() / max(np.abs(p).max(), 1e-300)
 
 
-def table_one(X, d, fraction, delta=1e-2):
-    """Table I as printed, but for the sign of its correction. Return w(k) for each sample."""
+def table_one(X, d, fraction, delta=1e-2, forgetting=1.0, every=1):
+    """Table I as printed, but for the sign of its correction. Return w(k) for the samples [::every]."""
     taps = X.shape[1]
     P, w_rls, history = np.eye(taps) / delta, np.zeros(taps), []
-    for x, desired in zip(X, d, strict=True):
+    for sample, (x, desired) in enumerate(zip(X, d, strict=True)):
         k = P @ x
-        kappa = k / (1 + x @ k)
-        P = P - np.outer(kappa, k)
+        kappa = k / (forgetting + x @ k)
+        P = (P - np.outer(k, k) / (forgetting + x @ k)) / forgetting
         w_rls = w_rls + (desired - w_rls @ x) * kappa
+        if sample % every:
+            continue
         t, zero = fraction * np.abs(w_rls).sum(), 1e-12 * np.abs(w_rls).max()
         w, C = w_rls, np.empty((taps, 0))
         while np.abs(w).sum() > t * (1 + 1e-12) and C.shape[1] < taps:

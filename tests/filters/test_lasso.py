@@ -111,6 +111,15 @@ def test_conceptual_lasso_is_table_one(kind):
     assert_allclose(history(ConceptualLasso(fraction=0.8, delta=1e-2), X, d), table_one(X, d, 0.8), atol=1e-8)
 
 
+@pytest.mark.parametrize("forgetting", [1, 0.999])
+def test_table_one_does_not_drift_while_it_keeps_its_constraints(forgetting):
+    X, d = faulty_sensors(np.random.default_rng(1), 20_000)
+    weights = history(ConceptualLasso(fraction=0.8, delta=1e-2, forgetting=forgetting), X, d)[::199]
+    expected = table_one(X, d, 0.8, forgetting=forgetting, every=199)
+    assert_allclose(weights, expected, atol=1e-9)
+    assert_array_equal(weights == 0, np.abs(expected) < 1e-10)
+
+
 @pytest.mark.parametrize("forgetting", [1, 0.97])
 def test_table_one_counts_each_zero_that_round_off_leaves(forgetting):
     """Early in a run, and with faint sensors, the quick form of the loop leaves about 1e-11 where a zero belongs."""
