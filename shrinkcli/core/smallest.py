@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from shrinkcli.core.arrays import Floats
-from shrinkcli.core.jit import lean
+from shrinkcli.core.arrays import Array, Floats
+from shrinkcli.core.jit import inlined, lean
+
+_MAGNITUDE = (1 << 63) - 1  # all bits of a real but its sign
 
 
 @lean
@@ -32,3 +34,25 @@ def mark_smallest(keys: Floats, size: int, count: int, mask: Floats) -> None:
         if bits[i] == high and below < count:
             mask[i] = 1.0
             below += 1
+
+
+@inlined
+def follow_smallest(bits: Array, count: int, marked: Array) -> None:
+    """Keep all bits of `marked` set at the `count` smallest magnitudes. It is quick if few change from call to call.
+
+    `bits` are the reals viewed as int64. Magnitudes are ordered like those, and the largest integer is quicker to find.
+    """
+    while True:
+        largest_marked, smallest_other, so_far = 0, _MAGNITUDE, 0
+        for i in range(len(marked)):
+            largest_marked = max(largest_marked, bits[i] & _MAGNITUDE & marked[i])
+            smallest_other = min(smallest_other, (bits[i] | marked[i]) & _MAGNITUDE)
+            so_far -= marked[i]
+        if so_far == count and largest_marked <= smallest_other:
+            return
+        # A swap is an entry that loses its mark, followed by one that gains it.
+        state, size = (0, smallest_other) if so_far < count else (-1, largest_marked)
+        for i in range(len(marked)):
+            if bits[i] & _MAGNITUDE == size and marked[i] == state:
+                marked[i] = ~state
+                break

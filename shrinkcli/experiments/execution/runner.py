@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 from shrinkcli.experiments.execution.checkpoints import Checkpoints, Tally
@@ -43,8 +42,6 @@ class Runner:
     workers: Workers
     checkpoints: Checkpoints
     watcher: Watcher
-    folder: Path | None = None
-    """Where to write files that are too large to return; None if they are not wanted."""
     details: bool = True
     """Whether tables are wanted that no claim needs. At a point of a sweep they are not."""
     sharing: int = 1

@@ -84,7 +84,7 @@ def _measure_all(experiment: Experiment, grid: Grid, points: list[Point], runner
         # Which methods a point runs changes as others finish, so its chunks are kept under their names.
         own = runner.checkpoints.within(f"{checkpoint_name(index)}-{shared.fingerprint(index)}")
         variant = experiment.variant(points[index].settings)
-        quiet = replace(runner.quiet(), checkpoints=own, sharing=sharing, folder=None, details=False)
+        quiet = replace(runner.quiet(), checkpoints=own, sharing=sharing, details=False)
         record = _record(variant, shared.outcomes(index, variant, quiet), curve_rows, grid.options.readings)
         for failure in record["failures"]:
             failure |= {"place": f"{failure['place']} of {_where(grid, points[index], index + 1)}", "point": index + 1}

@@ -8,11 +8,9 @@ from typing import Any, Literal
 import numpy as np
 
 from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.smallest import follow_smallest
 from shrinkcli.experiments.kinds.ensemble.signals import Signals
 from shrinkcli.settings import Choice, Deferred, Name
-
-# Magnitudes are ordered like their bit patterns, and the largest of some integers is quicker to find.
-_MAGNITUDE = (1 << 63) - 1
 
 
 class Match(Deferred):
@@ -51,25 +49,9 @@ class SubsetOfRLS:
 
 @lean_kernel
 def _zero_smallest(weights: np.ndarray, counts: np.ndarray, zeroed: np.ndarray, kept: np.ndarray) -> None:
-    """`zeroed` has all bits set at each zeroed tap. It is carried on, since few taps change from sample to sample."""
-    count = 0
-    for tap in range(len(zeroed)):
-        count += zeroed[tap] != 0
+    """The weights are viewed as int64, and `zeroed` has all bits set at each zeroed tap."""
     for k in range(len(weights)):
         row, out = weights[k], kept[k]
-        while True:
-            largest_zeroed, smallest_kept = 0, _MAGNITUDE
-            for tap in range(len(row)):
-                largest_zeroed = max(largest_zeroed, row[tap] & _MAGNITUDE & zeroed[tap])
-                smallest_kept = min(smallest_kept, (row[tap] | zeroed[tap]) & _MAGNITUDE)
-            if count == counts[k] and largest_zeroed <= smallest_kept:
-                break
-            # A swap is a tap that leaves, followed by one that enters.
-            state, size = (0, smallest_kept) if count < counts[k] else (-1, largest_zeroed)
-            for tap in range(len(row)):
-                if row[tap] & _MAGNITUDE == size and zeroed[tap] == state:
-                    zeroed[tap] = ~state
-                    break
-            count += 1 if state == 0 else -1
+        follow_smallest(row, counts[k], zeroed)
         for tap in range(len(row)):
             out[tap] = row[tap] & ~zeroed[tap]
