@@ -164,7 +164,7 @@ def trial(kind, seed, number):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=4)
     parser.add_argument("--each", type=int, default=30, help="bad recordings of each kind; good ones are twice as many")
     parser.add_argument("--only", default="")
     options = parser.parse_args()
