@@ -7,6 +7,7 @@ simulation. A path that only delays the input shows none of them.
 
 import numpy as np
 
+from shrinkcli.response.bands import is_a_few_tones
 from shrinkcli.response.fit import Fit, fit_excerpt
 from shrinkcli.response.model import Model
 
@@ -19,6 +20,8 @@ def is_swapped(forward: Fit) -> bool:
     pair = forward.weighting.pair
     early, middle = _lags_at(forward.model, [0.3, 0.5])
     if min(early + 1, middle) >= 0 or not (pair.is_correlated or forward.held_out_erle > _RELATED):
+        return False
+    if is_a_few_tones(pair):  # they fit at any lag, in either direction
         return False
     backward = fit_excerpt(pair.d.read(*pair.excerpt()), pair.aligned_input(*pair.excerpt()))
     halvings = np.log2((forward.model.lags.taps + 4) / (backward.model.lags.taps + 4))

@@ -49,7 +49,7 @@ def fit_lags(extent: Extent, lags: Lags, try_lasso: bool) -> Fit:
 
 def fit_excerpt(x: Floats, d: Floats) -> Fit:
     """Least squares with a length of its own, to try another reading of a recording."""
-    extent = find_extent(Pair(Signal(x), Signal(d)))
+    extent = find_extent(Pair(Signal(x), Signal(d)), clean=False)
     return fit_lags(extent, extent.lags, try_lasso=False)
 
 

@@ -38,7 +38,8 @@ class Extent(NamedTuple):
     """Whether the response goes on past the most taps that can be fitted."""
 
 
-def find_extent(pair: Pair) -> Extent:
+def find_extent(pair: Pair, clean: bool = True) -> Extent:
+    """With `clean`, hum and a trend are removed, and the extent's weighting has the pair that is left."""
     taps = min(_FIRST_TAPS, pair.most_taps, pair.rows // 8 + 1)
     # Tones fit at any lag, so a wider trial would only take long.
     if few_tones := is_a_few_tones(pair):
@@ -46,8 +47,10 @@ def find_extent(pair: Pair) -> Extent:
     lags = Lags(pair.delay - taps // 4, pair.delay - taps // 4 + taps)
     model, weighting = Model(lags.first, np.zeros(taps)), Weighting(pair)
     for _ in range(_MOST_WIDENINGS):
-        model, weighting = without_interference(*robust_fit(weighting, lags, model))
-        pair = weighting.pair
+        model, weighting = robust_fit(weighting, lags, model)
+        if clean:
+            model, weighting = without_interference(model, weighting)
+            pair = weighting.pair
         problem, model = solved(weighting, lags, model)
         needed = trimmed(problem, model)
         searched = needed.joined(_lags_in_residual(weighting))
