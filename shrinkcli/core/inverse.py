@@ -5,7 +5,7 @@ as updating P itself, but round-off cannot make it indefinite, and no product ne
 Both arrays have one number type, and are padded to whole lanes. Beyond `size` the scales are zero.
 """
 
-from shrinkcli.core.arrays import Array, Floats
+from shrinkcli.core.arrays import PADDING, Array, Floats
 from shrinkcli.core.jit import inlined, lean
 from shrinkcli.core.lanes import (
     STACK_SIZE,
@@ -19,7 +19,6 @@ from shrinkcli.core.lanes import (
     load_first,
     over,
     plus,
-    prefetch,
     running_total,
     shift_in,
     stack_vector,
@@ -27,25 +26,16 @@ from shrinkcli.core.lanes import (
     times,
     where,
 )
-from shrinkcli.core.vectors import clear, set_scaled
+from shrinkcli.core.vectors import FITS_L1, add_scaled, clear, dot, fetch_next_band, set_scaled
 
 # The variance of a measurement that is meant to be exact: it only keeps 0/0 away.
 _EXACT = 1e-200
-_FITS_L1, _LARGE_BAND = 96, 8
 
 
 @inlined
 def _band_height(size: int) -> int:
     """How many rows to take at once: many, so that their long chains of arithmetic overlap, but all in the L1 cache."""
-    return STACK_SIZE if size <= _FITS_L1 else _LARGE_BAND
-
-
-@inlined
-def _fetch_next_band(rows: Array, size: int, top: int, column: int) -> None:
-    """The rows are too short for the CPU to fetch ahead by itself."""
-    if size > _FITS_L1:
-        for row in range(lane_count(rows)):
-            prefetch(rows, top + row + _LARGE_BAND, column)
+    return STACK_SIZE if size <= FITS_L1 else PADDING
 
 
 @lean
@@ -59,11 +49,39 @@ def multiply(rows: Floats, scales: Floats, size: int, vector: Floats, product: F
             store(amounts, top - first, times(load(scales, top), dot_rows(rows, top, vector, top + WIDTH)))
         for top in range(first, stop, WIDTH):
             for i in range(0, top + WIDTH, WIDTH):
-                _fetch_next_band(rows, size, top, i)
+                fetch_next_band(rows, size, top, i)
                 lanes = load(product, i)
                 for row in range(WIDTH):
                     lanes = fma(amounts[top - first + row], load(rows, (top + row, i)), lanes)
                 store(product, i, lanes)
+
+
+@lean
+def multiply_three(rows: Floats, scales: Floats, size: int, vectors: Floats, products: Floats) -> None:
+    """`multiply` for three rows of `vectors`. Once P has outgrown the cache, that takes little longer than for one."""
+    for k in range(3):
+        clear(products[k], size)
+    for top in range(0, size, WIDTH):
+        sums, scale = dot_rows(rows, top, (vectors[0], vectors[1], vectors[2]), top + WIDTH), load(scales, top)
+        a, b, c = times(scale, sums[0]), times(scale, sums[1]), times(scale, sums[2])
+        for i in range(0, top + WIDTH, WIDTH):
+            fetch_next_band(rows, size, top, i)
+            first, second, third = load(products, (0, i)), load(products, (1, i)), load(products, (2, i))
+            for row in range(WIDTH):
+                lanes = load(rows, (top + row, i))
+                first = fma(lane(a, row), lanes, first)
+                second = fma(lane(b, row), lanes, second)
+                third = fma(lane(c, row), lanes, third)
+            store(products, (0, i), first)
+            store(products, (1, i), second)
+            store(products, (2, i), third)
+
+
+@inlined
+def extend_product(rows: Floats, scales: Floats, old: int, size: int, vector: Floats, product: Floats) -> None:
+    """Bring product = P·vector up to date, after `append` has raised the size from `old`."""
+    for row in range(old, size):
+        add_scaled(product, scales[row] * dot(rows[row], vector, row + 1), rows[row], row + 1)
 
 
 @inlined
@@ -104,7 +122,7 @@ def update(
             store(scales, top, times(times(growth, old_scales), over(before, after)))
         for top in range(first, stop, height):
             for i in range(0, top + height, height):
-                _fetch_next_band(rows, size, top, i)
+                fetch_next_band(rows, size, top, i)
                 lanes = load(gain, i)
                 for row in range(height):
                     old = load(rows, (top + row, i))

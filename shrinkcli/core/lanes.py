@@ -340,22 +340,29 @@ def running_total(_: Any, lanes: Any) -> _Lowering:
 
 
 @_intrinsic
-def dot_rows(_: Any, matrix: Any, top: Any, vector: Any, size: Any) -> _Lowering:
-    """In each lane i, the product of a vector with row top + i. The rows share its loads, and their final sums."""
-    lanes = _lanes_of(matrix)
+def dot_rows(_: Any, matrix: Any, top: Any, vectors: Any, size: Any) -> _Lowering:
+    """In each lane i, the product of a vector with row top + i. A tuple of vectors gives a tuple, and shares loads."""
+    lanes, several = _lanes_of(matrix), isinstance(vectors, types.UniTuple)
+    result = types.UniTuple(lanes, len(vectors)) if several else lanes
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        sums = [cgutils.alloca_once_value(builder, context.get_constant_null(lanes)) for _ in range(_count(lanes))]
-        with cgutils.for_range_slice(builder, _INT64(0), arguments[3], _INT64(len(sums))) as (column, _):
-            factor = builder.load(_address(context, builder, vector, arguments[2], column), align=8)
-            for offset, partial in enumerate(sums):
+        kind, arrays = (
+            (vectors.dtype, cgutils.unpack_tuple(builder, arguments[2])) if several else (vectors, [arguments[2]])
+        )
+        zero, height = context.get_constant_null(lanes), _count(lanes)
+        sums = [[cgutils.alloca_once_value(builder, zero) for _ in range(height)] for _ in arrays]
+        kinds, emit_fma = _operation(_fused, _multiply_add, lanes, lanes, lanes)
+        with cgutils.for_range_slice(builder, _INT64(0), arguments[3], _INT64(height)) as (column, _):
+            factors = [builder.load(_address(context, builder, kind, array, column), align=8) for array in arrays]
+            for offset, partials in enumerate(zip(*sums, strict=True)):
                 place = [builder.add(arguments[1], _INT64(offset)), column]
                 entries = builder.load(_address(context, builder, matrix, arguments[0], place), align=8)
-                kinds, emit_fma = _operation(_fused, _multiply_add, lanes, lanes, lanes)
-                builder.store(emit_fma(context, builder, kinds, [entries, factor, builder.load(partial)]), partial)
-        return _transposed_totals(builder, [builder.load(partial) for partial in sums])
+                for factor, partial in zip(factors, partials, strict=True):
+                    builder.store(emit_fma(context, builder, kinds, [entries, factor, builder.load(partial)]), partial)
+        totals = [_transposed_totals(builder, [builder.load(partial) for partial in own]) for own in sums]
+        return context.make_tuple(builder, result, totals) if several else totals[0]
 
-    return lanes(matrix, types.intp, vector, types.intp), emit
+    return result(matrix, types.intp, vectors, types.intp), emit
 
 
 @_intrinsic

@@ -10,8 +10,8 @@ Use it from a kernel (but make the state in Python):
     converged = solve(state, gram, rhs, size, 0.0, bound)
     state.coef[:size], state.gradient[:size]          # w, with true zeros, and b − Gw
 
-`gram` is a C-contiguous float64 buffer, of which only the leading size × size part is read. G is symmetric
-and may be singular, with b in its range. No tolerance depends on the unit of b or of any column. A solve
+`gram` is a C-contiguous float64 buffer, with G in its leading size × size part and finite numbers elsewhere. G is
+symmetric and may be singular, with b in its range. No tolerance depends on the unit of b or of any column. A solve
 returns False if it met NaN or did not reach the optimality conditions; then restart from zeros.
 
 Each solve starts from the last one's answer and factorisation. Between solves:
@@ -32,8 +32,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.arrays import Array, aligned_zeros, padded, row_stride
-from shrinkcli.core.inverse import append, delete, multiply, project, rank_one_update
+from shrinkcli.core.arrays import PADDING, Array, aligned_zeros, padded, row_stride
+from shrinkcli.core.inverse import append, delete, extend_product, multiply, multiply_three, project, rank_one_update
 from shrinkcli.core.jit import inlined, lean
 from shrinkcli.core.lanes import (
     WIDTH,
@@ -53,6 +53,7 @@ from shrinkcli.core.vectors import (
     add_scaled,
     clear,
     close_gap,
+    copy,
     copy_from,
     dot,
     set_scaled,
@@ -69,6 +70,7 @@ _FLAT = 1e-15
 _NEARLY_FLAT = 1e-9
 _PATIENCE = 8  # refusals in a row that show a list of violators to be out of date
 _MISSES_PER_RESTART = 4
+_LARGE = 300  # an active set whose factor no longer stays in the cache
 
 _REFUSED, _ADMITTED, _ADMITTED_FLAT = 0, 1, 2
 _VECTORS = 13
@@ -94,6 +96,7 @@ class LassoState(NamedTuple):
     gain: Array  # scratch
     scales: Array  # with `rows`, G_AA⁻¹
     rows: Array
+    ahead: Array  # the columns G_Aj of three violators, then G_AA⁻¹ times each
     lower_only: bool | None  # None in place of False, so that numba compiles only one form
 
 
@@ -106,7 +109,7 @@ def new_state(capacity: int, lower_only: bool = False) -> LassoState:
     width = padded(max(capacity, 1))
     reals, indices = aligned_zeros(_VECTORS + width, row_stride(width)), np.zeros((3, width), np.intp)
     coef, gradient, weights, multiplier, violations = reals[:5, :width]
-    rest: list[Any] = [*reals[5:_VECTORS, :width], reals[_VECTORS:], lower_only or None]
+    rest: list[Any] = [*reals[5:_VECTORS, :width], reals[_VECTORS:], aligned_zeros(6, width), lower_only or None]
     weights.fill(1.0)
     return LassoState(coef, gradient, weights, multiplier, indices[0], indices[1], violations, indices[2], *rest)
 
@@ -158,6 +161,7 @@ def restart(state: LassoState, gram: Array, size: int) -> None:
     for j in range(size):
         if state.coef[j] != 0:
             _gather_column(state, gram, j, state.lower_only)
+            multiply(state.rows, state.scales, state.active_count[0], state.column, state.gain)
             curvature, spread = _entering_move(state, gram, j)
             if curvature > _FLAT * spread:
                 _append(state, gram, j, state.coef[j], state.coef[j], curvature)
@@ -227,9 +231,11 @@ def _gather_column(state: LassoState, gram: Array, j: int, lower_only: bool | No
 def _subtract_product(state: LassoState, gram: Array, size: int, lower_only: bool | None) -> None:
     """gradient −= Gw."""
     if lower_only is None:
-        subtract_rows(gram, state.active, state.values, state.active_count[0], state.gradient[:size])
-    else:
-        subtract_symmetric(state.gradient, gram, state.coef, size)
+        count, is_padded = state.active_count[0], len(gram) % PADDING == gram.shape[1] % PADDING == 0
+        if count < _LARGE or 2 * count < size or not is_padded:  # otherwise the active rows are more than a triangle
+            subtract_rows(gram, state.active, state.values, count, state.gradient[:size])
+            return
+    subtract_symmetric(state.gradient, gram, state.coef, size)
 
 
 @lean
@@ -295,17 +301,16 @@ def _drop(state: LassoState, position: int) -> None:
     state.active_count[0] = last
 
 
-@lean
+@inlined
 def _entering_move(state: LassoState, gram: Array, j: int) -> tuple[float, float]:
-    """From G_Aj in `column`, put in `gain` how w_A falls as wⱼ rises. Return the move's uᵀGu, Σ Gᵢᵢuᵢ²."""
+    """With G_Aj in `column`, `gain` = G_AA⁻¹·column is how w_A falls as wⱼ rises. Return that move's uᵀGu, Σ Gᵢᵢuᵢ²."""
     count = state.active_count[0]
-    multiply(state.rows, state.scales, count, state.column, state.gain)
     return gram[j, j] - dot(state.column, state.gain, count), gram[j, j] + _energy(state, state.gain)
 
 
 @lean
 def _append(state: LassoState, gram: Array, j: int, value: float, sign: float, curvature: float) -> None:
-    """Make variable j active, with the move that `_entering_move` found as the factor's new row."""
+    """Make variable j active, with the move in `gain` as the factor's new row."""
     count = state.active_count[0]
     row = state.rows[count]
     append(state.rows, state.scales, count, state.gain, curvature)
@@ -324,15 +329,19 @@ def _admit_listed(
     A column that depends on the active ones opens a flat direction, and takes the place of the first variable
     that it drives to zero. The step and the direction are then mostly round-off, so the caller must compute them anew.
     """
-    result, refusals = _REFUSED, 0
+    result, refusals, prepared, old = _REFUSED, 0, 0, 0
     for left in range(waiting, 0, -1):
-        outcome = _admit_worst(state, gram, rhs, left, energy)
+        if prepared == 0:
+            prepared, old = _prepare_worst(state, gram, left, state.lower_only)
+        prepared -= 1
+        outcome = _admit_last(state, gram, rhs, left, energy, prepared, old)
         if outcome == _ADMITTED_FLAT:
             _take_step(state)
             return outcome
         if outcome == _ADMITTED:
+            count = state.active_count[0]
             _descend(state, penalty, bound)
-            result, refusals = outcome, 0
+            result, refusals, prepared = outcome, 0, prepared if state.active_count[0] == count else 0
         elif result == _ADMITTED:
             refusals += 1
             if refusals > _PATIENCE:
@@ -341,21 +350,50 @@ def _admit_listed(
 
 
 @inlined
-def _admit_worst(state: LassoState, gram: Array, rhs: Array, waiting: int, energy: float) -> int:
-    """Take the worst violator off the list, and admit it unless earlier moves have halved its violation."""
-    worst = 0
-    for i in range(1, waiting):
-        if state.violations[i] > state.violations[worst]:
-            worst = i
-    j, listed = state.violators[worst], state.violations[worst]
-    state.violators[worst], state.violations[worst] = (state.violators[waiting - 1], state.violations[waiting - 1])
+def _prepare_worst(state: LassoState, gram: Array, waiting: int, lower_only: bool | None) -> tuple[int, int]:
+    """Move the worst violator to the end of the list, or for a large active set the worst three, and fill `ahead`.
 
+    Return how many were moved, and how many active variables `ahead` covers. It holds until one is dropped.
+    """
+    count = state.active_count[0]
+    if lower_only is None:  # noqa: SIM102 - numba prunes only a test that stands alone
+        if count >= _LARGE and waiting > 1:
+            for k in range(min(waiting, 3)):
+                _move_worst_to_end(state, waiting - k)
+                _gather(state, gram[state.violators[waiting - 1 - k]])
+                copy(state.ahead[min(waiting, 3) - 1 - k], state.column, count)
+            multiply_three(state.rows, state.scales, count, state.ahead, state.ahead[3:])
+            return min(waiting, 3), count
+    _move_worst_to_end(state, waiting)
+    return 1, 0
+
+
+@lean
+def _move_worst_to_end(state: LassoState, waiting: int) -> None:
+    violators, violations, worst, last = state.violators, state.violations, 0, waiting - 1
+    for i in range(1, waiting):
+        if violations[i] > violations[worst]:
+            worst = i
+    violators[worst], violators[last] = violators[last], violators[worst]
+    violations[worst], violations[last] = violations[last], violations[worst]
+
+
+@inlined
+def _admit_last(state: LassoState, gram: Array, rhs: Array, waiting: int, energy: float, slot: int, old: int) -> int:
+    """Admit the last violator on the list, unless earlier moves have halved its violation."""
+    j, listed = state.violators[waiting - 1], state.violations[waiting - 1]
     count = state.active_count[0]
     _gather_column(state, gram, j, state.lower_only)
     gradient = rhs[j] - dot(state.column, state.values, count)
     excess = abs(gradient) - state.multiplier[0] * state.weights[j]
     if excess <= 0 or 4 * excess * excess < listed * gram[j, j]:
         return _REFUSED
+    if old:
+        clear(state.gain, count)
+        copy(state.gain, state.ahead[3 + slot], old)
+        extend_product(state.rows, state.scales, old, count, state.column, state.gain)
+    else:
+        multiply(state.rows, state.scales, count, state.column, state.gain)
     curvature, spread = _entering_move(state, gram, j)
     flat = curvature < _NEARLY_FLAT * spread
     if flat and excess * excess <= _VIOLATED**2 * spread * energy:

@@ -109,8 +109,7 @@ class _Library(JITCodeLibrary):
         module.data_layout = self._codegen._data_layout
         passes = llvmlite.binding.create_new_module_pass_manager()  # type: ignore[attr-defined]
         passes.add_sroa_pass()
-        passes.add_instruction_combine_pass()
-        passes.add_simplify_cfg_pass()
+        passes.add_simplify_cfg_pass()  # combining instructions this early would keep loops from being vectorised
         passes.run(module, self._codegen._pass_builder())
 
 

@@ -24,6 +24,7 @@ from shrinkcli.core.lanes import (
     magnitude,
     nonzero,
     plus,
+    prefetch,
     store,
     store_first,
     subtract_strip,
@@ -32,6 +33,8 @@ from shrinkcli.core.lanes import (
     where,
     zero_lanes,
 )
+
+FITS_L1 = 96  # the size of the largest triangle that stays in the first cache
 
 Four = tuple[Any, Any, Any, Any]
 
@@ -180,12 +183,21 @@ def add_outer(matrix: Floats, kept: float, left: Floats, right: Floats, size: in
 
 
 @inlined
+def fetch_next_band(matrix: Array, size: int, top: int, column: int) -> None:
+    """Ask for the entries PADDING rows below those in use. Rows are too short for the CPU to fetch ahead by itself."""
+    if size > FITS_L1:
+        for row in range(lane_count(matrix)):
+            prefetch(matrix, top + row + PADDING, column)
+
+
+@inlined
 def subtract_symmetric(out: Floats, lower: Floats, vector: Floats, size: int) -> None:
     """out −= matrix·vector, from the lower part of a symmetric matrix."""
     for top in range(0, size, WIDTH):
         store(out, top, fma(-1.0, dot_rows(lower, top, vector, top + WIDTH), load(out, top)))
         entries = times(-1.0, load(vector, top))
         for i in range(0, top, WIDTH):
+            fetch_next_band(lower, size, top, i)
             lanes = load(out, i)
             for row in range(WIDTH):
                 lanes = fma(lane(entries, row), load(lower, (top + row, i)), lanes)

@@ -42,7 +42,7 @@ def new_working_set(columns: Floats, weights: Floats, complete: bool = False) ->
     gram, state = new_gram(columns, capacity), new_state(capacity)
     if complete:
         gram.members[:], state.weights[:p] = np.arange(p), weights
-        gram.matrix[:p, :p] = columns @ columns.T
+        np.matmul(columns, columns.T, out=gram.matrix[:p, :p])
         gram.peaks[:] = gram.matrix.diagonal()[:p]
         norms = np.sqrt(gram.peaks)
     else:
