@@ -41,7 +41,8 @@ class InputFinder:
         # Unlike pathlib, os.path leaves a name such as ~$book.csv as it is.
         path = Path(self.folder, os.path.expanduser(written)).resolve()  # noqa: PTH111
         if not path.is_file():
-            raise ValueError(f"there is no file {path}; a path in a config starts from the config's folder")
+            hint = "" if self.folder.resolve() == Path.cwd() else "; a path in a config starts from the config's folder"
+            raise ValueError(f"there is no file {path}{hint}")
         self.found[str(path)], self.spellings[written] = path, str(path)
         return path
 

@@ -1,10 +1,12 @@
 """The `shrink` command. Each command imports what it needs when it is called, so that `--help` is quick."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 
 from shrinkcli.cli.deferred_imports import defer_imports
 
@@ -25,15 +27,24 @@ def main() -> None:
         from shrinkcli.report import drawing_process
 
         drawing_process.start()
+    ends: list[int] = []
+    atexit.register(lambda: ends and _exit_now(ends[0]))  # before the libraries' handlers, so that it runs after them
     from shrinkcli.cli.app import app
 
     try:
         app(prog_name="shrink")
     except SystemExit as end:
-        if end.code not in (1, 2, 130) or threading.active_count() == 1:
-            gc.freeze()
-            raise
-        # A thread inside a kernel cannot be stopped, and Python would wait for it.
+        if end.code in (1, 2, 130) and threading.active_count() > 1:
+            _exit_now(end.code)  # a thread inside a kernel cannot be stopped, and Python would wait for it
+        # Freeing every object would be a tenth of a short command. Only a plug-in may rely on that to close a file.
+        if end.code == 0 and not any(word.startswith("--plugin") for word in sys.argv):
+            ends.append(0)
+        gc.freeze()
+        raise
+
+
+def _exit_now(status: int) -> None:
+    with suppress(OSError):  # if the output is lost, Python's usual exit says so
         sys.stdout.flush()
         sys.stderr.flush()
-        os._exit(end.code)
+        os._exit(status)

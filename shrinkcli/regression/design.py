@@ -199,8 +199,8 @@ def _lower_median(values: Floats) -> float:
 def _transposed(X: Floats, features: Indices | slice) -> Floats:
     """Copy some columns of X to the rows after the first, in blocks that fit the cache."""
     columns = aligned_empty(X[:1, features].size + 1, len(X))
-    for first in range(0, len(X), 256):
-        columns[1:, first : first + 256] = X[first : first + 256, features].T
+    for first in range(0, len(X), 512):
+        columns[1:, first : first + 512] = X[first : first + 512, features].T
     return columns
 
 
