@@ -49,7 +49,7 @@ methods:
   sss: {type: subset, label: 'Subset selection, {zeros} zeros', delta: 0.01, forgetting: 1.0, zeros: 15}
   table1: {type: conceptual_lasso, label: The paper's LASSO, delta: 0.01, forgetting: 1.0, fraction: 0.8}
   lasso: {type: lasso, label: The exact LASSO, delta: 0.01, forgetting: 1.0, fraction: 0.8}
-  sss_matched: {type: subset, label: 'Subset selection, matched zeros', delta: 0.01, forgetting: 1.0, zeros: 8}
+  sss_matched: {type: subset, label: 'Subset selection, {zeros} zeros', delta: 0.01, forgetting: 1.0, zeros: 8}
 windows: {}
 levels: {}
 tuning: {metric: mse_db, window: null, runs: null}

@@ -29,7 +29,7 @@ methods:
   sss: {type: subset, label: 'Subset selection, {zeros} zeros', delta: 0.01, forgetting: 1.0, zeros: 36}
   table1: {type: conceptual_lasso, label: The paper's LASSO, delta: 0.01, forgetting: 1.0, fraction: 0.85}
   lasso: {type: lasso, label: The exact LASSO, delta: 0.01, forgetting: 1.0, fraction: 0.85}
-  sss_matched: {type: subset, label: 'Subset selection, matched zeros', delta: 0.01, forgetting: 1.0, zeros: 21}
+  sss_matched: {type: subset, label: 'Subset selection, {zeros} zeros', delta: 0.01, forgetting: 1.0, zeros: 21}
 windows: {}
 levels: {}
 tuning: {metric: mse_db, window: null, runs: null}

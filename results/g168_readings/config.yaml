@@ -45,7 +45,7 @@ methods:
   lasso: {type: lasso, label: The exact LASSO, delta: 0.01, forgetting: 1.0, fraction: 0.85}
   sss_matched:
     type: subset
-    label: Subset selection, matched zeros
+    label: Subset selection, {zeros} zeros
     delta: 0.01
     forgetting: 1.0
     zeros: {match: table1, at: each_sample}

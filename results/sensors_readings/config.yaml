@@ -42,7 +42,7 @@ sweep_options:
     Correlated sensors of unequal gain, with faults that the plant ignores:
       at: {scenario.correlation: 0.9, scenario.gains: uniform, scenario.fault_model: ignored, samples: 500}
       searched: true
-    The same, with a correlation of 0.99:
+    Very highly correlated sensors of unequal gain, with faults that the plant ignores:
       at: {scenario.correlation: 0.99, scenario.gains: uniform, scenario.fault_model: ignored, samples: 500}
       searched: true
   curves: false
@@ -74,7 +74,7 @@ methods:
   lasso: {type: lasso, label: The exact LASSO, delta: 0.01, forgetting: 1.0, fraction: 0.8}
   sss_matched:
     type: subset
-    label: Subset selection, matched zeros
+    label: Subset selection, {zeros} zeros
     delta: 0.01
     forgetting: 1.0
     zeros: {match: table1, at: each_sample}
