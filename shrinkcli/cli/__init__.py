@@ -27,8 +27,8 @@ def main() -> None:
         from shrinkcli.report import drawing_process
 
         drawing_process.start()
-    ends: list[int] = []
-    atexit.register(lambda: ends and _exit_now(ends[0]))  # before the libraries' handlers, so that it runs after them
+    is_done = threading.Event()
+    atexit.register(lambda: _exit_now(0) if is_done.is_set() else None)  # first, so that it runs after all others
     from shrinkcli.cli.app import app
 
     try:
@@ -38,7 +38,7 @@ def main() -> None:
             _exit_now(end.code)  # a thread inside a kernel cannot be stopped, and Python would wait for it
         # Freeing every object would be a tenth of a short command. Only a plug-in may rely on that to close a file.
         if end.code == 0 and not any(word.startswith("--plugin") for word in sys.argv):
-            ends.append(0)
+            is_done.set()
         gc.freeze()
         raise
 

@@ -107,7 +107,7 @@ class _Library(JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
         """Only tidy up, since the whole module is optimised later. numba would do that first for each function too."""
         module.data_layout = self._codegen._data_layout
-        passes = llvmlite.binding.create_new_module_pass_manager()  # type: ignore[attr-defined]
+        passes = llvmlite.binding.create_new_module_pass_manager()
         passes.add_sroa_pass()
         passes.add_simplify_cfg_pass()  # combining instructions this early would keep loops from being vectorised
         passes.run(module, self._codegen._pass_builder())

@@ -7,11 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
 import shrinkcli
 from shrinkcli import maths
 from shrinkcli.experiments.labels import method_labels
+from shrinkcli.report.figures import image
+from shrinkcli.report.style import house_style
 from shrinkcli.report.table import latex_text
 
 STUDY = {
@@ -75,6 +78,17 @@ def test_a_panels_title_gives_the_zeros_once():
     methods = {"a": subset | {"label": "With {zeros} zero"}, "b": subset}
     figure = shrinkcli.run(STUDY | {"methods": methods}, progress=False).figure("final_taps")
     assert [axes.get_title("left") for axes in figure.axes] == ["With 1 zero", "b: 1 zero"]
+
+
+@pytest.mark.parametrize("letter", "Aéλ−łЖ")
+def test_letters_in_and_beyond_the_cut_font_are_those_of_dejavu_sans(letter):
+    def drawn(changes):
+        with house_style(changes):
+            figure = Figure(figsize=(0.5, 0.5))
+            figure.text(0.2, 0.2, letter, fontsize=20)
+            return image(figure, "png")
+
+    assert drawn({}) == drawn({"font.family": "DejaVu Sans"}) != drawn({"font.family": "STIXGeneral"})
 
 
 def test_only_labels_hold_maths():
