@@ -134,7 +134,8 @@ def title(axes: Axes, name: str, rest: str = "") -> None:
 
 def _show_maths(text: Text, name: object) -> None:
     if isinstance(name, Label) and name.has_maths:
-        text.set(text=one_line(name.for_plots), parse_math=True)
+        fonts = [font for font in text.get_fontfamily() if font != _CUT_FONT.name]  # with maths, only the first counts
+        text.set(text=one_line(name.for_plots), parse_math=True, fontfamily=fonts)
 
 
 def log_x(axes: Axes) -> None:

@@ -91,6 +91,13 @@ def test_letters_in_and_beyond_the_cut_font_are_those_of_dejavu_sans(letter):
     assert drawn({}) == drawn({"font.family": "DejaVu Sans"}) != drawn({"font.family": "STIXGeneral"})
 
 
+def test_a_label_with_maths_has_all_letters_too(caplog):
+    methods = {"a": {"type": "nlms", "label": r"$\ell_1$ שלום"}}
+    result = shrinkcli.run("g168_echo", set={"runs": 2, "samples": 20, "claims": [], "methods": methods})
+    image(result.figure("learning_curves"), "png")
+    assert "glyph" not in caplog.text
+
+
 def test_only_labels_hold_maths():
     result = shrinkcli.run(STUDY, progress=False)
     name, label = result.figure("learning_curves").legends[0].texts
