@@ -10,8 +10,8 @@ Use it from a kernel (but make the state in Python):
     converged = solve(state, gram, rhs, size, 0.0, bound)
     state.coef[:size], state.gradient[:size]          # w, with true zeros, and b − Gw
 
-`gram` is a C-contiguous float64 buffer, with G in its leading size × size part and finite numbers elsewhere. G is
-symmetric and may be singular, with b in its range. No tolerance depends on the unit of b or of any column. A solve
+`gram` is a C-contiguous float64 buffer, of which only the leading size × size part is read. G is symmetric
+and may be singular, with b in its range. No tolerance depends on the unit of b or of any column. A solve
 returns False if it met NaN or did not reach the optimality conditions; then restart from zeros.
 
 Each solve starts from the last one's answer and factorisation. Between solves:
@@ -32,7 +32,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.arrays import PADDING, Array, aligned_zeros, padded, row_stride
+from shrinkcli.core.arrays import Array, aligned_zeros, padded, row_stride
 from shrinkcli.core.inverse import append, delete, extend_product, multiply, multiply_three, project, rank_one_update
 from shrinkcli.core.jit import inlined, lean
 from shrinkcli.core.lanes import (
@@ -96,20 +96,23 @@ class LassoState(NamedTuple):
     gain: Array  # scratch
     scales: Array  # with `rows`, G_AA⁻¹
     rows: Array
-    ahead: Array  # the columns G_Aj of three violators, then G_AA⁻¹ times each
-    lower_only: bool | None  # None in place of False, so that numba compiles only one form
+    # These two are None where they do not apply, so that numba compiles nothing for them.
+    lower_only: bool | None
+    ahead: Array | None  # the columns G_Aj of three violators, then G_AA⁻¹ times each
 
 
-def new_state(capacity: int, lower_only: bool = False) -> LassoState:
+def new_state(capacity: int, lower_only: bool = False, large: bool = False) -> LassoState:
     """Make the state for up to `capacity` variables. It takes about 8·capacity² bytes.
 
     With `lower_only`, G is padded and only the part that `vectors.add_outer` calls lower is read. That halves the work
     of following each sample, but a gradient then takes as long for a sparse w as for a dense one.
+    With `large`, G is padded with zeros, and the solver reads less memory once hundreds of variables are active.
     """
     width = padded(max(capacity, 1))
     reals, indices = aligned_zeros(_VECTORS + width, row_stride(width)), np.zeros((3, width), np.intp)
     coef, gradient, weights, multiplier, violations = reals[:5, :width]
-    rest: list[Any] = [*reals[5:_VECTORS, :width], reals[_VECTORS:], aligned_zeros(6, width), lower_only or None]
+    rest: list[Any] = [*reals[5:_VECTORS, :width], reals[_VECTORS:], lower_only or None]
+    rest.append(aligned_zeros(6, width) if large else None)
     weights.fill(1.0)
     return LassoState(coef, gradient, weights, multiplier, indices[0], indices[1], violations, indices[2], *rest)
 
@@ -228,14 +231,17 @@ def _gather_column(state: LassoState, gram: Array, j: int, lower_only: bool | No
 
 
 @inlined
-def _subtract_product(state: LassoState, gram: Array, size: int, lower_only: bool | None) -> None:
+def _subtract_product(state: LassoState, gram: Array, size: int, lower_only: bool | None, ahead: Array | None) -> None:
     """gradient −= Gw."""
-    if lower_only is None:
-        count, is_padded = state.active_count[0], len(gram) % PADDING == gram.shape[1] % PADDING == 0
-        if count < _LARGE or 2 * count < size or not is_padded:  # otherwise the active rows are more than a triangle
-            subtract_rows(gram, state.active, state.values, count, state.gradient[:size])
+    count = state.active_count[0]
+    if ahead is not None:  # noqa: SIM102
+        if 2 * count > size:  # the active rows are more than a triangle
+            subtract_symmetric(state.gradient, gram, state.coef, size)
             return
-    subtract_symmetric(state.gradient, gram, state.coef, size)
+    if lower_only is None:
+        subtract_rows(gram, state.active, state.values, count, state.gradient[:size])
+    else:
+        subtract_symmetric(state.gradient, gram, state.coef, size)
 
 
 @lean
@@ -332,7 +338,7 @@ def _admit_listed(
     result, refusals, prepared, old = _REFUSED, 0, 0, 0
     for left in range(waiting, 0, -1):
         if prepared == 0:
-            prepared, old = _prepare_worst(state, gram, left, state.lower_only)
+            prepared, old = _prepare_worst(state, gram, left, state.ahead)
         prepared -= 1
         outcome = _admit_last(state, gram, rhs, left, energy, prepared, old)
         if outcome == _ADMITTED_FLAT:
@@ -350,22 +356,35 @@ def _admit_listed(
 
 
 @inlined
-def _prepare_worst(state: LassoState, gram: Array, waiting: int, lower_only: bool | None) -> tuple[int, int]:
+def _prepare_worst(state: LassoState, gram: Array, waiting: int, ahead: Array | None) -> tuple[int, int]:
     """Move the worst violator to the end of the list, or for a large active set the worst three, and fill `ahead`.
 
     Return how many were moved, and how many active variables `ahead` covers. It holds until one is dropped.
     """
     count = state.active_count[0]
-    if lower_only is None:  # noqa: SIM102 - numba prunes only a test that stands alone
+    if ahead is not None:  # noqa: SIM102 - numba prunes only a test that stands alone
         if count >= _LARGE and waiting > 1:
             for k in range(min(waiting, 3)):
                 _move_worst_to_end(state, waiting - k)
                 _gather(state, gram[state.violators[waiting - 1 - k]])
-                copy(state.ahead[min(waiting, 3) - 1 - k], state.column, count)
-            multiply_three(state.rows, state.scales, count, state.ahead, state.ahead[3:])
+                copy(ahead[min(waiting, 3) - 1 - k], state.column, count)
+            multiply_three(state.rows, state.scales, count, ahead, ahead[3:])
             return min(waiting, 3), count
     _move_worst_to_end(state, waiting)
     return 1, 0
+
+
+@inlined
+def _multiply_column(state: LassoState, ahead: Array | None, slot: int, old: int) -> None:
+    """gain = G_AA⁻¹·column, going on from `ahead` if that covers the first `old` variables."""
+    count = state.active_count[0]
+    if ahead is not None:  # noqa: SIM102
+        if old:
+            clear(state.gain, count)
+            copy(state.gain, ahead[3 + slot], old)
+            extend_product(state.rows, state.scales, old, count, state.column, state.gain)
+            return
+    multiply(state.rows, state.scales, count, state.column, state.gain)
 
 
 @lean
@@ -388,12 +407,7 @@ def _admit_last(state: LassoState, gram: Array, rhs: Array, waiting: int, energy
     excess = abs(gradient) - state.multiplier[0] * state.weights[j]
     if excess <= 0 or 4 * excess * excess < listed * gram[j, j]:
         return _REFUSED
-    if old:
-        clear(state.gain, count)
-        copy(state.gain, state.ahead[3 + slot], old)
-        extend_product(state.rows, state.scales, old, count, state.column, state.gain)
-    else:
-        multiply(state.rows, state.scales, count, state.column, state.gain)
+    _multiply_column(state, state.ahead, slot, old)
     curvature, spread = _entering_move(state, gram, j)
     flat = curvature < _NEARLY_FLAT * spread
     if flat and excess * excess <= _VIOLATED**2 * spread * energy:
@@ -410,7 +424,7 @@ def _compute_gradient(state: LassoState, gram: Array, rhs: Array, size: int) -> 
     for i in range(state.active_count[0]):
         state.coef[np.uint64(state.active[i])] = state.values[i]
     copy_from(state.gradient, rhs, 0, size)
-    _subtract_product(state, gram, size, state.lower_only)
+    _subtract_product(state, gram, size, state.lower_only, state.ahead)
     return _energy(state, state.values) + 0 * dot(state.gradient, state.gradient, size)  # NaN anywhere must show
 
 

@@ -104,12 +104,17 @@ def _with_options(compiled: Function, **options: bool) -> Function:
 
 
 class _Library(JITCodeLibrary):
+    # It shrinks the code that passes named tuples on. In a kernel's own loops, it would come too early to vectorise.
+    combines_instructions = False
+
     def _optimize_functions(self, module: Any) -> None:
         """Only tidy up, since the whole module is optimised later. numba would do that first for each function too."""
         module.data_layout = self._codegen._data_layout
         passes = llvmlite.binding.create_new_module_pass_manager()
         passes.add_sroa_pass()
-        passes.add_simplify_cfg_pass()  # combining instructions this early would keep loops from being vectorised
+        if self.combines_instructions:
+            passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
         passes.run(module, self._codegen._pass_builder())
 
 
@@ -133,6 +138,8 @@ class _LinkOnlyLibrary(_Library):
 
     numba would otherwise repeat both for a subroutine at every level of calls above it.
     """
+
+    combines_instructions = True
 
     def _optimize_final_module(self) -> None:
         self._shared_module = self._final_module.clone()

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from shrinkcli.core.arrays import square_zeros
 from shrinkcli.core.jit import kernel
 from shrinkcli.core.lasso import new_state, restart
 from shrinkcli.core.lasso import solve as solve_in_kernel
@@ -116,19 +117,19 @@ def test_units_change_nothing():
 def test_a_working_set_grows_inside_a_buffer():
     rng = np.random.default_rng(2)
     X, y = rng.standard_normal((30, 14)), rng.standard_normal(30)
-    state, gram, rhs = new_state(17), np.full((17, 17), 1e300), np.full(17, np.nan)
+    state, gram, rhs = new_state(17), np.full((17, 17), np.nan), np.full(17, np.nan)
     for size in 1, 3, 4, 9, 14:
         columns = X[:, :size]
         gram[:size, :size], rhs[:size] = columns.T @ columns, columns.T @ y
         assert_allclose(solve(state, gram, rhs, 1, size=size), fit(columns, y, penalty=1), rtol=1e-10)
 
 
-@pytest.mark.parametrize(("room", "correlation"), [(424, 0.0), (424, 0.9), (421, 0.9)])
-def test_large_active_sets_are_optimal(room, correlation):
-    """They admit three variables at a time, and take the gradient from a triangle if the buffer is padded."""
+@pytest.mark.parametrize("correlation", [0.0, 0.9])
+def test_large_active_sets_are_optimal(correlation):
+    """They admit three variables at a time, and take the gradient from a triangle."""
     rng, size = np.random.default_rng(3), 419
     X = rng.standard_normal((500, size)) + 3 * correlation * rng.standard_normal((500, 1))
-    state, gram, rhs = new_state(room), np.full((room, room), 7.0), X.T @ rng.standard_normal(500)
+    state, gram, rhs = new_state(size, large=True), square_zeros(size), X.T @ rng.standard_normal(500)
     gram[:size, :size] = X.T @ X
     for penalty in [*np.geomspace(10, 0.01, 12), 1.0]:
         coef = solve(state, gram, rhs, penalty)
