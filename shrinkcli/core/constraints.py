@@ -21,7 +21,8 @@ from shrinkcli.core.lanes import WIDTH, dot_rows, fma, load, lowest_bit, nonzero
 from shrinkcli.core.rls.recursion import Step
 from shrinkcli.core.rls.regularisation import UNCHANGED
 from shrinkcli.core.rls.state import Recursion
-from shrinkcli.core.vectors import add_outer, add_scaled, clear, copy, dot, set_scaled, subtract_rows
+from shrinkcli.core.symmetric import add_outer
+from shrinkcli.core.vectors import add_scaled, clear, copy, dot, set_scaled, subtract_rows
 
 # Where cᵀPc's terms exceed their sum by the first factor, a direction is projected again; by the second, refused.
 _SOME_CANCELLATION, _MOST_CANCELLATION = 1e2, 1e5

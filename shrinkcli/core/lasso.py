@@ -46,9 +46,9 @@ from shrinkcli.core.lanes import (
     plus,
     store,
     times,
-    total,
-    zero_lanes,
 )
+from shrinkcli.core.smallest import move_largest_to_end
+from shrinkcli.core.symmetric import gather_column, subtract_symmetric
 from shrinkcli.core.vectors import (
     add_scaled,
     clear,
@@ -56,9 +56,10 @@ from shrinkcli.core.vectors import (
     copy,
     copy_from,
     dot,
+    gather,
     set_scaled,
     subtract_rows,
-    subtract_symmetric,
+    weighted_squares,
 )
 
 # These three are relative to √(Gⱼⱼ·energy), the size of the terms in gradient j; energy = Σ Gᵢᵢwᵢ².
@@ -77,7 +78,7 @@ _VECTORS = 13
 
 
 class LassoState(NamedTuple):
-    """The solver's memory. The fields from `active` on are in the active set's order."""
+    """The solver's memory. The fields from `active` to `rows` are in the active set's order."""
 
     coef: Array
     gradient: Array
@@ -104,7 +105,7 @@ class LassoState(NamedTuple):
 def new_state(capacity: int, lower_only: bool = False, large: bool = False) -> LassoState:
     """Make the state for up to `capacity` variables. It takes about 8·capacity² bytes.
 
-    With `lower_only`, G is padded and only the part that `vectors.add_outer` calls lower is read. That halves the work
+    With `lower_only`, G is padded and only the part that symmetric.py calls lower is read. That halves the work
     of following each sample, but a gradient then takes as long for a sparse w as for a dense one.
     With `large`, G is padded with zeros, and the solver reads less memory once hundreds of variables are active.
     """
@@ -129,7 +130,7 @@ def solve(state: LassoState, gram: Array, rhs: Array, size: int, penalty: float,
     flat, misses = False, 0
     _descend(state, penalty, bound)
     for _ in range(100 + 20 * size):
-        energy = _compute_gradient(state, gram, rhs, size)
+        energy = _compute_gradient(state, gram, rhs, size, state.lower_only, state.ahead)
         if not math.isfinite(energy):
             return False
         if not _is_stationary(state, energy) or flat:
@@ -143,7 +144,7 @@ def solve(state: LassoState, gram: Array, rhs: Array, size: int, penalty: float,
             _descend(state, penalty, bound)
         else:
             waiting = _list_violators(state, gram, size, energy, bound)
-            outcome = _admit_listed(state, gram, rhs, waiting, energy, penalty, bound)
+            outcome = _admit_listed(state, gram, rhs, waiting, energy, penalty, bound, state.ahead)
             if outcome == _REFUSED:
                 return True
             flat, misses = outcome == _ADMITTED_FLAT, 0
@@ -156,16 +157,18 @@ def restart(state: LassoState, gram: Array, size: int) -> None:
     count = state.active_count[0]
     for i in range(count):
         clear(state.rows[i], count)
-    for vector in (*_by_position(state), state.scales, state.column, state.gradient):
+    for vector in (state.values, state.diagonal, state.signs, state.step, state.direction, state.scales, state.column):
         clear(vector, len(vector))
+    clear(state.gradient, len(state.gradient))
     for i in range(len(state.active)):
         state.active[i] = 0
     state.active_count[0] = 0
     for j in range(size):
         if state.coef[j] != 0:
-            _gather_column(state, gram, j, state.lower_only)
-            multiply(state.rows, state.scales, state.active_count[0], state.column, state.gain)
-            curvature, spread = _entering_move(state, gram, j)
+            count = state.active_count[0]
+            gather_column(state.column, gram, j, state.active, count, state.lower_only)
+            multiply(state.rows, state.scales, count, state.column, state.gain)
+            curvature, spread = _entering_move(state.column, state.gain, state.diagonal, count, gram[j, j])
             if curvature > _FLAT * spread:
                 _append(state, gram, j, state.coef[j], state.coef[j], curvature)
             else:
@@ -176,7 +179,7 @@ def restart(state: LassoState, gram: Array, size: int) -> None:
 def add_sample(state: LassoState, x: Array, desired: float, forgetting: float) -> None:
     """Follow G ← forgetting·G + xxᵀ and b ← forgetting·b + desired·x."""
     count, column, gain = state.active_count[0], state.column, state.gain
-    _gather(state, x)
+    gather(column, x, state.active, count)
     variance = rank_one_update(state.rows, state.scales, count, column, forgetting, gain)
     error = desired - dot(column, state.values, count) - dot(column, state.step, count)
     add_scaled(state.step, error / variance, gain, count)
@@ -191,57 +194,10 @@ def add_sample(state: LassoState, x: Array, desired: float, forgetting: float) -
 def refit(state: LassoState, coef: Array) -> None:
     """After a solve, write the unpenalised minimiser on the active set into those entries of `coef`."""
     count = state.active_count[0]
-    _gather(state, state.gradient)
+    gather(state.column, state.gradient, state.active, count)
     multiply(state.rows, state.scales, count, state.column, state.gain)
     for i in range(count):
         coef[state.active[i]] = state.values[i] + state.gain[i]
-
-
-@inlined
-def _by_position(state: LassoState) -> tuple[Array, Array, Array, Array, Array]:
-    """The real vectors that last from step to step, in the active set's order. Beyond it they are zero."""
-    return state.values, state.diagonal, state.signs, state.step, state.direction
-
-
-@inlined
-def _energy(state: LassoState, vector: Array) -> float:
-    """Σ Gᵢᵢ·vectorᵢ² on A."""
-    partial = zero_lanes(vector)
-    for i in range(0, state.active_count[0], WIDTH):
-        partial = fma(times(load(state.diagonal, i), load(vector, i)), load(vector, i), partial)
-    return total(partial)
-
-
-@inlined
-def _gather(state: LassoState, vector: Array) -> None:
-    """Copy a vector's active entries to `column`."""
-    for i in range(state.active_count[0]):
-        state.column[i] = vector[np.uint64(state.active[i])]
-
-
-@inlined
-def _gather_column(state: LassoState, gram: Array, j: int, lower_only: bool | None) -> None:
-    """Copy G_Aj to `column`."""
-    if lower_only is None:
-        _gather(state, gram[j])
-    else:
-        for i in range(state.active_count[0]):
-            k = state.active[i]
-            state.column[i] = gram[np.uint64(max(j, k)), np.uint64(min(j, k))]
-
-
-@inlined
-def _subtract_product(state: LassoState, gram: Array, size: int, lower_only: bool | None, ahead: Array | None) -> None:
-    """gradient −= Gw."""
-    count = state.active_count[0]
-    if ahead is not None:  # noqa: SIM102
-        if 2 * count > size:  # the active rows are more than a triangle
-            subtract_symmetric(state.gradient, gram, state.coef, size)
-            return
-    if lower_only is None:
-        subtract_rows(gram, state.active, state.values, count, state.gradient[:size])
-    else:
-        subtract_symmetric(state.gradient, gram, state.coef, size)
 
 
 @lean
@@ -302,16 +258,15 @@ def _drop(state: LassoState, position: int) -> None:
     for i in range(position, last):
         state.active[i] = state.active[i + 1]
     state.active[last] = 0
-    for vector in _by_position(state):
+    for vector in (state.values, state.diagonal, state.signs, state.step, state.direction):
         close_gap(vector, position, count)
     state.active_count[0] = last
 
 
 @inlined
-def _entering_move(state: LassoState, gram: Array, j: int) -> tuple[float, float]:
-    """With G_Aj in `column`, `gain` = G_AA⁻¹·column is how w_A falls as wⱼ rises. Return that move's uᵀGu, Σ Gᵢᵢuᵢ²."""
-    count = state.active_count[0]
-    return gram[j, j] - dot(state.column, state.gain, count), gram[j, j] + _energy(state, state.gain)
+def _entering_move(column: Array, gain: Array, diagonal: Array, count: int, own: float) -> tuple[float, float]:
+    """For column = G_Aj and own = Gⱼⱼ, w_A falls by gain = G_AA⁻¹·column as wⱼ rises. Return its uᵀGu and Σ Gᵢᵢuᵢ²."""
+    return own - dot(column, gain, count), own + weighted_squares(diagonal, gain, count)
 
 
 @lean
@@ -328,7 +283,14 @@ def _append(state: LassoState, gram: Array, j: int, value: float, sign: float, c
 
 @inlined
 def _admit_listed(
-    state: LassoState, gram: Array, rhs: Array, waiting: int, energy: float, penalty: float, bound: float
+    state: LassoState,
+    gram: Array,
+    rhs: Array,
+    waiting: int,
+    energy: float,
+    penalty: float,
+    bound: float,
+    ahead: Array | None,
 ) -> int:
     """Admit violators, the worst first, while the list stays useful: one gradient then serves many.
 
@@ -338,16 +300,22 @@ def _admit_listed(
     result, refusals, prepared, old = _REFUSED, 0, 0, 0
     for left in range(waiting, 0, -1):
         if prepared == 0:
-            prepared, old = _prepare_worst(state, gram, left, state.ahead)
+            if ahead is not None and state.active_count[0] >= _LARGE and left > 1:
+                prepared, old = _look_ahead(state, gram, left, ahead), state.active_count[0]
+            else:
+                move_largest_to_end(state.violations, state.violators, left)
+                prepared, old = 1, 0
         prepared -= 1
-        outcome = _admit_last(state, gram, rhs, left, energy, prepared, old)
+        outcome = _admit_last(state, gram, rhs, left, energy, ahead, prepared, old)
         if outcome == _ADMITTED_FLAT:
             _take_step(state)
             return outcome
         if outcome == _ADMITTED:
             count = state.active_count[0]
             _descend(state, penalty, bound)
-            result, refusals, prepared = outcome, 0, prepared if state.active_count[0] == count else 0
+            result, refusals = outcome, 0
+            if state.active_count[0] < count:  # a drop changes every product
+                prepared = 0
         elif result == _ADMITTED:
             refusals += 1
             if refusals > _PATIENCE:
@@ -356,59 +324,38 @@ def _admit_listed(
 
 
 @inlined
-def _prepare_worst(state: LassoState, gram: Array, waiting: int, ahead: Array | None) -> tuple[int, int]:
-    """Move the worst violator to the end of the list, or for a large active set the worst three, and fill `ahead`.
+def _look_ahead(state: LassoState, gram: Array, waiting: int, ahead: Array) -> int:
+    """Move up to three of the worst violators to the end of the list, and fill `ahead` for them. Return how many."""
+    count, taken = state.active_count[0], min(waiting, 3)
+    for k in range(taken):
+        move_largest_to_end(state.violations, state.violators, waiting - k)
+        gather(ahead[taken - 1 - k], gram[state.violators[waiting - 1 - k]], state.active, count)
+    multiply_three(state.rows, state.scales, count, ahead, ahead[3:])
+    return taken
 
-    Return how many were moved, and how many active variables `ahead` covers. It holds until one is dropped.
+
+@inlined
+def _admit_last(
+    state: LassoState, gram: Array, rhs: Array, waiting: int, energy: float, ahead: Array | None, slot: int, old: int
+) -> int:
+    """Admit the last violator on the list, unless earlier moves have halved its violation.
+
+    If `old` is not 0, `ahead` has its product for that many active variables, in this `slot`.
     """
-    count = state.active_count[0]
-    if ahead is not None:  # noqa: SIM102 - numba prunes only a test that stands alone
-        if count >= _LARGE and waiting > 1:
-            for k in range(min(waiting, 3)):
-                _move_worst_to_end(state, waiting - k)
-                _gather(state, gram[state.violators[waiting - 1 - k]])
-                copy(ahead[min(waiting, 3) - 1 - k], state.column, count)
-            multiply_three(state.rows, state.scales, count, ahead, ahead[3:])
-            return min(waiting, 3), count
-    _move_worst_to_end(state, waiting)
-    return 1, 0
-
-
-@inlined
-def _multiply_column(state: LassoState, ahead: Array | None, slot: int, old: int) -> None:
-    """gain = G_AA⁻¹·column, going on from `ahead` if that covers the first `old` variables."""
-    count = state.active_count[0]
-    if ahead is not None:  # noqa: SIM102
-        if old:
-            clear(state.gain, count)
-            copy(state.gain, ahead[3 + slot], old)
-            extend_product(state.rows, state.scales, old, count, state.column, state.gain)
-            return
-    multiply(state.rows, state.scales, count, state.column, state.gain)
-
-
-@lean
-def _move_worst_to_end(state: LassoState, waiting: int) -> None:
-    violators, violations, worst, last = state.violators, state.violations, 0, waiting - 1
-    for i in range(1, waiting):
-        if violations[i] > violations[worst]:
-            worst = i
-    violators[worst], violators[last] = violators[last], violators[worst]
-    violations[worst], violations[last] = violations[last], violations[worst]
-
-
-@inlined
-def _admit_last(state: LassoState, gram: Array, rhs: Array, waiting: int, energy: float, slot: int, old: int) -> int:
-    """Admit the last violator on the list, unless earlier moves have halved its violation."""
     j, listed = state.violators[waiting - 1], state.violations[waiting - 1]
-    count = state.active_count[0]
-    _gather_column(state, gram, j, state.lower_only)
-    gradient = rhs[j] - dot(state.column, state.values, count)
+    count, column, gain = state.active_count[0], state.column, state.gain
+    gather_column(column, gram, j, state.active, count, state.lower_only)
+    gradient = rhs[j] - dot(column, state.values, count)
     excess = abs(gradient) - state.multiplier[0] * state.weights[j]
     if excess <= 0 or 4 * excess * excess < listed * gram[j, j]:
         return _REFUSED
-    _multiply_column(state, state.ahead, slot, old)
-    curvature, spread = _entering_move(state, gram, j)
+    if ahead is not None and old:
+        clear(gain, count)
+        copy(gain, ahead[3 + slot], old)
+        extend_product(state.rows, state.scales, old, count, column, gain)
+    else:
+        multiply(state.rows, state.scales, count, column, gain)
+    curvature, spread = _entering_move(column, gain, state.diagonal, count, gram[j, j])
     flat = curvature < _NEARLY_FLAT * spread
     if flat and excess * excess <= _VIOLATED**2 * spread * energy:
         return _REFUSED
@@ -419,19 +366,25 @@ def _admit_last(state: LassoState, gram: Array, rhs: Array, waiting: int, energy
 
 
 @inlined
-def _compute_gradient(state: LassoState, gram: Array, rhs: Array, size: int) -> float:
+def _compute_gradient(
+    state: LassoState, gram: Array, rhs: Array, size: int, lower_only: bool | None, ahead: Array | None
+) -> float:
     """Fill `coef` and `gradient`. Return the energy."""
-    for i in range(state.active_count[0]):
+    count, gradient = state.active_count[0], state.gradient
+    for i in range(count):
         state.coef[np.uint64(state.active[i])] = state.values[i]
-    copy_from(state.gradient, rhs, 0, size)
-    _subtract_product(state, gram, size, state.lower_only, state.ahead)
-    return _energy(state, state.values) + 0 * dot(state.gradient, state.gradient, size)  # NaN anywhere must show
+    copy_from(gradient, rhs, 0, size)
+    if lower_only is not None or (ahead is not None and 2 * count > size):  # a triangle is less than the active rows
+        subtract_symmetric(gradient, gram, state.coef, size)
+    else:
+        subtract_rows(gram, state.active, state.values, count, gradient[:size])
+    return weighted_squares(state.diagonal, state.values, count) + 0 * dot(gradient, gradient, size)  # NaN must show
 
 
 @inlined
 def _is_stationary(state: LassoState, energy: float) -> bool:
     """Whether the gradient on A equals multiplier·v·s. The differences go to `column`."""
-    _gather(state, state.gradient)
+    gather(state.column, state.gradient, state.active, state.active_count[0])
     off = 0
     for i in range(0, state.active_count[0], WIDTH):
         pull = times(-state.multiplier[0], load(state.signs, i))

@@ -1,8 +1,8 @@
-"""Pick the smallest entries of an array without sorting it."""
+"""Pick the smallest or largest entries of an array without sorting it."""
 
 import numpy as np
 
-from shrinkcli.core.arrays import Array, Floats
+from shrinkcli.core.arrays import Array, Floats, Indices
 from shrinkcli.core.jit import inlined, lean
 
 _MAGNITUDE = (1 << 63) - 1  # all bits of a real but its sign
@@ -56,3 +56,14 @@ def follow_smallest(bits: Array, count: int, marked: Array) -> None:
             if bits[i] & _MAGNITUDE == size and marked[i] == state:
                 marked[i] = ~state
                 break
+
+
+@lean
+def move_largest_to_end(keys: Floats, items: Indices, size: int) -> None:
+    """Swap the largest of `size` keys with the last, and their items too."""
+    largest, last = 0, size - 1
+    for i in range(1, size):
+        if keys[i] > keys[largest]:
+            largest = i
+    keys[largest], keys[last] = keys[last], keys[largest]
+    items[largest], items[last] = items[last], items[largest]

@@ -7,6 +7,8 @@ from `inner` on take real arrays of any length.
 import math
 from typing import Any
 
+import numpy as np
+
 from shrinkcli.core.arrays import PADDING, Array, Floats, Indices
 from shrinkcli.core.jit import inlined, lean
 from shrinkcli.core.lanes import (
@@ -15,7 +17,6 @@ from shrinkcli.core.lanes import (
     above,
     conjugate,
     count_bits,
-    dot_rows,
     fma,
     lane,
     lane_count,
@@ -55,6 +56,15 @@ def squared_norm(vector: Array, size: int) -> float:
     for i in range(0, size, lane_count(vector)):
         partial = fma(load(vector, i), conjugate(load(vector, i)), partial)
     return total(partial).real
+
+
+@inlined
+def weighted_squares(weights: Floats, vector: Floats, size: int) -> float:
+    """Σ weightsᵢ·vectorᵢ²."""
+    partial = zero_lanes(vector)
+    for i in range(0, size, WIDTH):
+        partial = fma(times(load(weights, i), load(vector, i)), load(vector, i), partial)
+    return total(partial)
 
 
 @inlined
@@ -168,40 +178,12 @@ def close_gap(vector: Floats, index: int, size: int) -> None:
     vector[size - 1] = 0.0
 
 
-@lean
-def add_outer(matrix: Floats, kept: float, left: Floats, right: Floats, size: int, lower: bool) -> None:
-    """matrix = kept·matrix + left·rightᵀ. With left = ±right, a symmetric matrix stays so to the last digit.
-
-    With `lower`, only the lower part changes: the blocks of PADDING × PADDING entries on and below the diagonal.
-    """
-    for top in range(0, size, WIDTH):
-        entries = load(left, top)
-        for i in range(0, top - top % PADDING + PADDING if lower else size, WIDTH):
-            lanes = load(right, i)
-            for row in range(WIDTH):
-                store(matrix, (top + row, i), fma(lane(entries, row), lanes, times(kept, load(matrix, (top + row, i)))))
-
-
 @inlined
 def fetch_next_band(matrix: Array, size: int, top: int, column: int) -> None:
     """Ask for the entries PADDING rows below those in use. Rows are too short for the CPU to fetch ahead by itself."""
     if size > FITS_L1:
         for row in range(lane_count(matrix)):
             prefetch(matrix, top + row + PADDING, column)
-
-
-@inlined
-def subtract_symmetric(out: Floats, lower: Floats, vector: Floats, size: int) -> None:
-    """out −= matrix·vector, from the lower part of a symmetric matrix."""
-    for top in range(0, size, WIDTH):
-        store(out, top, fma(-1.0, dot_rows(lower, top, vector, top + WIDTH), load(out, top)))
-        entries = times(-1.0, load(vector, top))
-        for i in range(0, top, WIDTH):
-            fetch_next_band(lower, size, top, i)
-            lanes = load(out, i)
-            for row in range(WIDTH):
-                lanes = fma(lane(entries, row), load(lower, (top + row, i)), lanes)
-            store(out, i, lanes)
 
 
 @inlined
@@ -276,6 +258,13 @@ def subtract_rows(matrix: Floats, chosen: Indices, factors: Floats, count: int, 
             for a in range(first, stop):
                 lanes = fma(-factors[a], load_first(matrix, (chosen[a], whole), rest), lanes)
             store_first(out, whole, rest, lanes)
+
+
+@inlined
+def gather(target: Floats, source: Floats, positions: Indices, count: int) -> None:
+    """targetᵢ = source[positionsᵢ]."""
+    for i in range(count):
+        target[i] = source[np.uint64(positions[i])]  # unsigned, so that numba tests for no negative index
 
 
 @inlined

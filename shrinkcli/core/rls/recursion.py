@@ -12,7 +12,8 @@ from shrinkcli.core.lanes import flushed, lane_count, load, store, store_squares
 from shrinkcli.core.rls.forgetting import choose_forgetting
 from shrinkcli.core.rls.regularisation import UNCHANGED, follow_power
 from shrinkcli.core.rls.state import ENERGIES, SILENT, SQUARE, Recursion
-from shrinkcli.core.vectors import add_outer, add_scaled, dot, set_scaled
+from shrinkcli.core.symmetric import add_outer
+from shrinkcli.core.vectors import add_scaled, dot, set_scaled
 
 _LEAST_INPUT = 2 * SILENT**0.5  # what counts as silence must be exactly 0
 
