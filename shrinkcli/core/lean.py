@@ -18,6 +18,7 @@ What the hooks buy:
 
 import contextlib
 import gc
+import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
@@ -88,6 +89,13 @@ def lean(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a lean subroutine that is too short to be worth a call, or has only one caller."""
     return _with_options(lean(function), forceinline=True)
+
+
+def can_cache_kernels() -> bool:
+    """Whether a kernel that one process compiles can be loaded by another."""
+    with contextlib.suppress(OSError):
+        _cache_folder().mkdir(parents=True, exist_ok=True)
+    return os.access(_cache_folder(), os.W_OK)
 
 
 def assigned_types(dispatcher: Any) -> Iterator[tuple[str, Any]]:

@@ -94,8 +94,9 @@ class Experiment(Settings):
         """Whether a method or scenario, at any point of the sweep, is a class that a user has registered."""
         return self._finder.users_code
 
-    def warm_up(self) -> None:
-        """Load the kernels, so that forked workers need not each do it."""
+    def warm_ups(self) -> list[Callable[[], None]]:
+        """Small jobs that load the kernels, so that forked workers need not each do it. They share few kernels."""
+        return []
 
     def question(self) -> dict[str, str]:
         """What tells two analyses of the same input files apart, such as the target. Each gets its own folder."""

@@ -41,7 +41,7 @@ def test_a_slurm_jobs_cores_and_memory(monkeypatch, memory):
 @pytest.mark.parametrize("users_code", [False, True])
 def test_a_table_goes_once_to_each_process(monkeypatch, users_code):
     table, sent = np.random.default_rng(0).standard_normal((1000, 50)), []
-    with workers.open_workers(workers.Resources(jobs=2), users_code, lambda: None) as opened:
+    with workers.open_workers(workers.Resources(jobs=2), users_code, True) as opened:
         pool = loky.ProcessPoolExecutor if users_code else ProcessPoolExecutor
         submit = pool.submit
 
@@ -67,5 +67,5 @@ def test_a_process_that_has_lost_the_table_gets_it_again():
         parcels._kept.clear()
         return table.sum()
 
-    with workers.open_workers(workers.Resources(jobs=2), False, lambda: None) as opened:
+    with workers.open_workers(workers.Resources(jobs=2), False, True) as opened:
         assert list(Runner(opened, Checkpoints(), Watcher()).map("", total_then_forget, range(6))) == [50_000] * 6

@@ -1,6 +1,7 @@
 """Where chunks of work run: on threads, on processes where the GIL would hold threads back, or on a Dask cluster."""
 
 import multiprocessing
+import operator
 import os
 import queue
 import signal
@@ -16,7 +17,9 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from shrinkcli.core.jit import can_cache_kernels
 from shrinkcli.errors import InputError
+from shrinkcli.experiments.execution.compiling import would_compile
 from shrinkcli.experiments.execution.parcels import MOST_KEPT_PARTS, Parcel, PartsLost, work_and_keep
 from shrinkcli.experiments.execution.plugins import Plugin
 from shrinkcli.machine import granted_cores
@@ -52,8 +55,10 @@ class Workers:
 
 
 @contextmanager
-def open_workers(resources: Resources, users_code: bool, warm_up: Callable[[], None] | None) -> Iterator[Workers]:
-    """`warm_up` is given for work that holds the GIL. It loads the kernels, so that forked workers inherit them."""
+def open_workers(
+    resources: Resources, users_code: bool, holds_the_gil: bool, warm_ups: Sequence[Callable[[], None]] = ()
+) -> Iterator[Workers]:
+    """`warm_ups` load the kernels, so that forked workers inherit them."""
     count = resources.workers_here()
     # BLAS threads would fight the workers, and their number would change the last digits.
     with threadpool_limits(1):
@@ -63,11 +68,22 @@ def open_workers(resources: Resources, users_code: bool, warm_up: Callable[[], N
             yield from open_cluster(resources.scheduler)
         elif users_code and count > 1:
             yield from _fresh_processes(count)
-        elif warm_up and count > 1 and sys.platform == "linux" and not multiprocessing.current_process().daemon:
-            warm_up()
-            yield from _forked_processes(count)
+        elif count > 1 and sys.platform == "linux" and not multiprocessing.current_process().daemon:
+            _warm_up(warm_ups, count)
+            yield from _forked_processes(count) if holds_the_gil else _threads(count)
         else:
             yield from _threads(count)
+
+
+def _warm_up(steps: Sequence[Callable[[], None]], count: int) -> None:
+    """One process compiles one kernel at a time, so others first fill the kernel cache side by side."""
+    cold = [step for step in steps if would_compile(step)]
+    if len(cold) > 1 and can_cache_kernels():
+        with contextmanager(_forked_processes)(min(count, len(cold))) as workers:
+            for wait in list(map(workers.prepare(operator.call), cold)):
+                wait()
+    for step in cold:
+        step()
 
 
 def _threads(count: int) -> Iterator[Workers]:

@@ -1,5 +1,7 @@
 """`kind: regression_ensemble`: regressors on many draws of a simulated table."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -41,8 +43,8 @@ class RegressionEnsemble(MonteCarlo):
     def holds_the_gil(self) -> bool:
         return self.data.rows * self.data.columns <= SMALL_TABLE
 
-    def warm_up(self) -> None:
-        warm_up(self.methods)
+    def warm_ups(self) -> list[Callable[[], None]]:
+        return [partial(warm_up, self.methods)] if self.holds_the_gil() else []
 
     def bytes_needed(self, workers: int) -> float:
         cells = (5 * self.data.rows + _TEST_ROWS) * self.data.columns

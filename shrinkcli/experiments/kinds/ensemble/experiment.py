@@ -1,8 +1,8 @@
 """`kind: ensemble`: adaptive filters on many draws of a scenario."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -98,11 +98,16 @@ class Ensemble(MonteCarlo):
         many = bool(self.sweep) or self.runs * len(self.methods) >= _FEWEST_FILTER_RUNS
         return many and self.samples <= _MOST_SAMPLES_TO_FORK
 
-    def warm_up(self) -> None:
+    def warm_ups(self) -> list[Callable[[], None]]:
+        one_of_each_type = {method.name: name for name, method in self.methods.items()}
+        return [partial(self._warm_up, name) for name in one_of_each_type.values()]
+
+    def _warm_up(self, name: str) -> None:
         # A sweep's own settings need not fit each other, and each of its points is checked apart.
         with suppress(SettingError):
+            methods = {name: self.methods[name].settled({"zeros": 0} if name in self.leaders() else {})}
             measurement = Measurement([range(1)], ["mse"], 0.0, 1.0, self._faulty)
-            Simulation(self._source, 1, self._taps, self.seed, range(1), self.methods, measurement).run(0)
+            Simulation(self._source, 1, self._taps, self.seed, range(1), methods, measurement).run(0)
 
     def run(self, runner: Runner) -> Outcome:
         searches = self._search(runner)

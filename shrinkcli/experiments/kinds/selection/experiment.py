@@ -1,7 +1,8 @@
 """`kind: selection`: which variables of one table matter, and the model to use."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -109,8 +110,8 @@ class Selection(Experiment):
     def holds_the_gil(self) -> bool:
         return self._cells <= SMALL_TABLE
 
-    def warm_up(self) -> None:
-        warm_up(self.methods)
+    def warm_ups(self) -> list[Callable[[], None]]:
+        return [partial(warm_up, self.methods)] if self.holds_the_gil() else []
 
     def bytes_needed(self, workers: int) -> float:
         return 2 * self._data.table.X.nbytes + 32 * workers * self._cells
