@@ -116,17 +116,28 @@ def each_estimator(job, full):
                 yield row(f"{job}, {name}", size, cost.seconds, peer.name, script, note=cost.parts())
 
 
-def identifying(job, full):
+def echo_files(seconds):
+    """Write an input and its echo, and return their names."""
     rng = np.random.default_rng(0)
-    x = signals.autoregressive(rng, 60 * filters.RATE, 0.9)
+    x = signals.autoregressive(rng, seconds * filters.RATE, 0.9)
+    for name, signal in ("in.wav", x), ("echo.wav", signals.respond(rng, x, signals.echo_path(64))):
+        soundfile.write(SCRATCH / name, signal.astype(np.float32), filters.RATE, "FLOAT")
+    return "in.wav", "echo.wav"
+
+
+def identifying(job, full):
     for minutes in 1, 60 if full else 10:
-        for name, minute in ("in.wav", x), ("echo.wav", signals.respond(rng, x, signals.echo_path(64))):
-            soundfile.write(SCRATCH / name, np.tile(minute.astype(np.float32), minutes), filters.RATE, "FLOAT")
-        cost = shrink("identify", "in.wav", "echo.wav", "--taps", 64)
+        cost = shrink("identify", *echo_files(60 * minutes), "--taps", 64)
         peer, per_sample = filters.rls_peer(64)
         note = f"rls, lasso and nlms; {cost.megabytes:.0f} MB"
         yield row(
-            job, f"64 taps, {minutes} min", cost.seconds, f"{peer} alone", minutes * len(x) * per_sample / 1e6, 2, note
+            job,
+            f"64 taps, {minutes} min",
+            cost.seconds,
+            f"{peer} alone",
+            60 * minutes * filters.RATE * per_sample / 1e6,
+            2,
+            note,
         )
 
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.commands import table_file
+from benchmarks.commands import echo_files, table_file
 from benchmarks.harness import Row, rows_of
 from benchmarks.regression import DEFAULT_FIT_SIZES
 from benchmarks.shell import SCRATCH, program
@@ -52,12 +52,16 @@ def commands(job, full):
 
 
 def first_runs(job, full):
-    for arguments in TWO_RUNS, ["run", "boston_housing"]:
+    for name, arguments in {
+        " ".join(TWO_RUNS): TWO_RUNS,
+        "run boston_housing": ["run", "boston_housing"],
+        "select": ["select", table_file("100 × 8"), "--target", "y"],
+        "identify": ["identify", *echo_files(5), "--taps", "64"],
+    }.items():
         ours, theirs = (
-            seconds(tree, arguments, NUMBA_CACHE_DIR=str(SCRATCH / f"empty-{tree.name}-{arguments[1]}"))
-            for tree in trees()
+            seconds(tree, arguments, NUMBA_CACHE_DIR=str(SCRATCH / f"empty-{tree.name}-{name}")) for tree in trees()
         )
-        yield Row(job, " ".join(arguments), ours, "release 0.1.0", theirs, "s", 1, "CLI")
+        yield Row(job, name, ours, "release 0.1.0", theirs, "s", 1, "CLI")
 
 
 def selecting(job, full):

@@ -20,7 +20,7 @@ def test_a_wheel_runs_a_bundled_experiment_in_an_empty_folder(shrink, root, tmp_
     environment = os.environ | {"PYTHONPATH": str(place / "site"), "PYTHONDONTWRITEBYTECODE": "1"}
     environment["NUMBA_CACHE_DIR"] = str(place / "cache")
     command = ["run", "g168_echo", "--out", "out", "--set", "runs=2", "--set", "claims=[]", "--set"]
-    assert "Compiling" in shrink.finish(*command, "methods={a: {type: nlms}}", env=environment)
+    assert "Compiling" in shrink.finish(*command, "methods={a: {type: nlms}, b: {type: lms}}", env=environment)
     assert "Compiling" not in shrink.finish(*command, "methods={b: {type: nlms}}", env=environment)
     assert Path("out/echo_path.png").exists() and set((place / "site").rglob("*")) == installed
 

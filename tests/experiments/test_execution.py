@@ -8,8 +8,10 @@ import pytest
 from joblib.externals import loky
 
 from shrinkcli import machine
+from shrinkcli.core.jit import kernel
 from shrinkcli.experiments.execution import workers
 from shrinkcli.experiments.execution.checkpoints import Checkpoints
+from shrinkcli.experiments.execution.compiling import would_compile
 from shrinkcli.experiments.execution.runner import Runner, Watcher
 
 
@@ -62,10 +64,19 @@ def test_a_process_that_has_lost_the_table_gets_it_again():
     table = np.ones((1000, 50))
 
     def total_then_forget(task):
-        from shrinkcli.experiments.execution import parcels
+        from shrinkcli.core.jit import kernel
+from shrinkcli.experiments.execution import parcels
 
         parcels._kept.clear()
         return table.sum()
 
     with workers.open_workers(workers.Resources(jobs=2), False, True) as opened:
         assert list(Runner(opened, Checkpoints(), Watcher()).map("", total_then_forget, range(6))) == [50_000] * 6
+
+
+def test_asking_whether_a_step_would_compile_compiles_nothing_and_does_no_harm():
+    offset = 1  # a closure is never in the cache
+    add = kernel(lambda number: number + offset)
+    assert would_compile(lambda: add(1)) and not add.signatures
+    assert add(1) == 2
+    assert not would_compile(lambda: add(1))
