@@ -95,7 +95,7 @@ class Experiment(Settings):
         return self._finder.users_code
 
     def warm_ups(self) -> list[Callable[[], None]]:
-        """Small jobs that load the kernels, so that forked workers need not each do it. They share few kernels."""
+        """Small jobs that load the kernels, so that forked workers need not each do it."""
         return []
 
     def question(self) -> dict[str, str]:

@@ -64,8 +64,7 @@ def test_a_process_that_has_lost_the_table_gets_it_again():
     table = np.ones((1000, 50))
 
     def total_then_forget(task):
-        from shrinkcli.core.jit import kernel
-from shrinkcli.experiments.execution import parcels
+        from shrinkcli.experiments.execution import parcels
 
         parcels._kept.clear()
         return table.sum()

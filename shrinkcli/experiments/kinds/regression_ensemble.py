@@ -1,7 +1,6 @@
 """`kind: regression_ensemble`: regressors on many draws of a simulated table."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -19,7 +18,7 @@ from shrinkcli.experiments.kinds.regression_methods import (
     coefficients,
     predictions,
     seeded_regressor,
-    warm_up,
+    warm_ups,
 )
 from shrinkcli.experiments.monte_carlo import MonteCarlo, stream
 from shrinkcli.sources.simulated_table import SimulatedTable
@@ -44,7 +43,7 @@ class RegressionEnsemble(MonteCarlo):
         return self.data.rows * self.data.columns <= SMALL_TABLE
 
     def warm_ups(self) -> list[Callable[[], None]]:
-        return [partial(warm_up, self.methods)] if self.holds_the_gil() else []
+        return warm_ups(self.methods)
 
     def bytes_needed(self, workers: int) -> float:
         cells = (5 * self.data.rows + _TEST_ROWS) * self.data.columns

@@ -1,6 +1,8 @@
 """Regressors as a config names them: the built-in estimators, and any of scikit-learn's kind."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -42,11 +44,14 @@ def seeded_regressor(name: str, method: Choice[Any], seed: int) -> Any:
     return regressor
 
 
-def warm_up(methods: dict[str, Choice[Any]]) -> None:
+def warm_ups(methods: dict[str, Choice[Any]]) -> list[Callable[[], None]]:
+    return [partial(_warm_up, method) for method in {method.name: method for method in methods.values()}.values()]
+
+
+def _warm_up(method: Choice[Any]) -> None:
     table = np.random.default_rng(0).standard_normal((30, 3))
-    for method in methods.values():
-        with suppress(ValueError, ArithmeticError):  # the real fit will say so, with its place
-            method.build().fit(table[:, 1:], table[:, 0])
+    with suppress(ValueError, ArithmeticError):  # the real fit will say so, with its place
+        method.build().fit(table[:, 1:], table[:, 0])
 
 
 def predictions(regressor: Any, X: np.ndarray) -> np.ndarray:

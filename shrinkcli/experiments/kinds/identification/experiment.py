@@ -1,5 +1,7 @@
 """`kind: identification`: the impulse response between two recordings."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Annotated, Any, Literal
 
@@ -11,7 +13,13 @@ from shrinkcli.errors import InputError, SettingError
 from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.evidence import Evidence, Measure, Scope, decibels
 from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.experiments.kinds.filter_methods import DIVERGED_POWER_RATIO, FilterMethods, check_filters, state_bytes
+from shrinkcli.experiments.kinds.filter_methods import (
+    DIVERGED_POWER_RATIO,
+    FilterMethods,
+    build_filter,
+    check_filters,
+    state_bytes,
+)
 from shrinkcli.experiments.kinds.identification.adapting import (
     MOST_DEFAULT_SECONDS,
     Adaptation,
@@ -28,11 +36,13 @@ from shrinkcli.experiments.kinds.identification.windows import Windows
 from shrinkcli.experiments.kinds.identification.writing import suits_audio, write_signal
 from shrinkcli.experiments.monte_carlo import long_table
 from shrinkcli.experiments.wording import listed
+from shrinkcli.filters import Filter
 from shrinkcli.inputs import InputData
 from shrinkcli.response.estimate import STEPS, Estimate, estimate_response
 from shrinkcli.response.pair import MAX_TAPS
+from shrinkcli.response.signals import Signal
 from shrinkcli.response.verdict import Verdict
-from shrinkcli.settings import Name
+from shrinkcli.settings import Choice, Name
 from shrinkcli.text import file_stem
 
 DEFAULT_METHODS: dict[str, dict[str, Any]] = {name: {"type": name} for name in ("rls", "lasso", "nlms")}
@@ -87,6 +97,9 @@ class Identification(Experiment):
 
     def bytes_needed(self, workers: int) -> float:
         return state_bytes(self._required_methods(), self.taps or 1)
+
+    def warm_ups(self) -> list[Callable[[], None]]:
+        return [_warm_up_fit, *(partial(_warm_up_filter, method) for method in self.methods.values())]
 
     def run(self, runner: Runner) -> Outcome:
         runner.watcher.progress("Fitting", 0, STEPS)
@@ -161,6 +174,16 @@ class Identification(Experiment):
                     evidence.diverged[name] = 1
             evidence.measures[name, "all"] = {"erle_db": Measure(erle), "zeros": Measure(zeros)}
         return evidence, weights
+
+
+def _warm_up_fit() -> None:
+    x, noise = np.random.default_rng(0).standard_normal((2, 256))
+    estimate_response(Signal(x), Signal(x + 0.1 * noise), 8)
+
+
+def _warm_up_filter(method: Choice[Filter]) -> None:
+    with suppress(ValueError):  # its settings may need more taps
+        build_filter(method, 1, [0]).run([1.0], [1.0])
 
 
 def _curves(adaptation: Adaptation, names: list[str], windows: Windows) -> pd.DataFrame:

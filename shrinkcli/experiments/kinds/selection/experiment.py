@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ from shrinkcli.errors import SettingError, blaming, require_known
 from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.evidence import Scope, Subject
 from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.experiments.kinds.regression_methods import PAPER_METHODS, SMALL_TABLE, RegressionMethods, warm_up
+from shrinkcli.experiments.kinds.regression_methods import PAPER_METHODS, SMALL_TABLE, RegressionMethods, warm_ups
 from shrinkcli.experiments.kinds.selection.analysis import Analysis
 from shrinkcli.experiments.kinds.selection.data import Data, refuse_extreme_sizes, with_log_target
 from shrinkcli.experiments.kinds.selection.dependence import with_evident_groups
@@ -111,7 +111,7 @@ class Selection(Experiment):
         return self._cells <= SMALL_TABLE
 
     def warm_ups(self) -> list[Callable[[], None]]:
-        return [partial(warm_up, self.methods)] if self.holds_the_gil() else []
+        return warm_ups(self.methods)
 
     def bytes_needed(self, workers: int) -> float:
         return 2 * self._data.table.X.nbytes + 32 * workers * self._cells
