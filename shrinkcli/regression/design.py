@@ -108,6 +108,13 @@ class Design:
         """A typical size of the centred y, which neither outliers nor ties distort."""
         return typical_size(self.y)
 
+    @cached_property
+    def ties(self) -> int:
+        """The most rows with one y, among the half that is nearest its centre. Tied outliers lie further out."""
+        sizes, middle = np.abs(self.y), (self.n - 1) // 2
+        central = self.y[sizes <= np.partition(sizes, middle)[middle]]
+        return int(np.unique(central, return_counts=True)[1].max())
+
     @property
     def resolution(self) -> float:
         """A residual below this is rounding error."""

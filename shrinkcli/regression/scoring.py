@@ -155,9 +155,8 @@ def _complete_gram(design: Design) -> Gram:
 
 
 def fewest_inliers(design: Design, keep: float, parameters: int = 0) -> int:
-    """At least half of the rows that are not tied at y's centre stay in, or a constant would count as an exact fit."""
-    ties = design.n - int(np.count_nonzero(design.y))
-    return min(design.n, max(int(keep * (design.n + 1)), (design.n + max(ties, parameters) + 1) // 2))
+    """At least half of the rows whose y is not tied stay in, or a constant would count as a nearly exact fit."""
+    return min(design.n, max(int(keep * (design.n + 1)), (design.n + max(design.ties, parameters) + 1) // 2))
 
 
 def pulled_in(held_out: Design, y: Floats, fitted: Floats) -> Floats:

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 
-from shrinkcli.regression import HuberLasso, LADLasso, Lasso, MTELasso, SparseLTS
+from shrinkcli.regression import CompositeQuantileLasso, HuberLasso, LADLasso, Lasso, MTELasso, SparseLTS
 from tests.regression.tables import default_methods, selected, simulated
 
 # Brownlee (1965), as in R's datasets: air flow, water temperature, acid concentration and stack loss.
@@ -124,6 +124,26 @@ def test_a_response_that_is_mostly_one_rating_is_no_exact_fit():
     assert np.mean(ratings == 3) > 0.5
     for model in (HuberLasso(adaptive=True), SparseLTS()):
         assert selected(model.fit(X, ratings)) == {0}
+
+
+@pytest.mark.parametrize("share", [0.45, 0.49])
+@pytest.mark.parametrize("model", [LADLasso(), MTELasso(adaptive=True), CompositeQuantileLasso()], ids=repr)
+def test_a_response_with_a_floor_just_below_its_median_is_no_exact_fit(model, share):
+    false = 0
+    for seed in range(5):
+        X, y, true = with_effects(seed, 200, 10, [2, 1.5], shift=0)
+        assert selected(model.fit(X, np.maximum(y, np.quantile(y, share)))) >= true
+        noise = np.random.default_rng(seed + 100).normal(size=200)
+        false += len(selected(model.fit(X, np.maximum(noise, np.quantile(noise, share)))))
+    assert false <= 2
+
+
+def test_outliers_that_share_one_code_may_all_be_set_aside():
+    X, y, true = with_effects(0, 300, 10, [2, 1.5], shift=0)
+    y[:120] = 999
+    model = LADLasso(relax=True).fit(X, y)
+    assert selected(model) >= true
+    assert np.std(y[120:] - model.predict(X[120:])) < 1.2
 
 
 def test_the_path_ends_where_ties_keep_columns_out_of_the_unpenalised_fit():
