@@ -186,6 +186,15 @@ def test_neither_a_growing_spread_nor_a_random_walk_passes_for_a_curve():
             assert not select(table, subsamples=0).summary["conclusion"]["curved"]
 
 
+@pytest.mark.parametrize(("zeros", "outliers", "method"), [(0.73, 0, "lasso"), (0.55, 0, "huber"), (0.6, 12, "huber")])
+def test_a_target_with_a_floor_follows_the_lasso_where_huber_clings_to_the_floor(zeros, outliers, method):
+    for rng in map(np.random.default_rng, range(3)):
+        frame = with_effects(rng, normal(rng, 300, 6))
+        frame["y"] = (frame["y"] - frame["y"].quantile(zeros)).clip(lower=0) + 100 * (frame.index < outliers)
+        result = select(frame, ["huber", "lasso"])
+        assert (result.summary["conclusion"]["method"], firm(result)) == (method, TRUE)
+
+
 def test_a_lopsided_target_without_the_lasso_asks_for_it():
     frame = normal(np.random.default_rng(0), 100, 3)
     frame["y"] = np.maximum(frame["x0"] - 1, 0)

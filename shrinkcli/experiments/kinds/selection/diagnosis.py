@@ -18,6 +18,7 @@ from shrinkcli.regression.spreads import MAD_TO_SIGMA
 from shrinkcli.settings import Choice
 
 _MOST_DISTINCT = 10  # a column of numbers with so few values may mark subgroups
+_FLATTENED = 0.75  # a robust fit that explains less than this share of the lasso's clings to the usual value
 
 
 class Diagnosis(NamedTuple):
@@ -61,11 +62,19 @@ def _lopsided(fitter: Fitter) -> dict[str, Any] | None:
         return None
     if share < 0.75:
         methods = Choice[Any]("huber", HuberLasso, {"adaptive": True}), Choice[Any]("lasso", Lasso, {})
-        models = [fitter.fit(FitTask(method.name, method, fitter.data.all_rows())) for method in methods]
-        robust, plain = (not isinstance(model, Failure) and model.selected.any() for model in models)
-        if robust or not plain:
+        robust, plain = (_explained(fitter, method) for method in methods)
+        if robust >= _FLATTENED * plain:
             return None
     return {"kind": "lopsided", "share": share, "value": value}
+
+
+def _explained(fitter: Fitter, method: Choice[Any]) -> float:
+    """How much a fit to all rows lowers the variance of the ordinary ones. It is 0 for one that outliers have bent."""
+    model, y = fitter.fit(FitTask(method.name, method, fitter.data.all_rows())), fitter.data.y
+    if isinstance(model, Failure) or not model.selected.any():
+        return 0.0
+    ordinary = ~_far_from_usual_value(y)
+    return max(float(y[ordinary].var() - (y - model.fitted)[ordinary].var()), 0.0)
 
 
 def _usual_value(y: np.ndarray) -> tuple[float, float]:
