@@ -15,6 +15,7 @@ Indices = NDArray[np.intp]
 # The most lanes that any CPU is given. Padding is the same on all, so that a pickled state can move between them.
 PADDING = 8
 _CACHE_LINE = 64
+_PAGE = 512  # reals
 
 
 def padded(size: int) -> int:
@@ -23,8 +24,12 @@ def padded(size: int) -> int:
 
 
 def row_stride(size: int) -> int:
-    """A padded row length of an odd number of cache lines. With a power of two, rows would evict each other."""
-    return padded(size) | PADDING
+    """A padded row length of an odd number of cache lines. With a power of two, rows would evict each other.
+
+    Rows of just over whole pages are made longer, or a load would wait for a store at the same place in another page.
+    """
+    stride = padded(size) | PADDING
+    return stride if stride < _PAGE else max(stride, stride - stride % _PAGE + 7 * PADDING)
 
 
 def aligned_zeros(*shape: int, dtype: Any = np.float64) -> Array:
