@@ -156,6 +156,8 @@ def _complete_gram(design: Design) -> Gram:
 
 def fewest_inliers(design: Design, keep: float, parameters: int = 0) -> int:
     """At least half of the rows whose y is not tied stay in, or a constant would count as a nearly exact fit."""
+    if keep == 1:  # counting ties sorts y, which would slow the plain lasso for nothing
+        return design.n
     return min(design.n, max(int(keep * (design.n + 1)), (design.n + max(design.ties, parameters) + 1) // 2))
 
 
