@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from shrinkcli.api.identify import identify
     from shrinkcli.api.predict import predict
+    from shrinkcli.api.result import Result, load
     from shrinkcli.api.running import run
     from shrinkcli.api.select import select
-    from shrinkcli.report.result import Result, load
 
 __version__ = "0.2.0"
 __all__ = ["Result", "identify", "load", "predict", "run", "select"]
@@ -19,8 +19,8 @@ _HOMES = {
     "select": "api.select",
     "predict": "api.predict",
     "identify": "api.identify",
-    "load": "report.result",
-    "Result": "report.result",
+    "load": "api.result",
+    "Result": "api.result",
 }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from shrinkcli.report.result import load
+from shrinkcli.api.result import load
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}

@@ -6,23 +6,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from shrinkcli.api.result import Result
 from shrinkcli.api.running import computed
-from shrinkcli.errors import InputError
-from shrinkcli.experiments.config.loading import load_experiment
-from shrinkcli.experiments.execution.checkpoints import Checkpoints
-from shrinkcli.experiments.execution.job import RunRecord
-from shrinkcli.experiments.execution.runner import Watcher
-from shrinkcli.experiments.execution.workers import Resources
-from shrinkcli.experiments.storage.files import CONFIG, FIGURE_RECORD
-from shrinkcli.experiments.storage.folder import Workspace
-from shrinkcli.experiments.storage.manifest import is_drawn
-from shrinkcli.experiments.storage.reading import read_headers
+from shrinkcli.common.errors import InputError
+from shrinkcli.experiments.job import RunRecord
+from shrinkcli.experiments.loading import load_experiment
 from shrinkcli.experiments.sweep.stored import keep_all_but
 from shrinkcli.report.build import write_report
-from shrinkcli.report.compare import number_differences
 from shrinkcli.report.compare_figures import figure_differences, is_side_by_side, same_release, write_side_by_side
 from shrinkcli.report.figures import Drawing
-from shrinkcli.report.result import Result
+from shrinkcli.results.compare import number_differences
+from shrinkcli.results.files import CONFIG, FIGURE_RECORD
+from shrinkcli.results.folder import Workspace
+from shrinkcli.results.manifest import is_drawn
+from shrinkcli.results.reading import read_headers
+from shrinkcli.results.saving import write_numbers
+from shrinkcli.runner.checkpoints import Checkpoints
+from shrinkcli.runner.runner import Watcher
+from shrinkcli.runner.workers import Resources
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def check(folder: Path, images: Path, resources: Resources, watcher: Watcher, sa
             kept = Checkpoints.open(workspace.checkpoints, experiment.to_data(), experiment.inputs, resources.plugins)
             keep_all_but(sample, summary, Result.read(folder, config, summary, manifest).tables, kept)
         fresh = computed(experiment, resources, watcher, workspace, RunRecord())
-        fresh.write_numbers(workspace)
+        write_numbers(fresh, workspace)
         # Another release words and draws the same numbers differently.
         current = summary["format"] == fresh.summary["format"]
         listed = [name for name in summary["files"] if current or not is_drawn(name)]

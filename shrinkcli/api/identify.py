@@ -13,18 +13,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shrinkcli.api.methods import chosen_methods, given
+from shrinkcli.api.result import Result
 from shrinkcli.api.running import PathLike, run_for_python
-from shrinkcli.errors import InputError
+from shrinkcli.common.errors import InputError
+from shrinkcli.common.text import readable
+from shrinkcli.config.inputs import HeldInput
+from shrinkcli.config.overrides import Overrides
 from shrinkcli.experiments.base import Experiment
-from shrinkcli.experiments.config.loading import experiment_on_inputs
-from shrinkcli.experiments.config.overrides import Overrides
-from shrinkcli.experiments.execution.workers import Resources
-from shrinkcli.experiments.kinds.identification.experiment import DEFAULT_METHODS
-from shrinkcli.experiments.kinds.identification.writing import suits_audio, write_signal
+from shrinkcli.experiments.identification.experiment import DEFAULT_METHODS
+from shrinkcli.experiments.identification.writing import suits_audio, write_signal
+from shrinkcli.experiments.loading import experiment_on_inputs
 from shrinkcli.filters import FILTERS
-from shrinkcli.inputs import HeldInput
-from shrinkcli.report.result import Result
-from shrinkcli.text import readable
+from shrinkcli.runner.workers import Resources
 
 
 def identify(

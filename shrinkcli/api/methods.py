@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from shrinkcli.errors import InputError, suggest
-from shrinkcli.registry import Registry
+from shrinkcli.common.errors import InputError, suggest
+from shrinkcli.config.registry import Registry
 
 
 def chosen_methods(

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from shrinkcli.errors import InputError
-from shrinkcli.experiments.storage.tables import write_csv
-from shrinkcli.report.result import Result, load
+from shrinkcli.api.result import Result, load
+from shrinkcli.common.errors import InputError
+from shrinkcli.results.tables import write_csv
 from shrinkcli.sources.tables.coding import column_names
 from shrinkcli.sources.tables.new_rows import read_new_rows
 

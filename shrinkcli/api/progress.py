@@ -9,8 +9,8 @@ from typing import Any
 
 from numba.core import event
 
-from shrinkcli.experiments.execution.runner import Watcher
-from shrinkcli.text import one_line
+from shrinkcli.common.text import one_line
+from shrinkcli.runner.runner import Watcher
 
 _COMPILING = "Compiling for this machine, which takes some seconds. Later runs skip this."
 _LOG_SECONDS, _REDRAW_SECONDS = 5, 0.2

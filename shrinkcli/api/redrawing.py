@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from shrinkcli.errors import InputError, SettingError
-from shrinkcli.experiments.config.dotted import with_values
-from shrinkcli.experiments.config.overrides import Overrides, read_overrides
-from shrinkcli.experiments.kinds.ensemble.figure_settings import CURVE_FIGURES, FigureChoices, check_figures
-from shrinkcli.experiments.storage.folder import claim_folder
-from shrinkcli.experiments.storage.manifest import is_drawn
-from shrinkcli.experiments.storage.reading import read_whole
-from shrinkcli.experiments.storage.styled import add_styled
+from shrinkcli.api.result import Result
+from shrinkcli.common.errors import InputError, SettingError
+from shrinkcli.common.text import file_stem
+from shrinkcli.config.dotted import with_values
+from shrinkcli.config.overrides import Overrides, read_overrides
+from shrinkcli.config.settings import validated
+from shrinkcli.experiments.ensemble.figure_settings import CURVE_FIGURES, FigureChoices, check_figures
 from shrinkcli.report.build import write_report
-from shrinkcli.report.result import Result
-from shrinkcli.settings import validated
-from shrinkcli.text import file_stem
+from shrinkcli.results.folder import claim_folder
+from shrinkcli.results.manifest import is_drawn
+from shrinkcli.results.reading import read_whole
+from shrinkcli.results.styled import add_styled
 
 
 def redraw(folder: Path) -> None:

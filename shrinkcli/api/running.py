@@ -11,20 +11,21 @@ from typing import Any
 import pandas as pd
 
 from shrinkcli.api.progress import Progress
+from shrinkcli.api.result import Result, write_draft
+from shrinkcli.config.bundled import find_config
+from shrinkcli.config.inputs import short_names, with_texts
 from shrinkcli.experiments.base import Experiment, Outcome
-from shrinkcli.experiments.config.bundled import find_config
-from shrinkcli.experiments.config.loading import experiment_from_mapping, load_experiment
-from shrinkcli.experiments.execution.job import RunRecord, compute
-from shrinkcli.experiments.execution.plugins import read_plugins
-from shrinkcli.experiments.execution.runner import Watcher
-from shrinkcli.experiments.execution.workers import Resources
-from shrinkcli.experiments.storage.digits import rounded_data
-from shrinkcli.experiments.storage.files import FORMAT, RUN_RECORD, plain, write_json
-from shrinkcli.experiments.storage.folder import Workspace
-from shrinkcli.experiments.storage.tables import as_stored, with_text_cells
-from shrinkcli.inputs import short_names, with_texts
-from shrinkcli.report.result import Result
+from shrinkcli.experiments.job import RunRecord, compute
+from shrinkcli.experiments.loading import experiment_from_mapping, load_experiment
 from shrinkcli.report.views import view_of
+from shrinkcli.results import saving
+from shrinkcli.results.digits import rounded_data
+from shrinkcli.results.files import FORMAT, RUN_RECORD, plain, write_json
+from shrinkcli.results.folder import Workspace
+from shrinkcli.results.tables import as_stored, with_text_cells
+from shrinkcli.runner.plugins import read_plugins
+from shrinkcli.runner.runner import Watcher
+from shrinkcli.runner.workers import Resources
 
 PathLike = str | os.PathLike[str]
 
@@ -82,13 +83,13 @@ def run_experiment(
     """Compute a result and, if it is to be saved, draw it and publish it in `out` or its default folder."""
     record = RunRecord()
     # The folder is claimed first, so that one that cannot be written costs no computing.
-    with _without_numbers(experiment).claim(out) if save else nullcontext() as workspace:
+    with saving.claim(_without_numbers(experiment), out) if save else nullcontext() as workspace:
         result = computed(experiment, resources, watcher, workspace, record)
         if workspace:
             with record.timing("drawing"):
-                result.write(workspace, figures=figures)
+                write_draft(result, workspace, figures=figures)
             write_json(record.to_data(watcher.compiled), workspace.draft / RUN_RECORD)
-            result.publish(workspace)
+            saving.publish(result, workspace)
             workspace.forget_checkpoints()
     return result
 

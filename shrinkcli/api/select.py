@@ -9,16 +9,16 @@ from typing import Any
 import pandas as pd
 
 from shrinkcli.api.methods import chosen_methods, given
+from shrinkcli.api.result import Result
 from shrinkcli.api.running import PathLike, run_for_python
+from shrinkcli.common.text import readable
+from shrinkcli.config.overrides import Overrides
 from shrinkcli.experiments.base import Experiment
-from shrinkcli.experiments.config.loading import experiment_on_inputs
-from shrinkcli.experiments.config.overrides import Overrides
-from shrinkcli.experiments.execution.workers import Resources
-from shrinkcli.experiments.kinds.regression_methods import PAPER_METHODS
+from shrinkcli.experiments.loading import experiment_on_inputs
+from shrinkcli.experiments.regression_methods import PAPER_METHODS
 from shrinkcli.regression import ESTIMATORS
-from shrinkcli.report.result import Result
+from shrinkcli.runner.workers import Resources
 from shrinkcli.sources.tables.frame import held_table
-from shrinkcli.text import readable
 
 _LABELS = {
     "sparse_lts": "Sparse LTS",

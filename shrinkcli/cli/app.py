@@ -46,7 +46,7 @@ def run(
     """Run experiments and write their results."""
     with running_command(plugin) as plugins:
         from shrinkcli.cli.running import load_configs, run_all
-        from shrinkcli.experiments.execution.workers import Resources
+        from shrinkcli.runner.workers import Resources
 
         experiments = load_configs(configs, sets or [])
         run_all(experiments, Resources(jobs, scheduler, plugins), out, figures=not no_figures, quiet=quiet)
@@ -70,7 +70,7 @@ def check(
     """Rerun stored results; exit 1 if anything differs."""
     with running_command(plugin) as plugins:
         from shrinkcli.cli.checking import check_all
-        from shrinkcli.experiments.execution.workers import Resources
+        from shrinkcli.runner.workers import Resources
 
         same = check_all(folders or [Path("results")], differences, Resources(jobs, scheduler, plugins), sample)
     raise typer.Exit(0 if same else 1)

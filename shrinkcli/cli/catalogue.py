@@ -4,16 +4,16 @@ import ast
 import json
 from pathlib import Path
 
-from shrinkcli.errors import InputError, suggest
-from shrinkcli.experiments.config.bundled import bundled_configs
-from shrinkcli.registry import added_classes, summary_line
+from shrinkcli.common.errors import InputError, suggest
+from shrinkcli.config.bundled import bundled_configs
+from shrinkcli.config.registry import added_classes, summary_line
 
 _REGISTRIES = {"filter": "filters", "estimator": "regression", "scenario": "sources/scenarios"}
 _PACKAGE = Path(__file__).parents[1]
 
 
 def print_catalogue() -> None:
-    from shrinkcli.experiments.config.yaml_text import read_yaml
+    from shrinkcli.config.yaml_text import read_yaml
 
     sections = {"experiment": {name: read_yaml(path).data["title"] for name, path in bundled_configs().items()}}
     sections |= {noun: built_in_summaries(package) for noun, package in _REGISTRIES.items()}
@@ -53,7 +53,7 @@ def copy_config(name: str, file: Path | None) -> None:
 
 
 def print_schema(markdown: bool) -> None:
-    from shrinkcli.experiments.config.schema import config_schema
+    from shrinkcli.experiments.schema import config_schema
     from shrinkcli.report.reference import reference_page
 
     print(reference_page() if markdown else json.dumps(config_schema(), indent=1))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from shrinkcli.api.checking import check, require_free
 from shrinkcli.api.progress import Progress
-from shrinkcli.experiments.execution.workers import Resources
-from shrinkcli.experiments.storage.reading import read_headers, result_folders
-from shrinkcli.text import one_line
+from shrinkcli.common.text import one_line
+from shrinkcli.results.reading import read_headers, result_folders
+from shrinkcli.runner.workers import Resources
 
 _MOST_LINES = 200
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
-from shrinkcli.errors import InputError
-from shrinkcli.experiments.execution.plugins import Plugin, read_plugins, using_plugins
-from shrinkcli.text import one_line
+from shrinkcli.common.errors import InputError
+from shrinkcli.common.text import one_line
+from shrinkcli.runner.plugins import Plugin, read_plugins, using_plugins
 
 _RESUME = "Earlier results are untouched; repeat a run to go on from its finished work."
 

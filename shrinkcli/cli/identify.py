@@ -40,7 +40,7 @@ def identify(
     with running_command(plugin) as plugins:
         from shrinkcli.api.identify import identification
         from shrinkcli.cli.running import run_all
-        from shrinkcli.experiments.execution.workers import Resources
+        from shrinkcli.runner.workers import Resources
 
         options: dict[str, object] = {"taps": taps, "channel": channel, "output_channel": output_channel}
         options |= {"rate": rate, "decimal": decimal, "encoding": encoding}

@@ -14,10 +14,10 @@ from shrinkcli.cli.options import Plugins
 def index(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("results"), plugin: Plugins = None) -> None:
     """Sum up the results in DIR, and write its index pages."""
     with running_command(plugin):
-        from shrinkcli.errors import InputError
-        from shrinkcli.experiments.storage.reading import result_folders
+        from shrinkcli.api.result import load
+        from shrinkcli.common.errors import InputError
         from shrinkcli.report.index import Overview, summary_lines
-        from shrinkcli.report.result import load
+        from shrinkcli.results.reading import result_folders
 
         folders = result_folders(folder)
         if folders == [folder]:

@@ -25,7 +25,7 @@ def plot(
     """
     with running_command(plugin):
         from shrinkcli.api.redrawing import draw_styled, redraw
-        from shrinkcli.experiments.storage.reading import result_folders
+        from shrinkcli.results.reading import result_folders
 
         for folder in (folder for parent in folders for folder in result_folders(parent)):
             if style or sets:

@@ -8,8 +8,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from shrinkcli.common.text import one_line, wrapped
 from shrinkcli.report.table import TextTable
-from shrinkcli.text import one_line, wrapped
 
 _VERDICT_STYLES = {"reproduced": "blue", "not reproduced": "dark_orange3", "depends": "yellow4"}
 _MOST_ROWS = 60

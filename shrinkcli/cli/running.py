@@ -6,13 +6,13 @@ from pathlib import Path
 
 from shrinkcli.api.running import run_experiment
 from shrinkcli.cli.terminal import Terminal
-from shrinkcli.errors import InputError
+from shrinkcli.common.errors import InputError
+from shrinkcli.common.text import one_line
+from shrinkcli.config.bundled import find_config
 from shrinkcli.experiments.base import Experiment
-from shrinkcli.experiments.config.bundled import find_config
-from shrinkcli.experiments.config.loading import load_experiment
-from shrinkcli.experiments.execution.workers import Resources
-from shrinkcli.experiments.storage.naming import usual_folder
-from shrinkcli.text import one_line
+from shrinkcli.experiments.loading import load_experiment
+from shrinkcli.results.naming import usual_folder
+from shrinkcli.runner.workers import Resources
 
 
 def load_configs(names: Sequence[str], overrides: Sequence[str]) -> list[Experiment]:

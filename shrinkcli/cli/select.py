@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from shrinkcli.cli.failures import running_command
 from shrinkcli.cli.options import Decimal, Jobs, Methods, NoFigures, Out, Plugins, Scheduler, Sets
-from shrinkcli.text import one_line
+from shrinkcli.common.text import one_line
 
 Table = Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV or xlsx file.")]
 Missing = Annotated[
@@ -46,7 +46,7 @@ def select(
     with running_command(plugin) as plugins:
         from shrinkcli.api.select import selection
         from shrinkcli.cli.running import run_all
-        from shrinkcli.experiments.execution.workers import Resources
+        from shrinkcli.runner.workers import Resources
 
         reading = {
             "exclude": exclude,
@@ -73,8 +73,8 @@ def predict(
     """Predict new rows with the model that `shrink select` concluded with."""
     with running_command(None):
         from shrinkcli.api.predict import predictions, write_predictions
-        from shrinkcli.experiments.wording import counted
-        from shrinkcli.report.result import load
+        from shrinkcli.api.result import load
+        from shrinkcli.common.wording import counted
 
         reading = {"missing": missing or [], "sheet": sheet, "decimal": decimal, "encoding": encoding}
         found = predictions(load(folder), table, reading)

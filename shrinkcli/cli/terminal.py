@@ -3,11 +3,11 @@
 from typing import Any
 
 from shrinkcli.api.progress import Progress
+from shrinkcli.api.result import Result
 from shrinkcli.cli.printing import print_note, print_table
-from shrinkcli.experiments.storage.digits import rounded_data
-from shrinkcli.experiments.storage.files import plain
-from shrinkcli.report.result import Result
 from shrinkcli.report.views import view_of
+from shrinkcli.results.digits import rounded_data
+from shrinkcli.results.files import plain
 
 
 class Terminal(Progress):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shrinkcli.core.arrays import Floats, Indices
-from shrinkcli.core.jit import inlined, lean, lean_kernel
+from shrinkcli.core.compiler.jit import inlined, lean, lean_kernel
 from shrinkcli.core.vectors import add_four_rows, add_scaled, clear, copy, count_nonzero, dot, dot_four_rows
 
 MEMORY = 8  # the sweeps that Anderson acceleration mixes

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shrinkcli.core.arrays import Floats
-from shrinkcli.core.jit import kernel
+from shrinkcli.core.compiler.jit import kernel
 from shrinkcli.core.vectors import subtract_rows
 
 

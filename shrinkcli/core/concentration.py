@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shrinkcli.core.arrays import Floats, Indices
-from shrinkcli.core.jit import inlined, lean, lean_kernel
+from shrinkcli.core.compiler.jit import inlined, lean, lean_kernel
 from shrinkcli.core.smallest import mark_smallest
 from shrinkcli.core.vectors import subtract_rows
 from shrinkcli.core.working_set import WorkingSet, forget, new_working_set, set_problem, solve

@@ -15,9 +15,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shrinkcli.core.arrays import Array, Floats, Indices, aligned_zeros, padded, row_stride, square_zeros
+from shrinkcli.core.compiler.jit import inlined
+from shrinkcli.core.compiler.lanes import (
+    WIDTH,
+    dot_rows,
+    fma,
+    load,
+    lowest_bit,
+    nonzero,
+    store,
+    times,
+    total,
+    zero_lanes,
+)
 from shrinkcli.core.inverse import project
-from shrinkcli.core.jit import inlined
-from shrinkcli.core.lanes import WIDTH, dot_rows, fma, load, lowest_bit, nonzero, store, times, total, zero_lanes
 from shrinkcli.core.rls.recursion import Step
 from shrinkcli.core.rls.regularisation import UNCHANGED
 from shrinkcli.core.rls.state import Recursion

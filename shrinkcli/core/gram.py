@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shrinkcli.core.arrays import Floats, Indices, aligned_zeros, padded
-from shrinkcli.core.jit import lean
-from shrinkcli.core.lanes import WIDTH, fma, load, total, zero_lanes
+from shrinkcli.core.compiler.jit import lean
+from shrinkcli.core.compiler.lanes import WIDTH, fma, load, total, zero_lanes
 from shrinkcli.core.vectors import add_products
 
 _CHUNK = 256  # rows at a time, so that they stay in the cache

@@ -6,8 +6,8 @@ Both arrays have one number type, and are padded to whole lanes. Beyond `size` t
 """
 
 from shrinkcli.core.arrays import PADDING, Array, Floats
-from shrinkcli.core.jit import inlined, lean
-from shrinkcli.core.lanes import (
+from shrinkcli.core.compiler.jit import inlined, lean
+from shrinkcli.core.compiler.lanes import (
     STACK_SIZE,
     WIDTH,
     conjugate,

@@ -6,8 +6,8 @@ import numpy as np
 
 from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.columns import residuals
+from shrinkcli.core.compiler.jit import kernel
 from shrinkcli.core.errors import ConvergenceError
-from shrinkcli.core.jit import kernel
 from shrinkcli.core.simplex import OPTIMAL, UNBOUNDED, Programme, Vertex, pivot
 
 # Ties make the simplex method cycle, so it runs on a y that is perturbed by this much, relative to its size.

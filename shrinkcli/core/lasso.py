@@ -33,9 +33,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shrinkcli.core.arrays import Array, aligned_zeros, padded, row_stride
-from shrinkcli.core.inverse import append, delete, extend_product, multiply, multiply_three, project, rank_one_update
-from shrinkcli.core.jit import inlined, lean
-from shrinkcli.core.lanes import (
+from shrinkcli.core.compiler.jit import inlined, lean
+from shrinkcli.core.compiler.lanes import (
     WIDTH,
     above,
     fma,
@@ -47,6 +46,7 @@ from shrinkcli.core.lanes import (
     store,
     times,
 )
+from shrinkcli.core.inverse import append, delete, extend_product, multiply, multiply_three, project, rank_one_update
 from shrinkcli.core.smallest import move_largest_to_end
 from shrinkcli.core.symmetric import gather_column, subtract_symmetric
 from shrinkcli.core.vectors import (

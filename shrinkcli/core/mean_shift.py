@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shrinkcli.core.arrays import Floats, Indices
+from shrinkcli.core.compiler.jit import inlined, kernel, lean, lean_kernel
 from shrinkcli.core.gram import Gram, extend, reweight
-from shrinkcli.core.jit import inlined, kernel, lean, lean_kernel
 from shrinkcli.core.smallest import mark_smallest
 from shrinkcli.core.vectors import add_products, inner, subtract_rows
 

@@ -18,7 +18,7 @@ import numpy as np
 from numba import extending, types
 from numba.core import cgutils
 
-from shrinkcli.core.lean import AttributeTemplate, assigned_types
+from shrinkcli.core.compiler.lean import AttributeTemplate, assigned_types
 
 # A wrong index in a user's code must raise, and division by zero gives infinity as it does in NumPy.
 _OPTIONS: dict[str, Any] = {

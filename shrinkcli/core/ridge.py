@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from shrinkcli.core.arrays import Floats, aligned_zeros, padded, square_zeros
+from shrinkcli.core.compiler.jit import inlined, lean
+from shrinkcli.core.compiler.lanes import WIDTH, fma, load, over, plus, store, times, total, zero_lanes
 from shrinkcli.core.inverse import append, multiply, rank_one_update
-from shrinkcli.core.jit import inlined, lean
-from shrinkcli.core.lanes import WIDTH, fma, load, over, plus, store, times, total, zero_lanes
 from shrinkcli.core.symmetric import subtract_symmetric
 from shrinkcli.core.vectors import add_scaled, clear, copy, dot, set_scaled, squared_norm
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shrinkcli.core.arrays import Floats, Indices
-from shrinkcli.core.jit import kernel, lean
+from shrinkcli.core.compiler.jit import kernel, lean
 from shrinkcli.core.vectors import inner, subtract_rows
 
 OPTIMAL, PAUSED, UNBOUNDED = range(3)

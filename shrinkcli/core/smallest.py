@@ -3,7 +3,7 @@
 import numpy as np
 
 from shrinkcli.core.arrays import Array, Floats, Indices
-from shrinkcli.core.jit import inlined, lean
+from shrinkcli.core.compiler.jit import inlined, lean
 
 _MAGNITUDE = (1 << 63) - 1  # all bits of a real but its sign
 

@@ -6,8 +6,8 @@ That part is the blocks of PADDING × PADDING entries on and below the diagonal.
 import numpy as np
 
 from shrinkcli.core.arrays import PADDING, Floats, Indices
-from shrinkcli.core.jit import inlined, lean
-from shrinkcli.core.lanes import WIDTH, dot_rows, fma, lane, load, store, times
+from shrinkcli.core.compiler.jit import inlined, lean
+from shrinkcli.core.compiler.lanes import WIDTH, dot_rows, fma, lane, load, store, times
 from shrinkcli.core.vectors import fetch_next_band, gather
 
 

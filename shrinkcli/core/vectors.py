@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from shrinkcli.core.arrays import PADDING, Array, Floats, Indices
-from shrinkcli.core.jit import inlined, lean
-from shrinkcli.core.lanes import (
+from shrinkcli.core.compiler.jit import inlined, lean
+from shrinkcli.core.compiler.lanes import (
     STRIP,
     WIDTH,
     above,

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shrinkcli.core.arrays import Floats, Indices
+from shrinkcli.core.compiler.jit import lean, lean_kernel
 from shrinkcli.core.gram import Gram, extend, move_member, new_gram, reweight
-from shrinkcli.core.jit import lean, lean_kernel
 from shrinkcli.core.lasso import LassoState, new_state, restart, solve_penalised
 from shrinkcli.core.smallest import mark_smallest
 from shrinkcli.core.vectors import add_products, inner, subtract_rows

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr
 
-from shrinkcli.errors import blaming
-from shrinkcli.experiments.claims import CLAIMS, Claim
-from shrinkcli.experiments.config.dotted import swept_keys, value_at, with_values
-from shrinkcli.experiments.evidence import Evidence, Scope
-from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.experiments.labels import method_labels
-from shrinkcli.experiments.storage.source import Source
-from shrinkcli.experiments.sweep_options import SweepOptions
-from shrinkcli.inputs import InputFinder, Inputs, renamed
-from shrinkcli.settings import Choice, ChosenFrom, Name, Settings, validated
+from shrinkcli.claims.claims import CLAIMS, Claim
+from shrinkcli.claims.evidence import Evidence, Scope
+from shrinkcli.claims.sweep_options import SweepOptions
+from shrinkcli.common.errors import blaming
+from shrinkcli.config.dotted import swept_keys, value_at, with_values
+from shrinkcli.config.inputs import InputFinder, Inputs, renamed
+from shrinkcli.config.settings import Choice, ChosenFrom, Name, Settings, validated
+from shrinkcli.results.labels import method_labels
+from shrinkcli.results.source import Source
+from shrinkcli.runner.runner import Runner
 
 if TYPE_CHECKING:
     import pandas as pd

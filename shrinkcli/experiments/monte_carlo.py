@@ -1,6 +1,5 @@
 """Independent runs of a random experiment, cut into chunks that depend on the config alone."""
 
-import hashlib
 from collections.abc import Callable
 from functools import partial
 
@@ -8,15 +7,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from shrinkcli.common.limits import MAX_RUNS, require_at_most
 from shrinkcli.experiments.base import Experiment
-from shrinkcli.experiments.execution.checkpoints import Tally
-from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.limits import MAX_RUNS, require_at_most
-
-
-def stream(seed: int, number: int, name: str = "") -> list[int]:
-    """The seed of a random stream that depends only on these three."""
-    return [seed, number, int.from_bytes(hashlib.sha256(name.encode()).digest()[:8])]
+from shrinkcli.runner.checkpoints import Tally
+from shrinkcli.runner.runner import Runner
 
 
 class MonteCarlo(Experiment):

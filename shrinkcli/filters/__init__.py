@@ -1,5 +1,6 @@
 """Streaming adaptive filters, and the names by which configs know them."""
 
+from shrinkcli.config.registry import Registry
 from shrinkcli.filters.apa import APA
 from shrinkcli.filters.base import MAX_LMS_TAPS, MAX_TAPS, Filter, Trace
 from shrinkcli.filters.conceptual_lasso import ConceptualLasso
@@ -16,7 +17,6 @@ from shrinkcli.filters.rls import RLS
 from shrinkcli.filters.rza_lms import RZALMS
 from shrinkcli.filters.subset import Subset
 from shrinkcli.filters.za_lms import ZALMS
-from shrinkcli.registry import Registry
 
 FILTERS: Registry[Filter] = Registry(
     "filter",

@@ -9,7 +9,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from shrinkcli.core.arrays import Array, aligned_zeros, padded
-from shrinkcli.core.jit import inlined, lean_kernel
+from shrinkcli.core.compiler.jit import inlined, lean_kernel
 from shrinkcli.core.vectors import add_scaled, copy, dot
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.normalised import NormalisedFilter, regularise

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shrinkcli.core.arrays import Array
-from shrinkcli.core.jit import inlined
+from shrinkcli.core.compiler.jit import inlined
 from shrinkcli.core.vectors import copy_from, count_nonzero, dot
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import overload
 
 from shrinkcli.core.arrays import Array
-from shrinkcli.core.jit import kernel
+from shrinkcli.core.compiler.jit import kernel
 from shrinkcli.core.methods import Method, attach, borrowed, compile_method, detach, explain
 from shrinkcli.core.vectors import copy_from
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample

@@ -7,6 +7,7 @@ No constraint is ever dropped, so the result is not always the lasso.
 import numpy as np
 
 from shrinkcli.core.arrays import Array, aligned_zeros, padded
+from shrinkcli.core.compiler.jit import inlined, lean_kernel
 from shrinkcli.core.constraints import (
     ExplicitInverse,
     Projected,
@@ -19,7 +20,6 @@ from shrinkcli.core.constraints import (
     reset,
     skip_step,
 )
-from shrinkcli.core.jit import inlined, lean_kernel
 from shrinkcli.core.rls.recursion import advance
 from shrinkcli.core.rls.state import Recursion
 from shrinkcli.core.vectors import (

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from shrinkcli.core.arrays import Array, aligned_zeros, padded
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.constraints import Projected, new_projected, project_factor, reset
-from shrinkcli.core.jit import lean_kernel
 from shrinkcli.core.rls.recursion import advance
 from shrinkcli.core.rls.state import Recursion
 from shrinkcli.core.vectors import add_scaled, copy, dot

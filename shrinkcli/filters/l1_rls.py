@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 
 from shrinkcli.core.arrays import Array, aligned_zeros, padded
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.inverse import multiply
-from shrinkcli.core.jit import lean_kernel
 from shrinkcli.core.rls.recursion import advance
 from shrinkcli.core.rls.state import Recursion
 from shrinkcli.core.vectors import add_scaled, copy, dot, l1_norm, set_signs, squared_norm

@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from shrinkcli.core.arrays import Array, aligned_zeros, padded
-from shrinkcli.core.jit import inlined, lean_kernel
+from shrinkcli.core.compiler.jit import inlined, lean_kernel
 from shrinkcli.core.lasso import LassoState, add_sample, new_state, refit, restart, solve
 from shrinkcli.core.rls.recursion import Step, accumulate, advance
 from shrinkcli.core.rls.regularisation import RAISED

@@ -1,6 +1,6 @@
 """Least mean squares (Widrow and Hoff, 1960): w ← w + μ·e·x."""
 
-from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.vectors import add_scaled
 from shrinkcli.filters.base import MAX_LMS_TAPS, Filter
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample

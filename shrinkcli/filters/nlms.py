@@ -1,7 +1,7 @@
 """Normalised LMS: w ← w + μ·e·x*/(δ + ‖x‖²)."""
 
 from shrinkcli.core.arrays import Array
-from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.vectors import squared_norm
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.normalised import NormalisedFilter, regularise

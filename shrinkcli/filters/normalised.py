@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from shrinkcli.core.arrays import Array
-from shrinkcli.core.jit import inlined
+from shrinkcli.core.compiler.jit import inlined
 from shrinkcli.core.vectors import clear
 from shrinkcli.filters.base import MAX_LMS_TAPS, Filter
 from shrinkcli.filters.batch import Batch

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shrinkcli.core.arrays import Array, aligned_zeros, padded
-from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.rls.recursion import advance
 from shrinkcli.core.rls.state import Recursion
 from shrinkcli.core.vectors import clear

@@ -1,7 +1,7 @@
 """Ridge regression at every sample: eq. 9 of de Campos and Apolinário."""
 
 from shrinkcli.core.arrays import Array, aligned_zeros, padded
-from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.ridge import RidgeState, add_sample, new_state, restart, solve
 from shrinkcli.core.rls.recursion import accumulate, advance
 from shrinkcli.core.rls.regularisation import RAISED

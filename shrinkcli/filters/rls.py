@@ -1,6 +1,6 @@
 """Recursive least squares: eq. 7 of de Campos and Apolinário, with forgetting."""
 
-from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.rls.recursion import advance
 from shrinkcli.core.rls.state import Recursion
 from shrinkcli.core.vectors import copy

@@ -6,7 +6,7 @@ import numpy as np
 from annotated_types import Ge
 
 from shrinkcli.core.arrays import Array
-from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.rls.recursion import advance
 from shrinkcli.core.rls.state import Recursion
 from shrinkcli.core.smallest import follow_smallest

@@ -1,6 +1,6 @@
 """Zero-attracting LMS (Chen, Gu and Hero, 2009): w ← w + μ·e·x − ρ·sign(w)."""
 
-from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.vectors import sign
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.lms import LMS

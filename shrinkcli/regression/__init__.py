@@ -2,7 +2,7 @@
 
 from sklearn.base import BaseEstimator
 
-from shrinkcli.registry import Registry
+from shrinkcli.config.registry import Registry
 from shrinkcli.regression.base import Path, ShrinkageRegressor
 from shrinkcli.regression.composite_quantile import CompositeQuantileLasso
 from shrinkcli.regression.exponential_squared import ExponentialSquaredLasso

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from shrinkcli.checking import check_settings
+from shrinkcli.config.checking import check_settings
 from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.regression.criteria import Tuned, by_criterion
 from shrinkcli.regression.cross_validation import FOLDS, FoldPath, by_cross_validation, make_splits

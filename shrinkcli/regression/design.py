@@ -8,7 +8,7 @@ import numpy as np
 
 from shrinkcli.core.arrays import Floats, Indices, aligned_empty
 from shrinkcli.core.columns import residuals
-from shrinkcli.core.jit import kernel, lean
+from shrinkcli.core.compiler.jit import kernel, lean
 from shrinkcli.core.lad import typical_size
 from shrinkcli.regression.penalties import Penalty
 from shrinkcli.regression.spreads import mads, row_quantiles, trimmed_deviations

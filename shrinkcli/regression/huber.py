@@ -9,8 +9,8 @@ import numpy as np
 from annotated_types import Gt
 
 from shrinkcli.core.arrays import Floats
+from shrinkcli.core.compiler.jit import kernel
 from shrinkcli.core.errors import ConvergenceError
-from shrinkcli.core.jit import kernel
 from shrinkcli.regression.base import ConvexRegressor
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.lad import LADProblem

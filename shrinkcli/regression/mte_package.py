@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from shrinkcli.checking import check_settings
+from shrinkcli.config.checking import check_settings
 from shrinkcli.core.arrays import Floats
 from shrinkcli.regression.inputs import refuse_masked
 from shrinkcli.regression.lad import LADLasso

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shrinkcli.core.arrays import Floats
-from shrinkcli.core.jit import kernel
+from shrinkcli.core.compiler.jit import kernel
 from shrinkcli.core.working_set import new_working_set, solve_path
 from shrinkcli.regression.design import Design
 

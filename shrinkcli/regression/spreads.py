@@ -3,7 +3,7 @@
 import numpy as np
 
 from shrinkcli.core.arrays import Floats
-from shrinkcli.core.jit import kernel
+from shrinkcli.core.compiler.jit import kernel
 
 MAD_TO_SIGMA = 1.4826
 # Three standard deviations of a normal column, over the 75th and 90th percentiles of the distance from its median.

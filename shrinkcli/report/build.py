@@ -6,20 +6,26 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from shrinkcli.experiments.config.dotted import flattened, swept_keys
-from shrinkcli.experiments.storage.files import CONFIG, write_text
-from shrinkcli.inputs import renamed, short_names
+from shrinkcli.config.dotted import flattened, swept_keys
+from shrinkcli.config.inputs import renamed, short_names
+from shrinkcli.report import contents
 from shrinkcli.report.figures import Drawing
 from shrinkcli.report.pages import write_page
-from shrinkcli.report.result import Result
 from shrinkcli.report.table import TextTable
 from shrinkcli.report.views import view_of
+from shrinkcli.results.data import ResultData
+from shrinkcli.results.files import CONFIG, write_text
 
 _NOT_SETTINGS = {"kind", "name", "title", "about", "paper", "based_on", "sweep", "sweep_options", "claims", "published"}
 
 
 def write_report(
-    result: Result, folder: Path, *, figures: bool = True, pdf: bool = True, meanwhile: Callable[[], None] | None = None
+    result: ResultData,
+    folder: Path,
+    *,
+    figures: bool = True,
+    pdf: bool = True,
+    meanwhile: Callable[[], None] | None = None,
 ) -> None:
     """`meanwhile` is called while the figures are being drawn."""
     drawing = Drawing(result, pdf=pdf) if figures else None
@@ -36,8 +42,8 @@ def write_report(
         "report.html",
         folder / "report.html",
         result=result,
-        conclusion=(conclusion := result.conclusion()),
-        notes=result.notes(),
+        conclusion=(conclusion := contents.conclusion(result)),
+        notes=contents.notes(result),
         figures={folder / f"{name}.png": figure["caption"] for name, figure in drawn.items()},
         tables=[table for table in tables if table not in conclusion],
         settings=_settings_table(renamed(result.config, short_names(result.inputs))),

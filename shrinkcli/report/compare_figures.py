@@ -9,9 +9,9 @@ import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 from PIL.PngImagePlugin import PngInfo
 
-from shrinkcli.errors import InputError
-from shrinkcli.experiments.storage.files import FIGURE_RECORD, read_json
-from shrinkcli.report.compare import data_differences
+from shrinkcli.common.errors import InputError
+from shrinkcli.results.compare import data_differences
+from shrinkcli.results.files import FIGURE_RECORD, read_json
 
 # Rounding moves a line by far less than a pixel, which shows at most as a shade of its edge.
 SHADES = 8

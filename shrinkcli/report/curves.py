@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib import rcParams
 from matplotlib.figure import Figure
 
-from shrinkcli.experiments.wording import counted
-from shrinkcli.maths import as_label
+from shrinkcli.common.maths import as_label
+from shrinkcli.common.wording import counted
 from shrinkcli.report.style import COLOURS, legend, look, panels, stems, title
 from shrinkcli.report.table import metric_label
 

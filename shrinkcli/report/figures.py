@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from shrinkcli.experiments.storage.files import FIGURE_RECORD, write_json
 from shrinkcli.report import drawing_process
-from shrinkcli.report.result import Result
 from shrinkcli.report.views import view_of
+from shrinkcli.results.data import ResultData
+from shrinkcli.results.files import FIGURE_RECORD, write_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,7 +23,7 @@ class _Rendered(NamedTuple):
     files: dict[str, bytes]
 
 
-def laid_out_plots(result: Result) -> Iterator["Plot"]:
+def laid_out_plots(result: ResultData) -> Iterator["Plot"]:
     """Call this inside a style."""
     return map(_laid_out, view_of(result).plots(result))
 
@@ -31,7 +31,7 @@ def laid_out_plots(result: Result) -> Iterator["Plot"]:
 class Drawing:
     """A result's figures. They may be drawn in another process while the caller does something else."""
 
-    def __init__(self, result: Result, *, pdf: bool) -> None:
+    def __init__(self, result: ResultData, *, pdf: bool) -> None:
         self._wait = drawing_process.submit(partial(_render_all, result, ["png", "pdf"] if pdf else ["png"]))
 
     def write(self, folder: Path) -> dict[str, Any]:
@@ -80,7 +80,7 @@ def warm_up() -> None:
         image(figure, "png"), image(figure, "pdf")
 
 
-def _render_all(result: Result, suffixes: list[str], map_over: drawing_process.Map) -> dict[str, _Rendered]:
+def _render_all(result: ResultData, suffixes: list[str], map_over: drawing_process.Map) -> dict[str, _Rendered]:
     from shrinkcli.report.drawn import describe
     from shrinkcli.report.style import house_style
 

@@ -10,10 +10,10 @@ from typing import Any
 import matplotlib
 import matplotlib.style
 
-from shrinkcli.errors import InputError, suggest
+from shrinkcli.common.errors import InputError, suggest
 from shrinkcli.report.figures import laid_out_plots
-from shrinkcli.report.result import Result
 from shrinkcli.report.style import house_style
+from shrinkcli.results.data import ResultData
 
 # One column of an IEEE journal. STIX is a Times that comes with matplotlib, so the figure is the same everywhere.
 _IEEE = {
@@ -63,7 +63,7 @@ def read_styles(names: Sequence[str]) -> dict[str, Any]:
     return settings | _FIXED
 
 
-def write_styled(result: Result, settings: dict[str, Any], suffix: str, folder: Path) -> None:
+def write_styled(result: ResultData, settings: dict[str, Any], suffix: str, folder: Path) -> None:
     """Each figure as a PDF file for the paper, and as a PNG file to look at."""
     with house_style(settings):
         for name, _, figure in laid_out_plots(result):

@@ -7,8 +7,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from shrinkcli.experiments.storage.files import write_text
 from shrinkcli.report.table import markdown_text
+from shrinkcli.results.files import write_text
 
 _ENVIRONMENT = Environment(
     loader=PackageLoader("shrinkcli.report"),

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from shrinkcli.experiments.config.schema import config_schema
+from shrinkcli.experiments.schema import config_schema
 
 _INTRODUCTION = """# Config reference
 

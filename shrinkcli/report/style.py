@@ -16,8 +16,8 @@ from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from shrinkcli.maths import Label, as_label
-from shrinkcli.text import one_line
+from shrinkcli.common.maths import Label, as_label
+from shrinkcli.common.text import one_line
 
 # Okabe and Ito's colours, which stay apart under colour blindness, without their faint yellow.
 COLOURS = ["#000000", "#E69F00", "#0072B2", "#D55E00", "#56B4E9", "#009E73", "#CC79A7"]

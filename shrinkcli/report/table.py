@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from shrinkcli.experiments.wording import level_of
-from shrinkcli.maths import as_label, latex_maths, latex_symbols, parts_of
-from shrinkcli.text import one_line
+from shrinkcli.common.maths import as_label, latex_maths, latex_symbols, parts_of
+from shrinkcli.common.text import one_line
+from shrinkcli.common.wording import level_of
 
 METRIC_LABELS = {
     "mse_db": "MSE (dB)",

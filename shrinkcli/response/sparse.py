@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.errors import ConvergenceError
-from shrinkcli.core.jit import lean_kernel
 from shrinkcli.core.lasso import LassoState, new_state, solve_penalised
 from shrinkcli.response.convolution import Convolution, Lags
 from shrinkcli.response.model import Model

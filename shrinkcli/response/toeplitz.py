@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.errors import ConvergenceError
-from shrinkcli.core.jit import lean_kernel
 from shrinkcli.response.signals import Floats
 
 _MOST_ORDER = 16_384  # the recursion takes time as its square

@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.response.model import Model
 from shrinkcli.response.pair import Pair
 from shrinkcli.response.signals import Floats, Spool, block_means, padded_slice, stretches

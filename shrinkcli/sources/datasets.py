@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Protocol
 
 from pydantic import BeforeValidator
 
-from shrinkcli.inputs import HeldInput, InputData
-from shrinkcli.registry import Registry
+from shrinkcli.config.inputs import HeldInput, InputData
+from shrinkcli.config.registry import Registry
 from shrinkcli.sources.boston import Boston
 from shrinkcli.sources.tables.table import Table, read_table
 

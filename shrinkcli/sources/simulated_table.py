@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from shrinkcli.errors import SettingError
-from shrinkcli.limits import MAX_SIMULATED_CELLS, require_at_most
-from shrinkcli.settings import Settings
+from shrinkcli.common.errors import SettingError
+from shrinkcli.common.limits import MAX_SIMULATED_CELLS, require_at_most
+from shrinkcli.config.settings import Settings
 
 
 class Sample(NamedTuple):

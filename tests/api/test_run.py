@@ -114,7 +114,7 @@ def test_a_method_that_fails_warns_and_the_rest_is_returned(shrink):
 def test_an_exception_spares_the_callers_processes(shrink, monkeypatch):
     own = multiprocessing.get_context("spawn").Process(target=time.sleep, args=(600,))
     own.start()
-    monkeypatch.setattr("shrinkcli.experiments.execution.runner.Runner.tally", lambda *_: 1 / 0)
+    monkeypatch.setattr("shrinkcli.runner.runner.Runner.tally", lambda *_: 1 / 0)
     try:
         with pytest.raises(ZeroDivisionError):
             shrinkcli.run({"kind": "regression_ensemble", "methods": {"a": {"type": "lasso"}}}, jobs=2)

@@ -11,7 +11,7 @@ from scipy import signal
 
 import shrinkcli
 from benchmarks import recordings as made
-from shrinkcli.experiments.kinds.identification import adapting, experiment, writing
+from shrinkcli.experiments.identification import adapting, experiment, writing
 
 PLANT = np.array([1, 0.5, 0.25, 0])
 FAILING = """

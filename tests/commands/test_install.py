@@ -6,8 +6,8 @@ import zipfile
 from pathlib import Path
 
 from shrinkcli import __version__
+from shrinkcli.config.registry import summary_line
 from shrinkcli.filters import FILTERS
-from shrinkcli.registry import summary_line
 from shrinkcli.regression import ESTIMATORS
 from shrinkcli.sources.scenarios import SCENARIOS
 

@@ -68,7 +68,7 @@ def test_only_the_same_job_resumes(shrink, no_figures, monkeypatch, changed):
         patch.setattr("shrinkcli.report.build.write_report", lambda *_, **__: signal.raise_signal(signal.SIGINT))
         shrink(*command, code=130)
     if changed == "version":
-        monkeypatch.setattr("shrinkcli.experiments.execution.checkpoints.environment", lambda: "another")
+        monkeypatch.setattr("shrinkcli.runner.checkpoints.environment", lambda: "another")
     elif changed:
         with Path(changed).open("a") as file:
             file.write("near_zero: 2" if changed == "small.yaml" else "2")

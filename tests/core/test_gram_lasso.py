@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from shrinkcli.core.arrays import square_zeros
-from shrinkcli.core.jit import kernel
+from shrinkcli.core.compiler.jit import kernel
 from shrinkcli.core.lasso import new_state, restart
 from shrinkcli.core.lasso import solve as solve_in_kernel
 

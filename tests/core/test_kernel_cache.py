@@ -9,11 +9,11 @@ from pathlib import Path
 import numba
 import pytest
 
-from shrinkcli.core import kernel_cache
-from shrinkcli.core.jit import kernel
+from shrinkcli.core.compiler import kernel_cache
+from shrinkcli.core.compiler.jit import kernel
 
 SOURCE = """
-from shrinkcli.core.jit import kernel
+from shrinkcli.core.compiler.jit import kernel
 from tiny_constants import STEP
 
 @kernel

@@ -10,8 +10,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from shrinkcli import filters, regression
-from shrinkcli.core import lanes
-from shrinkcli.core.jit import kernel
+from shrinkcli.core.compiler import lanes
+from shrinkcli.core.compiler.jit import kernel
 from shrinkcli.core.vectors import dot
 
 FILTERS = [

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from shrinkcli.experiments.claims import Below, Correlated, Near, NotBothSelected, Selected, SetEquals
-from shrinkcli.experiments.evidence import Evidence, Measure
-from shrinkcli.experiments.failures import Failure
+from shrinkcli.claims.claims import Below, Correlated, Near, NotBothSelected, Selected, SetEquals
+from shrinkcli.claims.evidence import Evidence, Measure
+from shrinkcli.common.failures import Failure
 
 
 def evidence_of(**runs):

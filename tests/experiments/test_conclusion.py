@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import shrinkcli
-from shrinkcli.experiments.kinds.selection.confirmation import LeastSquares
-from shrinkcli.experiments.kinds.selection.data import Data
-from shrinkcli.experiments.kinds.selection.resampling import Resampling
+from shrinkcli.inference.confirmation import LeastSquares
+from shrinkcli.inference.data import Data
+from shrinkcli.inference.resampling import Resampling
 from shrinkcli.sources.tables.table import read_table
 
 

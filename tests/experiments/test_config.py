@@ -6,12 +6,12 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shrinkcli.errors import InputError
-from shrinkcli.experiments.config.bundled import bundled_configs
-from shrinkcli.experiments.config.dotted import flattened
-from shrinkcli.experiments.config.loading import load_experiment
-from shrinkcli.experiments.config.schema import config_schema
-from shrinkcli.experiments.config.yaml_text import format_yaml, parse_yaml, read_yaml
+from shrinkcli.common.errors import InputError
+from shrinkcli.config.bundled import bundled_configs
+from shrinkcli.config.dotted import flattened
+from shrinkcli.config.yaml_text import format_yaml, parse_yaml, read_yaml
+from shrinkcli.experiments.loading import load_experiment
+from shrinkcli.experiments.schema import config_schema
 
 CONFIG = """\
 kind: ensemble

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from shrinkcli.experiments.claims import Effect
-from shrinkcli.experiments.sweep.deciding import _fisher, condition_text, deciding_rule
-from shrinkcli.experiments.sweep.grid import Grid
-from shrinkcli.experiments.sweep.printed import Decoys, most_matched_in_decoy_papers, set_decoys, value_decoys
-from shrinkcli.experiments.sweep.verdicts import overall_verdict
+from shrinkcli.claims.claims import Effect
+from shrinkcli.claims.deciding import _fisher, condition_text, deciding_rule
+from shrinkcli.claims.grid import Grid
+from shrinkcli.claims.printed import Decoys, most_matched_in_decoy_papers, set_decoys, value_decoys
+from shrinkcli.claims.verdicts import overall_verdict
 
 SWEEP = {
     "a": [0, 0.5, 0.9, 0.99],

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from joblib.externals import loky
 
-from shrinkcli import machine
-from shrinkcli.core.jit import kernel
-from shrinkcli.experiments.execution import workers
-from shrinkcli.experiments.execution.checkpoints import Checkpoints
-from shrinkcli.experiments.execution.compiling import would_compile
-from shrinkcli.experiments.execution.runner import Runner, Watcher
+from shrinkcli.common import machine
+from shrinkcli.core.compiler.jit import kernel
+from shrinkcli.runner import workers
+from shrinkcli.runner.checkpoints import Checkpoints
+from shrinkcli.runner.compiling import would_compile
+from shrinkcli.runner.runner import Runner, Watcher
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_a_process_that_has_lost_the_table_gets_it_again():
     table = np.ones((1000, 50))
 
     def total_then_forget(task):
-        from shrinkcli.experiments.execution import parcels
+        from shrinkcli.runner import parcels
 
         parcels._kept.clear()
         return table.sum()

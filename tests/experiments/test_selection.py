@@ -7,7 +7,7 @@ import pytest
 
 import shrinkcli
 from shrinkcli.core.errors import ConvergenceError
-from shrinkcli.experiments.kinds.selection.fitting import Fitter
+from shrinkcli.experiments.selection.fitting import Fitter
 from shrinkcli.regression import HuberLasso, LADLasso, Lasso
 
 pytestmark = pytest.mark.usefixtures("no_figures")

@@ -6,13 +6,13 @@ import jsonschema
 import numpy as np
 import pytest
 from scipy import linalg
+from shrinkcli.common.seeds import stream
 
 import shrinkcli
 from shrinkcli.core.errors import ConvergenceError
-from shrinkcli.experiments.config.loading import experiment_from_mapping
-from shrinkcli.experiments.kinds.ensemble.levels import samples_to_reach
-from shrinkcli.experiments.kinds.ensemble.steady_state import trend
-from shrinkcli.experiments.monte_carlo import stream
+from shrinkcli.experiments.ensemble.levels import samples_to_reach
+from shrinkcli.experiments.ensemble.steady_state import trend
+from shrinkcli.experiments.loading import experiment_from_mapping
 from shrinkcli.filters import RLS, Filter, Lasso, Subset, register
 from shrinkcli.sources.scenarios import G168, Piecewise
 

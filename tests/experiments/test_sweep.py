@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import shrinkcli
+from shrinkcli.claims.grid import OFF_GRID, Grid
 from shrinkcli.core.errors import ConvergenceError
-from shrinkcli.experiments.sweep.grid import OFF_GRID, Grid
 from shrinkcli.filters import FILTERS, NLMS
 from shrinkcli.report.views.sweep_figures import own_value
 from tests.conftest import SMALL_ENSEMBLE

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from shrinkcli.common.text import file_stem, wrapped
 from shrinkcli.report.table import latex_text, markdown_text
-from shrinkcli.text import file_stem, wrapped
 
 NAMES = ["<b>&", "$x_1$ 50%", "=1+1", "../x", "[red]a|b", "_hidden", "NA", "007"]
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")

@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
 import shrinkcli
-from shrinkcli import maths
-from shrinkcli.experiments.labels import method_labels
+from shrinkcli.common import maths
 from shrinkcli.report.figures import image
 from shrinkcli.report.style import house_style
 from shrinkcli.report.table import latex_text
+from shrinkcli.results.labels import method_labels
 
 STUDY = {
     "kind": "ensemble",

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from shrinkcli.errors import InputError
+from shrinkcli.common.errors import InputError
 from shrinkcli.sources.datasets import TableFile
 from shrinkcli.sources.tables.frame import held_table
 from shrinkcli.sources.tables.table import read_table

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shrinkcli.errors import InputError
+from shrinkcli.common.errors import InputError
 from shrinkcli.sources.tables.new_rows import read_new_rows
 from shrinkcli.sources.tables.table import read_table
 

@@ -4,7 +4,7 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shrinkcli.errors import InputError
+from shrinkcli.common.errors import InputError
 from shrinkcli.sources import recording
 from shrinkcli.sources.recording import open_recording, read_signal
 from shrinkcli.sources.time_column import Clock, seconds_per_unit

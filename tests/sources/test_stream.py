@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from shrinkcli.errors import InputError
+from shrinkcli.common.errors import InputError
 from shrinkcli.sources.tables.stream import open_columns
 
 

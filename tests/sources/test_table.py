@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shrinkcli.errors import InputError
+from shrinkcli.common.errors import InputError
 from shrinkcli.sources.tables import layout
 from shrinkcli.sources.tables.missing import suspected_code
 from shrinkcli.sources.tables.table import read_table

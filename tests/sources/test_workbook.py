@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import openpyxl
 import pytest
 
-from shrinkcli.errors import InputError
+from shrinkcli.common.errors import InputError
 from shrinkcli.sources.tables import workbook
 from shrinkcli.sources.tables.table import read_table
 

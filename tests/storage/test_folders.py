@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from shrinkcli.experiments.storage.folder import claim_folder
+from shrinkcli.results.folder import claim_folder
 
 
 def test_the_stored_config_remakes_the_folder(shrink):

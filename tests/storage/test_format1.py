@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import shrinkcli
-from shrinkcli.experiments.config.loading import load_experiment
+from shrinkcli.experiments.loading import load_experiment
 
 RELEASED = Path(__file__).parents[1] / "data/format1"
 RESULTS = sorted(folder.name for folder in (RELEASED / "results").iterdir())

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import shrinkcli
-from shrinkcli.experiments.storage.digits import DIGITS, rounded
-from shrinkcli.experiments.storage.tables import as_stored, read_csv, text_columns, write_csv
+from shrinkcli.results.digits import DIGITS, rounded
+from shrinkcli.results.tables import as_stored, read_csv, text_columns, write_csv
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

@@ -4,9 +4,9 @@ Two things must hold. P has grown to ten times its initial size, which quiet inp
 silent, or the variance inflation factors Pⱼⱼ·Rⱼⱼ are huge, which no column's level can cause.
 """
 
+from shrinkcli.core.compiler.jit import inlined
+from shrinkcli.core.compiler.lanes import WIDTH, above, fma, load, plus, store, times, total, where, zero_lanes
 from shrinkcli.core.inverse import diagonal
-from shrinkcli.core.jit import inlined
-from shrinkcli.core.lanes import WIDTH, above, fma, load, plus, store, times, total, where, zero_lanes
 from shrinkcli.core.rls.state import CEILING, DELTA, ENERGY, LOUDER, PEAK, SILENT, SQUARE, VARIANCE_BOUND, Recursion
 
 _MOST_GROWTH = 10.0  # for the mean of Pⱼⱼ·δ

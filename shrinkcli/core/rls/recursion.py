@@ -6,9 +6,9 @@ R(k) = λR(k−1) + x*xᵀ,  R(0) = δI        p(k) = λp(k−1) + d·x*        
 from typing import Any, NamedTuple
 
 from shrinkcli.core.arrays import Array, Floats
+from shrinkcli.core.compiler.jit import inlined
+from shrinkcli.core.compiler.lanes import flushed, lane_count, load, store, store_squares
 from shrinkcli.core.inverse import rank_one_update
-from shrinkcli.core.jit import inlined
-from shrinkcli.core.lanes import flushed, lane_count, load, store, store_squares
 from shrinkcli.core.rls.forgetting import choose_forgetting
 from shrinkcli.core.rls.regularisation import UNCHANGED, follow_power
 from shrinkcli.core.rls.state import ENERGIES, SILENT, SQUARE, Recursion

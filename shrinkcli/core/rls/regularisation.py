@@ -12,9 +12,9 @@ has its own: 1 % of the row's mean square, but at most a quarter of its own squa
 
 import math
 
+from shrinkcli.core.compiler.jit import inlined, lean
+from shrinkcli.core.compiler.lanes import WIDTH, above, load, store
 from shrinkcli.core.inverse import diagonal, update
-from shrinkcli.core.jit import inlined, lean
-from shrinkcli.core.lanes import WIDTH, above, load, store
 from shrinkcli.core.rls.state import (
     CEILING,
     DELTA,

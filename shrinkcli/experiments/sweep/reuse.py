@@ -11,9 +11,9 @@ from concurrent.futures import Future
 from threading import Lock
 from typing import Any
 
+from shrinkcli.config.dotted import with_values
 from shrinkcli.experiments.base import Experiment, Outcome
-from shrinkcli.experiments.config.dotted import with_values
-from shrinkcli.experiments.execution.runner import Runner
+from shrinkcli.runner.runner import Runner
 
 
 class SharedRuns:

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shrinkcli.errors import SettingError
+from shrinkcli.claims.evidence import Evidence
+from shrinkcli.claims.grid import Grid, Point, cell
+from shrinkcli.claims.printed import printed_matches
+from shrinkcli.claims.verdicts import overall_verdict
+from shrinkcli.common.errors import SettingError
 from shrinkcli.experiments.base import Experiment, Outcome
-from shrinkcli.experiments.evidence import Evidence
-from shrinkcli.experiments.execution.runner import Runner
-from shrinkcli.experiments.labels import method_labels
-from shrinkcli.experiments.sweep.grid import Grid, Point, cell
-from shrinkcli.experiments.sweep.printed import printed_matches
 from shrinkcli.experiments.sweep.reuse import SharedRuns
-from shrinkcli.experiments.sweep.verdicts import overall_verdict
+from shrinkcli.results.labels import method_labels
+from shrinkcli.runner.runner import Runner
 
 # What a point leaves, as plain data: its `claims`, `rows`, `failures` and `curves`.
 Record = dict[str, Any]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shrinkcli.experiments.execution.checkpoints import Checkpoints
 from shrinkcli.experiments.sweep.running import Record, checkpoint_name
+from shrinkcli.runner.checkpoints import Checkpoints
 
 
 def keep_all_but(

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from shrinkcli.experiments.claims import DEPENDS, NOT_REPRODUCED, REPRODUCED, UNDECIDED
-from shrinkcli.experiments.storage.files import FIGURE_RECORD, read_json
-from shrinkcli.experiments.wording import counted, listed
-from shrinkcli.report.result import Result
+from shrinkcli.claims.claims import DEPENDS, NOT_REPRODUCED, REPRODUCED, UNDECIDED
+from shrinkcli.common.wording import counted, listed
+from shrinkcli.report import contents
+from shrinkcli.results.data import ResultData
+from shrinkcli.results.files import FIGURE_RECORD, read_json
 
 
 class Image(NamedTuple):
@@ -22,7 +23,7 @@ class Image(NamedTuple):
 
 @dataclass(eq=False)
 class Entry:
-    result: Result
+    result: ResultData
     folder: Path
     base: "Entry | None" = None
     """For a sweep, the result that it varies."""
@@ -84,11 +85,11 @@ class Entry:
             return f"It has {counted(counts.total(), 'claim')}: {listed(told)}."
         if axes := self.result.config["sweep"]:
             return f"It sweeps {listed(list(axes))} over {counted(len(self.result.summary['points']), 'point')}."
-        parts = [*self.result.conclusion(), *self.result.notes()]
+        parts = [*contents.conclusion(self.result), *contents.notes(self.result)]
         return next((part for part in parts if isinstance(part, str)), "")
 
 
-def linked_entries(results: Iterable[Result]) -> list[Entry]:
+def linked_entries(results: Iterable[ResultData]) -> list[Entry]:
     """A result in the folder of its own name comes before a namesake, and a sweep after what it varies."""
     entries = [Entry(result, result.folder) for result in results if result.folder]
     entries.sort(key=lambda one: (bool(one.result.config["sweep"]), one.name != one.result.config["name"], one.name))

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from shrinkcli.errors import InputError
-from shrinkcli.experiments.wording import percent
+from shrinkcli.common.errors import InputError
+from shrinkcli.common.wording import percent
 from shrinkcli.report.index.entries import Entry, linked_entries
 from shrinkcli.report.index.papers import Paper, Study
 from shrinkcli.report.pages import write_page
-from shrinkcli.report.result import Result
 from shrinkcli.report.views.sweep import DECOY_PAPERS, DECOYS
+from shrinkcli.results.data import ResultData
 
 _MARK = "<!-- Written by shrink index. Edits will be lost. -->"
 _DECOYS = f"{DECOYS} {DECOY_PAPERS}"
@@ -17,7 +17,7 @@ _PAGES = {"index.html": "index.html", "index.md": "README.md", "index_verdicts.m
 
 
 class Overview:
-    def __init__(self, results: Sequence[Result]) -> None:
+    def __init__(self, results: Sequence[ResultData]) -> None:
         self.entries = linked_entries(results)
         papers: dict[str, Paper] = {}
         for entry in filter(_stands_for_its_paper, self.entries):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED
-from shrinkcli.experiments.sweep.grid import Grid
-from shrinkcli.experiments.wording import counted, listed, percent
+from shrinkcli.claims.claims import NOT_REPRODUCED, REPRODUCED
+from shrinkcli.claims.grid import Grid
+from shrinkcli.common.wording import counted, listed, percent
 from shrinkcli.report.index.entries import Entry, Image
 from shrinkcli.report.table import TextTable
 from shrinkcli.report.views.sweep import best_table, only_searched, weight_of_match

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from shrinkcli.experiments.wording import counted, percent
+from shrinkcli.common.text import one_line, wrapped
+from shrinkcli.common.wording import counted, percent
 from shrinkcli.report.index.entries import Entry
 from shrinkcli.report.index.overview import Overview
 from shrinkcli.report.index.papers import Paper
-from shrinkcli.text import one_line, wrapped
 
 # With the line that says where the pages are, that makes 45.
 _MOST_LINES = 44

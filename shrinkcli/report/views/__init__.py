@@ -4,24 +4,24 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, cast
 
-from shrinkcli.errors import InputError
+from shrinkcli.common.errors import InputError
 from shrinkcli.experiments.kinds import KINDS
 from shrinkcli.report.table import TextTable
 
 if TYPE_CHECKING:
-    from shrinkcli.report.result import Result
     from shrinkcli.report.style import Plot
+    from shrinkcli.results.data import ResultData
 
 
 class View(Protocol):
-    def notes(self, result: "Result") -> Iterator[str]: ...
+    def notes(self, result: "ResultData") -> Iterator[str]: ...
 
-    def tables(self, result: "Result") -> Iterator[TextTable]: ...
+    def tables(self, result: "ResultData") -> Iterator[TextTable]: ...
 
-    def plots(self, result: "Result") -> Iterator["Plot"]: ...
+    def plots(self, result: "ResultData") -> Iterator["Plot"]: ...
 
 
-def view_of(result: "Result") -> View:
+def view_of(result: "ResultData") -> View:
     kind = result.config["kind"]
     if kind not in KINDS:
         raise InputError(f"{result.folder}: unknown kind {kind!r}")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from shrinkcli.experiments.wording import counted, level_of, listed, metric_noun
-from shrinkcli.report.result import Result
+from shrinkcli.common.wording import counted, level_of, listed, metric_noun
 from shrinkcli.report.table import TextTable, metric_label, with_interval
+from shrinkcli.results.data import ResultData
 
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
@@ -22,7 +22,7 @@ _OTHER_METRICS = [
 ]
 
 
-def notes(result: Result) -> Iterator[str]:
+def notes(result: ResultData) -> Iterator[str]:
     methods, runs = result.summary["methods"], result.config["runs"]
     for name, own in methods.items():
         if count := own["diverged"]:
@@ -50,7 +50,7 @@ def notes(result: Result) -> Iterator[str]:
             )
 
 
-def tables(result: Result) -> Iterator[TextTable]:
+def tables(result: ResultData) -> Iterator[TextTable]:
     methods, config = result.summary["methods"], result.config
     intervals = f"with 95 % intervals over {counted(config['runs'], 'run')}"
     is_steady = not (_late_change(result) or any("trend" in own for own in methods.values()))
@@ -80,17 +80,17 @@ def tables(result: Result) -> Iterator[TextTable]:
         yield _tuning_table(result)
 
 
-def plots(result: Result) -> Iterator["Plot"]:
+def plots(result: ResultData) -> Iterator["Plot"]:
     from shrinkcli.report.views.ensemble_plots import ensemble_plots
 
     return ensemble_plots(result)
 
 
-def _late_change(result: Result) -> int | None:
+def _late_change(result: ResultData) -> int | None:
     return next((at for at in result.summary.get("changes", []) if at > result.config["samples"] * 4 // 5), None)
 
 
-def _metrics_table(result: Result, title: str, metrics: list[str], note: str, **options: Any) -> TextTable:
+def _metrics_table(result: ResultData, title: str, metrics: list[str], note: str, **options: Any) -> TextTable:
     """A column that would hold only zeros is left out, and so is support recovery where no filter has a zero."""
     methods = result.summary["methods"]
 
@@ -112,7 +112,7 @@ def _remark(own: dict[str, Any], runs: int) -> str:
     return ", ".join([*lost, *([_TRENDS[own["trend"]]] if "trend" in own else [])])
 
 
-def _levels_table(result: Result, intervals: str) -> TextTable:
+def _levels_table(result: ResultData, intervals: str) -> TextTable:
     levels = result.config["levels"]
     rows = [
         [result.label(name), *(_samples_needed(own, f"samples_to_{level}") for level in levels)]
@@ -132,7 +132,7 @@ def _samples_needed(own: dict[str, Any], metric: str) -> str:
     return "never" if own[metric] is None and own["mse_db"] is not None else with_interval(own, metric)
 
 
-def _tuning_table(result: Result) -> TextTable:
+def _tuning_table(result: ResultData) -> TextTable:
     tuning = result.config["tuning"]
     rows = [
         [result.label(name), key, _value(value), _grid(result.config["methods"][name][key]["tune"], own, key)]

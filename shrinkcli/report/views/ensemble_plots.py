@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
-from shrinkcli.experiments.kinds.ensemble.figure_settings import CURVE_FIGURES, FigureSettings
-from shrinkcli.experiments.wording import counted
+from shrinkcli.common.wording import counted
+from shrinkcli.experiments.ensemble.figure_settings import CURVE_FIGURES, FigureSettings
 from shrinkcli.report.curves import curves_figure, span_of, weights_figure
-from shrinkcli.report.result import Result
 from shrinkcli.report.style import COLOURS, Plot, legend, look, panels, stems
+from shrinkcli.results.data import ResultData
 
 _CAPTIONS = {
     "mse_db": "Learning curves: the mean squared a priori error",
@@ -22,7 +22,7 @@ _CAPTIONS = {
 }
 
 
-def ensemble_plots(result: Result) -> Iterator[Plot]:
+def ensemble_plots(result: ResultData) -> Iterator[Plot]:
     for name, caption, figure in _plots(result):
         settings = _settings(result, name)
         for axes in figure.axes:
@@ -30,7 +30,7 @@ def ensemble_plots(result: Result) -> Iterator[Plot]:
         yield Plot(name, caption, figure)
 
 
-def _plots(result: Result) -> Iterator[Plot]:
+def _plots(result: ResultData) -> Iterator[Plot]:
     """A figure that would show only zeros is left out, unless `figures` names it."""
     named, threshold = result.config.get("figures", {}), result.config.get("zero_threshold", 0)
     zero = f"within {threshold:g} of 0" if threshold else "exactly 0"
@@ -54,11 +54,11 @@ def _plots(result: Result) -> Iterator[Plot]:
     yield Plot("final_taps", "The weights at the end of the first run, over the plant.", figure)
 
 
-def _settings(result: Result, figure: str) -> FigureSettings:
+def _settings(result: ResultData, figure: str) -> FigureSettings:
     return FigureSettings.model_construct(**result.config.get("figures", {}).get(figure, {}))
 
 
-def _chosen(result: Result, figure: str, table: str) -> tuple[dict[str, pd.DataFrame], list[int]]:
+def _chosen(result: ResultData, figure: str, table: str) -> tuple[dict[str, pd.DataFrame], list[int]]:
     """The rows of the methods that a figure draws, by label, and the look of each.
 
     A method keeps its look from figure to figure, if there are colours enough for all.
@@ -69,7 +69,7 @@ def _chosen(result: Result, figure: str, table: str) -> tuple[dict[str, pd.DataF
     return {result.label(name): rows[name] for name in names}, [order.index(name) for name in names]
 
 
-def _curves_plot(result: Result, name: str, caption: str) -> Plot:
+def _curves_plot(result: ResultData, name: str, caption: str) -> Plot:
     settings, metric, samples = _settings(result, name), CURVE_FIGURES[name], result.config["samples"]
     curves, looks = _chosen(result, name, "curves")
     drawn = settings.methods or result.config["methods"]
@@ -92,7 +92,7 @@ def _plant_figure(plant: pd.DataFrame, position: str) -> Figure:
     return figure
 
 
-def _zeroed_figure(result: Result, position: str) -> Figure:
+def _zeroed_figure(result: ResultData, position: str) -> Figure:
     figure, (axes,) = panels(height=2.8)
     taps, looks = _chosen(result, "zeroed_sensors", "taps")
     for index, (method, own) in zip(looks, taps.items(), strict=True):

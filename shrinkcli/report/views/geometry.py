@@ -5,24 +5,24 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.figure import Figure
 
-from shrinkcli.report.result import Result
 from shrinkcli.report.style import COLOURS, Plot, legend, look, panels
 from shrinkcli.report.table import TextTable
+from shrinkcli.results.data import ResultData
 
 _ANGLES = np.linspace(0, 2 * np.pi, 721)
 _CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)]).round(12)
 
 
-def notes(result: Result) -> Iterator[str]:
+def notes(result: ResultData) -> Iterator[str]:
     yield "These are illustrations, not evidence. The marked points come from the filters' own solvers."
 
 
-def tables(result: Result) -> Iterator[TextTable]:
+def tables(result: ResultData) -> Iterator[TextTable]:
     rows = [[name, *(f"{value:.3f}" for value in own.values())] for name, own in result.summary["methods"].items()]
     yield TextTable("Solutions", ["Method", "w₁", "w₂", "‖w‖₁", "‖w‖₂²", "Excess squared error"], rows)
 
 
-def plots(result: Result) -> Iterator[Plot]:
+def plots(result: ResultData) -> Iterator[Plot]:
     ridge, lasso = result.config["ridge_bound"], result.config["lasso_bound"]
     caption = "Contours of equal error around least squares, and where they first meet the set {}."
     figure = _solution_figure(result, "ridge", f"w₁² + w₂² ≤ {ridge:g}", np.sqrt(ridge) * _ball(2))
@@ -42,7 +42,7 @@ def _ball(gamma: float) -> np.ndarray:
     return np.asarray(np.sign(_CIRCLE) * np.abs(_CIRCLE) ** (2 / gamma))
 
 
-def _solution_figure(result: Result, method: str, constraint: str, boundary: np.ndarray) -> Figure:
+def _solution_figure(result: ResultData, method: str, constraint: str, boundary: np.ndarray) -> Figure:
     centre, solution = (result.summary["methods"][name] for name in ("least_squares", method))
     r = result.config["correlation"]
     ellipse = np.linalg.solve(np.linalg.cholesky([[1, r], [r, 1]]).T, _CIRCLE) * np.sqrt(solution["excess_error"])

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from shrinkcli.experiments.wording import counted, percent
-from shrinkcli.report.result import Result
+from shrinkcli.common.wording import counted, percent
 from shrinkcli.report.table import TextTable, metric_label, with_interval
+from shrinkcli.results.data import ResultData
 
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _FITS = {"chosen": "Lasso, which beat least squares", "not chosen": "Least squares, which the lasso did not beat"}
 
 
-def conclusion(result: Result) -> Iterator[str | TextTable]:
+def conclusion(result: ResultData) -> Iterator[str | TextTable]:
     if not (response := result.summary.get("response")):  # format 1 has none
         return
     if response["trusted"]:
@@ -27,14 +27,14 @@ def conclusion(result: Result) -> Iterator[str | TextTable]:
     yield TextTable("Response", ["Property", "Value"], _properties(response, result.summary["rate"]), how)
 
 
-def notes(result: Result) -> Iterator[str]:
+def notes(result: ResultData) -> Iterator[str]:
     yield from result.summary["notes"]
     for name, summary in result.summary["methods"].items():
         if summary["diverged"]:
             yield f"{result.label(name)} diverged, so it has no weights."
 
 
-def tables(result: Result) -> Iterator[TextTable]:
+def tables(result: ResultData) -> Iterator[TextTable]:
     if methods := result.summary["methods"]:
         how = (
             "ERLE over the last fifth of the time in which there is input, and zeros at the end. "
@@ -47,7 +47,7 @@ def tables(result: Result) -> Iterator[TextTable]:
         yield TextTable("Adaptive filters", ["Method", metric_label("erle_db"), metric_label("zeros")], rows, how)
 
 
-def plots(result: Result) -> Iterator["Plot"]:
+def plots(result: ResultData) -> Iterator["Plot"]:
     from shrinkcli.report import response_figures as draw
     from shrinkcli.report.curves import curves_figure, weights_figure
     from shrinkcli.report.style import Plot

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from shrinkcli.experiments.claims import set_difference
-from shrinkcli.experiments.evidence import HELD_OUT
-from shrinkcli.experiments.wording import counted, percent
-from shrinkcli.report.result import Result
+from shrinkcli.claims.claims import set_difference
+from shrinkcli.claims.evidence import HELD_OUT
+from shrinkcli.common.wording import counted, percent
 from shrinkcli.report.table import TextTable, methods_table, show
 from shrinkcli.report.views.selection_conclusion import (
     conclusion,
@@ -21,6 +20,7 @@ from shrinkcli.report.views.selection_conclusion import (
     some,
     target_name,
 )
+from shrinkcli.results.data import ResultData
 
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
@@ -46,7 +46,7 @@ _WHAT_METHODS_ARE = {
 }
 
 
-def notes(result: Result) -> Iterator[str]:
+def notes(result: ResultData) -> Iterator[str]:
     summary = result.summary
     yield f"Target: {target_name(result)}. Rows: {summary['row_count']:,}. Variables: {len(summary['variables']):,}."
     yield from summary["notes"]
@@ -66,7 +66,7 @@ def notes(result: Result) -> Iterator[str]:
         yield f"Strongly correlated (up to |r| = {group['strongest']:.2f}): {some(names)}."
 
 
-def tables(result: Result) -> Iterator[TextTable]:
+def tables(result: ResultData) -> Iterator[TextTable]:
     summary, fits = result.summary, _fits(result)
     concludes = "conclusion" in summary
     if concludes:
@@ -102,7 +102,7 @@ def tables(result: Result) -> Iterator[TextTable]:
         yield TextTable("How often each variable is selected", header, rows, how, in_terminal=in_terminal)
 
 
-def plots(result: Result) -> Iterator["Plot"]:
+def plots(result: ResultData) -> Iterator["Plot"]:
     from shrinkcli.report import selection_figures as draw
     from shrinkcli.report.intervals import intervals_figure
     from shrinkcli.report.style import Plot
@@ -164,13 +164,13 @@ def plots(result: Result) -> Iterator["Plot"]:
         yield Plot("coefficient_paths", caption, draw.paths_figure(paths, target_name(result)))
 
 
-def _comparisons(result: Result) -> dict[str, dict[str, Any]]:
+def _comparisons(result: ResultData) -> dict[str, dict[str, Any]]:
     held_out = result.summary["held_out"]
     methods = {_fit_name(result, own["method"], own["rows"]): own for own in held_out["methods"]}
     return ({_MODEL: held_out["model"]} if held_out["model"] else {}) | methods | {_BASELINE: held_out["baseline"]}
 
 
-def _comparison_table(result: Result) -> TextTable:
+def _comparison_table(result: ResultData) -> TextTable:
     def difference(own: dict[str, Any], key: str) -> str:
         value, (low, high) = own[key], own[f"{key}_ci"]
         if value is None or high is None or low == high == 0:
@@ -191,23 +191,23 @@ def _comparison_table(result: Result) -> TextTable:
     return TextTable("Held-out error", ["Method", "Error", *keys.values()], rows, how)
 
 
-def _what_error_is(result: Result) -> str:
+def _what_error_is(result: ResultData) -> str:
     far = result.summary["far_outliers"]
     apart = f", without {counted(far, 'far outlier')}" if far else ""
     return f"Error is the mean absolute error in {target_name(result)} on rows that the fit never saw{apart}."
 
 
-def _folds(result: Result) -> str:
+def _folds(result: ResultData) -> str:
     count, repeats = result.summary.get("held_out", result.config)["folds"], result.config["repeats"]
     kind = {"neighbours": " of neighbouring rows", "groups": " of whole groups"}.get(_dependence(result), "")
     return f"{f'{repeats} × ' * (repeats > 1)}{count} folds{kind}, each scaled and tuned on its own"
 
 
-def _dependence(result: Result) -> str:
+def _dependence(result: ResultData) -> str:
     return str(result.summary.get("dependence", {}).get("kind", "none"))
 
 
-def _selection_table(result: Result) -> TextTable:
+def _selection_table(result: ResultData) -> TextTable:
     header = ["Method", "Rows", "Size", "Selected", "Error"]
     how = "Error is the median squared error on the rows that were fitted."
     if "conclusion" in result.summary:
@@ -232,7 +232,7 @@ def _selection_table(result: Result) -> TextTable:
     return TextTable("Selection", header, rows, how, file="selection")
 
 
-def _methods_table(result: Result) -> TextTable:
+def _methods_table(result: ResultData) -> TextTable:
     rows = []
     for name in dict.fromkeys(fit["method"] for fit in result.summary["fits"]):
         settings = method_settings(result, name)
@@ -245,7 +245,7 @@ def _methods_table(result: Result) -> TextTable:
     return TextTable("What each method is", ["Method", "What it is"], rows, how)
 
 
-def _outliers_table(result: Result) -> Iterator[TextTable]:
+def _outliers_table(result: ResultData) -> Iterator[TextTable]:
     every, place = result.tables["outliers"], place_of_rows(result)
     flagged = every[every["outlier"] == 1]
     if flagged.empty or result.summary["outlier_pattern"] == {"kind": "binary"}:
@@ -262,11 +262,11 @@ def _outliers_table(result: Result) -> Iterator[TextTable]:
     yield TextTable("Outliers", [name.capitalize() for name in [place.word, *columns[1:]]], rows, how)
 
 
-def _outlier_rule(result: Result) -> str:
+def _outlier_rule(result: ResultData) -> str:
     return "the sparse LTS fit" if result.config["outliers"]["rule"] == "lts" else "Cook's distance"
 
 
-def _how_shares_are_made(result: Result) -> str:
+def _how_shares_are_made(result: ResultData) -> str:
     if "halves" not in result.summary:
         return (
             f"The {result.config['subsamples']} random halves kept the full fit's penalty and weights, so a high share "
@@ -276,20 +276,20 @@ def _how_shares_are_made(result: Result) -> str:
     return how + f" Shown: the {_MOST_SHARES} highest." * (len(result.summary["variables"]) > _MOST_SHARES)
 
 
-def _fits(result: Result) -> dict[str, dict[str, Any]]:
+def _fits(result: ResultData) -> dict[str, dict[str, Any]]:
     return {_fit_name(result, fit["method"], fit["rows"]): fit for fit in result.summary["fits"]}
 
 
-def _fit_name(result: Result, method: str, rows: str) -> str:
+def _fit_name(result: ResultData, method: str, rows: str) -> str:
     label = method_label(result, method)
     return label if result.config["rows"] == ["all"] else f"{label} ({rows})"
 
 
-def _published(result: Result, fit: dict[str, Any]) -> Any:
+def _published(result: ResultData, fit: dict[str, Any]) -> Any:
     return result.config["published"].get(fit["method"], {}).get(fit["rows"])
 
 
-def _stability(result: Result) -> pd.DataFrame:
+def _stability(result: ResultData) -> pd.DataFrame:
     groups = result.tables["stability"].groupby(["method", "rows"], sort=False, observed=True)
     shares = pd.DataFrame(
         {_fit_name(result, *subject): own["share"].to_numpy() for subject, own in groups}, result.summary["variables"]

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from shrinkcli.experiments.wording import counted, listed, percent
-from shrinkcli.report.result import Result
+from shrinkcli.common.wording import counted, listed, percent
 from shrinkcli.report.table import TextTable, show
+from shrinkcli.results.data import ResultData
 
 _MOST_NAMED = 15
 _MOST_LEVELS_IN_PLACE = 12
@@ -15,7 +15,7 @@ _NEARLY_EXACT = 0.002  # of the intercept's error
 _LEAST_SQUARES = ("lasso", "group_lasso")
 
 
-def conclusion(result: Result) -> Iterator[str | TextTable]:
+def conclusion(result: ResultData) -> Iterator[str | TextTable]:
     if found := result.summary.get("conclusion"):
         yield _firm(result, found)
         yield _possible(found)
@@ -27,7 +27,7 @@ def conclusion(result: Result) -> Iterator[str | TextTable]:
         yield model_table(result, brief=True)
 
 
-def model_table(result: Result, brief: bool = False) -> TextTable:
+def model_table(result: ResultData, brief: bool = False) -> TextTable:
     """If it is `brief`, a category of many levels has one row, and the levels are left to the whole table."""
     found = result.summary["conclusion"]
     model, rows, left_out = found["model"], list[list[Any]](), []
@@ -61,7 +61,7 @@ def model_table(result: Result, brief: bool = False) -> TextTable:
     return TextTable("The model", header, rows, note if model["variables"] else "", file="model", in_terminal=False)
 
 
-def target_name(result: Result) -> str:
+def target_name(result: ResultData) -> str:
     return f"ln({result.summary['target']})" if result.config.get("log") else str(result.summary["target"])
 
 
@@ -80,7 +80,7 @@ def _ranges(numbers: list[int]) -> list[str]:
     return [text for run in runs for text in ([f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run))]
 
 
-def _firm(result: Result, found: dict[str, Any]) -> str:
+def _firm(result: ResultData, found: dict[str, Any]) -> str:
     if not found["halves"]:
         return "Firm: not assessed, since that takes halves of the rows and subsamples is 0."
     rule = f"in at least {percent(found['firm_share'])} of {found['halves']} halves of the rows, each analysed afresh"
@@ -113,7 +113,7 @@ def _curved(names: list[str]) -> str:
     )
 
 
-def _about_the_rows(result: Result, found: dict[str, Any]) -> Iterator[str]:
+def _about_the_rows(result: ResultData, found: dict[str, Any]) -> Iterator[str]:
     summary, target = result.summary, result.summary["target"]
     dependence, pattern = summary["dependence"], summary["outlier_pattern"] or {"kind": None}
     flagged, rows = len(summary["outliers"]), summary["row_count"]
@@ -159,7 +159,7 @@ def _about_the_rows(result: Result, found: dict[str, Any]) -> Iterator[str]:
         )
 
 
-def _model(result: Result, found: dict[str, Any]) -> str:
+def _model(result: ResultData, found: dict[str, Any]) -> str:
     count, held_out = len(found["model"]["variables"]), result.summary.get("held_out")
     refits = f"refits {counted(count, 'variable')} without shrinkage"
     advice = (
@@ -192,7 +192,7 @@ def _model(result: Result, found: dict[str, Any]) -> str:
     return f"{advice} {errors}"
 
 
-def _why(result: Result, found: dict[str, Any]) -> str:
+def _why(result: ResultData, found: dict[str, Any]) -> str:
     follows, far = f"The conclusion follows {method_label(result, found['method'])}", result.summary["far_outliers"]
     if found["reason"] == "leverage":
         leverage, rows, place = result.summary["leverage"], result.tables["outliers"], place_of_rows(result)
@@ -223,11 +223,11 @@ def _why(result: Result, found: dict[str, Any]) -> str:
     return f"{follows}{''.join(f', because {reason}' for reason in reasons)}.{caution}"
 
 
-def _is_robust(result: Result, method: str) -> bool:
+def _is_robust(result: ResultData, method: str) -> bool:
     return method_settings(result, method)["type"] not in _LEAST_SQUARES
 
 
-def _unresisted_leverage(result: Result, found: dict[str, Any]) -> str:
+def _unresisted_leverage(result: ResultData, found: dict[str, Any]) -> str:
     leverage = result.summary.get("leverage")
     if not leverage or found["method"] not in leverage["misled"]:
         return ""
@@ -246,7 +246,7 @@ class Place(NamedTuple):
     word: str
 
 
-def place_of_rows(result: Result) -> Place:
+def place_of_rows(result: ResultData) -> Place:
     data, summary = result.config["data"], result.summary
     rows = result.tables.get("outliers", {"row": summary["outliers"], "line": summary["outlier_lines"]})
     if data["type"] != "file" or list(rows["row"][:1]) == list(rows["line"][:1]):  # a DataFrame has no header line
@@ -254,10 +254,10 @@ def place_of_rows(result: Result) -> Place:
     return Place("line", "sheet row" if str(data["path"]).lower().endswith((".xlsx", ".xlsm")) else "line")
 
 
-def method_settings(result: Result, name: str) -> dict[str, Any]:
+def method_settings(result: ResultData, name: str) -> dict[str, Any]:
     """A method that the config lacks is the sparse LTS that the conclusion has called in."""
     return dict(result.config["methods"].get(name, {"type": "sparse_lts"}))
 
 
-def method_label(result: Result, name: str) -> str:
+def method_label(result: ResultData, name: str) -> str:
     return result.label(name) if name in result.config["methods"] or not result.labels else "Sparse LTS"

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from shrinkcli.experiments.sweep.grid import Grid, Point, value_text
-from shrinkcli.experiments.wording import counted, listed, percent
-from shrinkcli.report.result import Result
+from shrinkcli.claims.grid import Grid, Point, value_text
+from shrinkcli.common.wording import counted, listed, percent
 from shrinkcli.report.table import TextTable, metric_label, with_interval
+from shrinkcli.results.data import ResultData
 
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
@@ -28,7 +28,7 @@ _STRONG_RATE, _WEAK_RATE = 0.1, 0.5
 _COUNTS = {"diverged", "failed", "converging"}
 
 
-def notes(result: Result) -> Iterator[str]:
+def notes(result: ResultData) -> Iterator[str]:
     grid, count = Grid(result.config), len(result.summary["points"])
     if grid.is_sampled and (drawn := grid.options.sample):
         named = f", and {count - drawn} more named in the config" * (count > drawn)
@@ -56,7 +56,7 @@ def _warnings(label: str, rows: pd.DataFrame, where: str) -> Iterator[str]:
             yield f"The best {key} of {label} is at the edge of its grid {where.format(points)}; widen the grid."
 
 
-def tables(result: Result) -> Iterator[TextTable]:
+def tables(result: ResultData) -> Iterator[TextTable]:
     grid = Grid(result.config)
     if is_plain(grid) and metrics(result):
         yield _metric_table(result, grid)
@@ -66,7 +66,7 @@ def tables(result: Result) -> Iterator[TextTable]:
             yield best_table(result)
 
 
-def plots(result: Result) -> Iterator["Plot"]:
+def plots(result: ResultData) -> Iterator["Plot"]:
     from shrinkcli.report.views import sweep_figures, sweep_specification
 
     grid = Grid(result.config)
@@ -82,7 +82,7 @@ def is_plain(grid: Grid) -> bool:
     )
 
 
-def metrics(result: Result) -> list[str]:
+def metrics(result: ResultData) -> list[str]:
     table = result.tables["sweep"]
     others = {"point", *_COUNTS, *(key for point in result.summary["points"] for key in point)}
     return [
@@ -92,7 +92,7 @@ def metrics(result: Result) -> list[str]:
     ]
 
 
-def series(result: Result, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def series(result: ResultData, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The rows of each method, by its label."""
     both = "fitted_on" in table and table["fitted_on"].nunique() > 1
     return {
@@ -107,13 +107,13 @@ def weight_of_match(decoy_rate: float | None) -> str:
     return "evidence" if decoy_rate <= _STRONG_RATE else "weak evidence"
 
 
-def only_searched(result: Result, number: dict[str, Any]) -> bool:
+def only_searched(result: ResultData, number: dict[str, Any]) -> bool:
     """Whether a printed number is matched only at points that were found by looking for a match."""
     searched = {best["point"] for best in result.summary["printed"]["best"] if best["searched"]}
     return bool(number["points"]) and set(number["points"]) <= searched
 
 
-def _printed_table(result: Result) -> TextTable:
+def _printed_table(result: ResultData) -> TextTable:
     noun, rows = Grid(result.config).noun, []
     for number in result.summary["printed"]["numbers"]:
         rate, weight = number["decoy_rate"], weight_of_match(number["decoy_rate"])
@@ -127,7 +127,7 @@ def _printed_table(result: Result) -> TextTable:
     return TextTable("The printed numbers", header, rows, DECOYS.replace("readings", f"{noun}s"))
 
 
-def best_table(result: Result) -> TextTable:
+def best_table(result: ResultData) -> TextTable:
     """The points that match most printed numbers at once, and the named ones."""
     grid, printed = Grid(result.config), result.summary["printed"]
     points, claims = grid.points(), sum(not claim["ours"] for claim in result.config["claims"])
@@ -152,7 +152,7 @@ def _point_text(grid: Grid, point: Point) -> str:
     return f"Where {listed(changes)}" if (changes := grid.changes(point)) else "The main settings"
 
 
-def _metric_table(result: Result, grid: Grid) -> TextTable:
+def _metric_table(result: ResultData, grid: Grid) -> TextTable:
     metric, by_label = metrics(result)[0], series(result, result.tables["sweep"])
     cells = [{row["point"]: _cell(row, metric) for row in own.to_dict("records")} for own in by_label.values()]
     points = result.summary["points"][:_MOST_TABLE_ROWS]

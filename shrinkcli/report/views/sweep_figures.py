@@ -8,22 +8,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from shrinkcli.experiments.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
-from shrinkcli.experiments.kinds.ensemble.figure_settings import CURVE_FIGURES
-from shrinkcli.experiments.sweep.grid import OFF_GRID, Axis, Grid, Point, value_text
+from shrinkcli.claims.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
+from shrinkcli.claims.grid import OFF_GRID, Axis, Grid, Point, value_text
+from shrinkcli.common.text import one_line
+from shrinkcli.experiments.ensemble.figure_settings import CURVE_FIGURES
 from shrinkcli.report.curves import thinned
-from shrinkcli.report.result import Result
 from shrinkcli.report.style import COLOURS, Plot, grid_of_names, label, legend, log_x, look, panels, title
 from shrinkcli.report.table import metric_label
 from shrinkcli.report.views.sweep import metrics, series
-from shrinkcli.text import one_line
+from shrinkcli.results.data import ResultData
 
 VERDICT_MARKS = {REPRODUCED: ("o", COLOURS[2]), NOT_REPRODUCED: ("X", COLOURS[3]), UNDECIDED: ("_", "#555555")}
 _ONLY_IF_NAMED = {"msd_db", "excess_mse_db", "support_recovery"}
 _MOST_FIGURES, _MOST_PANELS, _MOST_NAMED_POINTS, _MOST_CURVES, _CURVE_POINTS = 12, 12, 24, 7, 200
 
 
-def plots(result: Result, grid: Grid) -> Iterator[Plot]:
+def plots(result: ResultData, grid: Grid) -> Iterator[Plot]:
     table, points = result.tables["sweep"], grid.points()
     # The longest axis runs along x, and each combination of the others gets a figure.
     along = max(range(len(grid.axes)), key=lambda index: len(grid.axes[index].steps))
@@ -55,7 +55,7 @@ def plots(result: Result, grid: Grid) -> Iterator[Plot]:
         yield Plot("verdicts", "The verdict on each claim at each point.", _verdicts_figure(result, grid, points))
 
 
-def _drawn_metrics(result: Result) -> list[str]:
+def _drawn_metrics(result: ResultData) -> list[str]:
     """Those of the claims come first. One that mostly repeats another is drawn only if the config names it."""
     config, table = result.config, result.tables["sweep"]
     claimed = {".".join(filter(None, [one.get("window"), one.get("metric")])) for one in config["claims"]}
@@ -66,7 +66,7 @@ def _drawn_metrics(result: Result) -> list[str]:
 
 
 def _metrics_figure(
-    result: Result, table: pd.DataFrame, names: Sequence[str], axis: Axis, levels: dict[int, int], where: str
+    result: ResultData, table: pd.DataFrame, names: Sequence[str], axis: Axis, levels: dict[int, int], where: str
 ) -> Figure:
     figure, all_axes = panels(len(names), 2, 2.0, sharex=True)
     keys = axis.differing_keys
@@ -103,7 +103,7 @@ def _ticks(values: Sequence[str], points: Sequence[int] | dict[int, int]) -> lis
     return short if len(set(short)) == len(short) else [f"point {point}" for point in points]
 
 
-def _tradeoff_figure(result: Result, table: pd.DataFrame) -> Figure:
+def _tradeoff_figure(result: ResultData, table: pd.DataFrame) -> Figure:
     figure, (axes,) = panels()
     for index, (name, own) in enumerate(series(result, table).items()):
         _draw_series(axes, index, name, own.sort_values("zeros", kind="stable"), "zeros", "mse_db")
@@ -118,7 +118,7 @@ def _draw_series(axes: Axes, index: int, name: str, own: pd.DataFrame, x: str, m
         axes.vlines(own[x], own[f"{metric}_low"], own[f"{metric}_high"], color=look(index)["color"], linewidth=0.7)
 
 
-def _curves_figure(result: Result, axis: Axis, levels: dict[int, int]) -> Figure:
+def _curves_figure(result: ResultData, axis: Axis, levels: dict[int, int]) -> Figure:
     chosen = list(levels)[:: -(-len(levels) // _MOST_CURVES)]
     curves = result.tables["curves"]
     by_method = list(curves[curves["point"].isin(chosen)].groupby("method", sort=False, observed=True))[:_MOST_PANELS]
@@ -157,7 +157,7 @@ def own_value(axis: Axis, level: int, method: str, methods: Sequence[str]) -> st
     return ", ".join(f"{key.rpartition('.')[2]} = {value_text(axis.steps[level][key])}" for key in keys)
 
 
-def _verdicts_figure(result: Result, grid: Grid, points: list[Point]) -> Figure:
+def _verdicts_figure(result: ResultData, grid: Grid, points: list[Point]) -> Figure:
     claims = result.summary["claims"]
     figure, (axes,) = panels(height=1.2 + 0.42 * len(claims))
     verdicts = np.array([[point["verdict"] for point in claim["points"]] for claim in claims])

@@ -9,15 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from shrinkcli.experiments.claims import DEPENDS, UNDECIDED, Effect
-from shrinkcli.experiments.sweep.grid import Grid
+from shrinkcli.claims.claims import DEPENDS, UNDECIDED, Effect
+from shrinkcli.claims.grid import Grid
+from shrinkcli.common.text import one_line
 from shrinkcli.experiments.sweep.reuse import needed_by
-from shrinkcli.report.result import Result
 from shrinkcli.report.style import COLOURS, Plot, label, legend, panels
 from shrinkcli.report.table import metric_label
 from shrinkcli.report.views.sweep import is_plain, metrics, series
 from shrinkcli.report.views.sweep_figures import VERDICT_MARKS
-from shrinkcli.text import one_line
+from shrinkcli.results.data import ResultData
 
 _MOST_CURVES, _MOST_ROWS_PER_AXIS, _ROW_HEIGHT, _EFFECT_HEIGHT = 6, 12, 0.115, 2.0
 _EFFECT_NOTE = "The claim holds in the shaded range. Of a claim with several parts, the least favourable is drawn."
@@ -27,7 +27,7 @@ _UNDECIDED_NOTE = (
 _GRID_NOTE = "Below, a column's marks are its settings"
 
 
-def plots(result: Result, grid: Grid) -> Iterator[Plot]:
+def plots(result: ResultData, grid: Grid) -> Iterator[Plot]:
     levels = np.array([point.levels for point in grid.points()])
     judged, stated = result.summary["claims"], result.config["claims"]
     # A result from before claims had effects has no specification curves.
@@ -70,7 +70,7 @@ def _is_undecided_though_clear(point: dict[str, Any], low: float | None, high: f
     return point["verdict"] == UNDECIDED and effect.holds(*ends) is not None
 
 
-def _axes_that_reach(result: Result, grid: Grid, claim: dict[str, Any]) -> list[int]:
+def _axes_that_reach(result: ResultData, grid: Grid, claim: dict[str, Any]) -> list[int]:
     """Leave out the axes that change only methods of which the claim does not speak."""
     methods = result.config.get("methods", {})
     named = {*claim.get("method", []), *claim.get("than", []), claim.get("to") or ""}

@@ -1,6 +1,6 @@
 """Simulated signals for adaptive filters, one scenario to a file."""
 
-from shrinkcli.registry import Registry
+from shrinkcli.config.registry import Registry
 from shrinkcli.sources.scenarios.base import Scenario, Segment
 from shrinkcli.sources.scenarios.faulty_sensors import FaultySensors
 from shrinkcli.sources.scenarios.g168 import G168

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shrinkcli.core.jit import lean_kernel
+from shrinkcli.core.compiler.jit import lean_kernel
 
 
 @lean_kernel

@@ -6,8 +6,8 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from annotated_types import Ge, Le
 
-from shrinkcli.errors import SettingError
-from shrinkcli.registry import make_keyword_dataclass
+from shrinkcli.common.errors import SettingError
+from shrinkcli.config.registry import make_keyword_dataclass
 
 Variance = Annotated[float, Ge(0), Le(1e30)]
 Count = Annotated[int, Ge(1)]

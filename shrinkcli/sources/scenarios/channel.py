@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge
 
-from shrinkcli.errors import SettingError
+from shrinkcli.common.errors import SettingError
 from shrinkcli.sources.scenarios.delay_line import DelayLine
 
 

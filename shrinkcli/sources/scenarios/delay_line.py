@@ -8,9 +8,9 @@ import numpy as np
 from annotated_types import Ge, Gt, Lt
 from numpy.lib.stride_tricks import sliding_window_view
 
-from shrinkcli.errors import SettingError
-from shrinkcli.inputs import InputFile
-from shrinkcli.limits import require_few_taps
+from shrinkcli.common.errors import SettingError
+from shrinkcli.common.limits import require_few_taps
+from shrinkcli.config.inputs import InputFile
 from shrinkcli.sources.recording import read_signal
 from shrinkcli.sources.scenarios.autoregression import colour, output_power
 from shrinkcli.sources.scenarios.base import BLOCK_SAMPLES, Count, NoisyScenario, Segment

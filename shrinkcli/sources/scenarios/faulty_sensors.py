@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Gt, Lt
 
-from shrinkcli.errors import SettingError
-from shrinkcli.limits import require_few_taps
+from shrinkcli.common.errors import SettingError
+from shrinkcli.common.limits import require_few_taps
 from shrinkcli.sources.scenarios.autoregression import colour, output_power
 from shrinkcli.sources.scenarios.base import BLOCK_SAMPLES, Count, NoisyScenario, Segment, Variance
 

@@ -7,9 +7,9 @@ import numpy as np
 from annotated_types import Len
 from pydantic import Field
 
-from shrinkcli.errors import SettingError, blaming
-from shrinkcli.inputs import InputFile
-from shrinkcli.settings import Settings
+from shrinkcli.common.errors import SettingError, blaming
+from shrinkcli.config.inputs import InputFile
+from shrinkcli.config.settings import Settings
 from shrinkcli.sources.recording import read_signal
 from shrinkcli.sources.scenarios.base import Count
 from shrinkcli.sources.scenarios.delay_line import DelayLine

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from shrinkcli.errors import SettingError
-from shrinkcli.inputs import InputFile
+from shrinkcli.common.errors import SettingError
+from shrinkcli.config.inputs import InputFile
 from shrinkcli.sources.recording import read_signal
 from shrinkcli.sources.scenarios.channel import Channel
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from shrinkcli.errors import SettingError
-from shrinkcli.limits import require_few_taps
+from shrinkcli.common.errors import SettingError
+from shrinkcli.common.limits import require_few_taps
 from shrinkcli.sources.scenarios.base import Count
 from shrinkcli.sources.scenarios.channel import Channel
 

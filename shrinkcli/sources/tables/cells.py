@@ -10,10 +10,10 @@ from datetime import date, timedelta
 from itertools import chain, islice
 from pathlib import Path
 
-from shrinkcli import limits
-from shrinkcli.errors import InputError, SettingError
+from shrinkcli.common import limits
+from shrinkcli.common.errors import InputError, SettingError
+from shrinkcli.common.text import readable
 from shrinkcli.sources.tables.numbers import Mark, is_number
-from shrinkcli.text import readable
 
 # The line of the file (or row of the sheet) where a row starts, from 1, and its cells.
 Row = tuple[int, list[str]]

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from shrinkcli.inputs import HeldInput
+from shrinkcli.config.inputs import HeldInput
 from shrinkcli.sources.tables.cells import Origin, cell_text
 from shrinkcli.sources.tables.column import Column, NumberColumn
 from shrinkcli.sources.tables.header import positions_of

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from statistics import mode
 
-from shrinkcli.errors import suggest
+from shrinkcli.common.errors import suggest
 from shrinkcli.sources.tables.cells import Origin, Row, fold, quoted, width
 from shrinkcli.sources.tables.missing import FAILED, MISSING_NUMBER
 from shrinkcli.sources.tables.numbers import is_number

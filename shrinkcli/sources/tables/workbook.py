@@ -14,8 +14,8 @@ import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils import column_index_from_string, range_boundaries
 
-from shrinkcli.errors import InputError
-from shrinkcli.limits import MAX_WORKBOOK_BYTES
+from shrinkcli.common.errors import InputError
+from shrinkcli.common.limits import MAX_WORKBOOK_BYTES
 from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, cell_text, fold, quoted, width
 from shrinkcli.sources.tables.header import count_names
 from shrinkcli.sources.tables.numbers import Mark

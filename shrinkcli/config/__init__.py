@@ -1,0 +1,1 @@
+"""Settings and their checking, YAML, and the registries of methods."""

@@ -1,0 +1,1 @@
+"""The layer over numba and LLVM: decorators, vector intrinsics and the kernel cache."""

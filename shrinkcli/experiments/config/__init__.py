@@ -1,1 +1,0 @@
-"""From YAML, or plain data, to a checked experiment."""

@@ -1,0 +1,71 @@
+"""Whether a filter has reached a steady state in the last fifth of the samples.
+
+The two halves of that fifth are compared run by run. With enough runs any creep is significant, and RLS without
+forgetting creeps for ever: its squared deviation falls as 1/k, by 1 dB over the last fifth of a run of any length. So
+a change counts only if it is, with confidence, larger than one that cannot matter.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import stdtrit
+
+from shrinkcli.claims.evidence import Measure, decibels
+from shrinkcli.experiments.ensemble.metrics import by_quantity, measures_of
+
+_CONFIDENCE = 0.99
+# The changes over the whole last fifth that cannot matter.
+_MSE_DB = 0.2
+_DEVIATION_DB = 1.25
+_SHARE_OF_DESCENT = 0.1  # a filter that is far too slow makes a fifth of its small descent there
+_ROUND_OFF = 1e-26  # the misalignment at which a filter ends if there is no noise
+
+
+def halves_of(window: range) -> list[range]:
+    """A window of one sample is both of its own halves."""
+    half = max(1, len(window) // 2)
+    return [window[:half], window[-half:]]
+
+
+def trend(early: np.ndarray, late: np.ndarray) -> int:
+    """−1 if the error still falls, 1 if it rises, and 0 in a steady state. Each half is runs × quantities."""
+    first, second = by_quantity(early), by_quantity(late)
+    if len(early) < 2 or second["misalignment"].mean() < _ROUND_OFF:
+        return 0
+    # The noise is the same in both halves but for chance, which would only hide a change of the MSE.
+    noise = (first["noise_power"] + second["noise_power"]) / 2
+    mse = Measure.decibels_of(second["excess_mse"] + noise) - Measure.decibels_of(first["excess_mse"] + noise)
+    deviation = Measure.decibels_of(second["msd"]) - Measure.decibels_of(first["msd"])
+    descent = abs(float(decibels(second["misalignment"].mean())))  # the weights start at 0, which is 0 dB
+    for change, least in (deviation, min(_DEVIATION_DB, _SHARE_OF_DESCENT * descent)), (mse, _MSE_DB):
+        if 2 * _size_at_least(change) > least:  # the halves' centres are half of the fifth apart
+            return int(np.sign(change.value))
+    return 0
+
+
+def room_to_move(
+    direction: int, early: np.ndarray, late: np.ndarray, metrics: Sequence[str]
+) -> dict[str, tuple[float, float]]:
+    """How far down and up each metric of a filter that has no steady state may yet go.
+
+    An error may go on in its direction without limit, but the MSE not below the noise. A count or a share may go on at
+    its present rate for as long again as the run took.
+    """
+    whole = by_quantity((early + late) / 2)
+    above_noise = max(0.0, float(decibels(whole["mse"].mean()) - decibels(whole["noise_power"].mean())))
+    first, second = measures_of(early, metrics), measures_of(late, metrics)
+    room = {}
+    for metric in metrics:
+        if metric in ("mse_db", "erle_db"):
+            move = (-above_noise if direction < 0 else np.inf) * (1 if metric == "mse_db" else -1)
+        else:
+            move = direction * np.inf if metric.endswith("_db") else 10 * (second[metric].value - first[metric].value)
+        room[metric] = min(move, 0.0), max(move, 0.0)
+    return room
+
+
+def _size_at_least(change: Measure) -> float:
+    """A one-sided lower confidence bound on the change's magnitude."""
+    deviations = np.asarray(change.deviations)
+    error = deviations.std(ddof=1) / np.sqrt(len(deviations))
+    return float(abs(change.value) - stdtrit(len(deviations) - 1, _CONFIDENCE) * error)

@@ -1,1 +1,0 @@
-"""Where and how the work of an experiment runs."""

@@ -1,0 +1,70 @@
+"""Regressors as a config names them: the built-in estimators, and any of scikit-learn's kind."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from shrinkcli.common.errors import SettingError
+from shrinkcli.common.seeds import stream
+from shrinkcli.config.settings import Choice, ChosenFrom, Name
+from shrinkcli.regression import ESTIMATORS, ShrinkageRegressor
+
+RegressionMethods = Annotated[dict[Name, Annotated[Choice[Any], ChosenFrom(ESTIMATORS)]], Field(min_length=1)]
+
+# Up to this many cells, a fit spends more of its time in Python than in kernels.
+SMALL_TABLE = 300_000
+
+PAPER_METHODS: dict[str, dict[str, Any]] = {
+    "lasso": {"type": "lasso", "label": "Lasso"},
+    "lad": {"type": "lad", "label": "LAD"},
+    "adaptive_lad": {"type": "lad", "label": "Adaptive LAD", "adaptive": True},
+    "huber": {"type": "huber", "label": "Huber", "adaptive": True},
+    "lts": {"type": "sparse_lts", "label": "Sparse LTS"},
+    "mte": {"type": "mte", "label": "MTE", "adaptive": True},
+}
+
+
+def seeded_regressor(name: str, method: Choice[Any], seed: int) -> Any:
+    """A new regressor whose random draws follow the config's seed."""
+    regressor = method.build()
+    if not hasattr(regressor, "get_params"):
+        raise SettingError(f"methods.{name}", "not a scikit-learn regressor; subclass sklearn.base.BaseEstimator")
+    # Left at None, a regressor would give other digits each time.
+    unseeded = [key for key, value in regressor.get_params().items() if key.endswith("random_state") and value is None]
+    if unseeded:
+        drawn = int(np.random.SeedSequence(stream(seed, 0, name)).generate_state(1)[0])
+        regressor.set_params(**dict.fromkeys(unseeded, drawn))
+    elif isinstance(regressor, ShrinkageRegressor) and regressor.random_state is not None:
+        # A stored config spells out every default, so both count. The default seed, 1, changes nothing.
+        regressor.random_state = (regressor.random_state + 1_000_003 * (seed - 1)) % 2**32
+    return regressor
+
+
+def warm_ups(methods: dict[str, Choice[Any]]) -> list[Callable[[], None]]:
+    """One for the estimators of the simplex solver, and one for the rest, which share most of their kernels."""
+    by_solver = defaultdict(list)
+    for method in methods.values():
+        by_solver[method.name in ("lad", "quantile", "composite_quantile")].append(method)
+    return [partial(_warm_up, own) for own in by_solver.values()]
+
+
+def _warm_up(methods: list[Choice[Any]]) -> None:
+    table = np.random.default_rng(0).standard_normal((30, 3))
+    for method in methods:
+        with suppress(ValueError, ArithmeticError):  # the real fit will say so, with its place
+            method.build().fit(table[:, 1:], table[:, 0])
+
+
+def predictions(regressor: Any, X: np.ndarray) -> np.ndarray:
+    return np.ravel(regressor.predict(X))
+
+
+def coefficients(regressor: Any, columns: int) -> np.ndarray:
+    """NaN for a regressor that has none, which then counts as using every column."""
+    found = np.ravel(getattr(regressor, "coef_", []))
+    return found if len(found) == columns else np.full(columns, np.nan)

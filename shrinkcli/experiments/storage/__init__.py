@@ -1,1 +1,0 @@
-"""The files of a result, and the folder that holds them."""

@@ -1,0 +1,32 @@
+"""What a result says in words and tables, for the terminal, a notebook and the report."""
+
+from shrinkcli.common.text import one_line
+from shrinkcli.report.table import TextTable
+from shrinkcli.report.views import view_of
+from shrinkcli.results.data import ResultData
+
+
+def text_tables(result: ResultData) -> list[TextTable]:
+    """The main tables, and then the verdicts."""
+    tables = [table for table in view_of(result).tables(result) if table.in_terminal]
+    if rows := [[claim["says"], claim["verdict"], claim["measured"]] for claim in result.summary.get("claims", [])]:
+        measured = "Measured" if result.config["sweep"] else "Measured [95 % interval]"
+        tables.append(TextTable("Verdicts", ["Claim", "Verdict", measured], rows))
+    return tables
+
+
+def conclusion(result: ResultData) -> list[str | TextTable]:
+    """The paragraphs and tables that come before all else, in the kinds of result that have any."""
+    return list(getattr(view_of(result), "conclusion", lambda _: [])(result))
+
+
+def notes(result: ResultData) -> list[str]:
+    return [*view_of(result).notes(result), *result.failures]
+
+
+def as_text(result: ResultData) -> str:
+    def text(part: str | TextTable) -> str:
+        return one_line(part) if isinstance(part, str) else f"{part.title}\n\n{part.markdown()}{part.note}".rstrip()
+
+    remarks = "\n".join(map(one_line, notes(result)))
+    return "\n\n".join([*map(text, [result.title, *conclusion(result)]), remarks, *map(text, text_tables(result))])

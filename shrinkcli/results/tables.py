@@ -1,0 +1,93 @@
+"""A result's tables, in memory and as CSV files."""
+
+import csv
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shrinkcli.results.digits import rounded
+
+# Spreadsheets run a cell that starts like a formula, and show one behind an apostrophe as text.
+_FORMULA = re.compile(r"^(?=\s*[=+\-@']|[\t\r])")
+_ROWS_AT_ONCE = 50_000
+
+
+def as_stored(table: pd.DataFrame) -> pd.DataFrame:
+    """The table as its file will give it back."""
+    stored = table.reset_index(drop=True).infer_objects()
+    for place, dtype in enumerate(stored.dtypes):
+        column = stored.iloc[:, place]
+        if dtype.kind == "f":
+            values = rounded(column.to_numpy(float))
+            whole = np.all((values == np.trunc(values)) & (np.abs(values) < 1e15))
+            stored.isetitem(place, values.astype(np.int64) if whole else values)
+        elif dtype.kind not in "biu":
+            stored.isetitem(place, _as_text(column))
+    return stored
+
+
+def text_columns(table: pd.DataFrame) -> list[str]:
+    return [name for name, dtype in table.dtypes.items() if dtype.kind not in "biuf"]
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """This takes under half the time of `DataFrame.to_csv`."""
+    table = with_text_cells(table, _shielded)
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(table.columns)
+        for start in range(0, len(table), _ROWS_AT_ONCE):
+            rows = table.iloc[start : start + _ROWS_AT_ONCE]
+            writer.writerows(zip(*(_cells(column) for _, column in rows.items()), strict=True))
+
+
+def read_csv(path: Path, texts: Collection[str]) -> pd.DataFrame:
+    """The columns named in `texts` stay text, even where they look like numbers."""
+    types = dict.fromkeys(map(_shielded, texts), str)
+    table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
+    table = with_text_cells(table, _unshielded)
+    for place, dtype in enumerate(table.dtypes):
+        if dtype.kind not in "biuf":
+            table.isetitem(place, _as_text(table.iloc[:, place]))
+    return table
+
+
+def with_text_cells(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    """A copy in which each header and each cell of text has been changed."""
+    changed = table.rename(columns=lambda name: change(name) if isinstance(name, str) else name)
+    for place, dtype in enumerate(table.dtypes):
+        if dtype.kind not in "biuf":
+            changed.isetitem(place, _with_texts(table.iloc[:, place], change))
+    return changed
+
+
+def _with_texts(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
+    """A long column has few different texts, and most often none of them changes."""
+    new = {text: other for text in column.unique() if isinstance(text, str) and (other := change(text)) != text}
+    return column.map(lambda cell: new.get(cell, cell)) if new else column
+
+
+def _cells(column: pd.Series) -> list[Any]:
+    if column.dtype.kind == "f":
+        return ["%.15g" % value if value == value else "" for value in column.tolist()]  # noqa: UP031
+    return column.to_numpy(object, na_value="").tolist()
+
+
+def _as_text(column: pd.Series) -> pd.Categorical:
+    """Categories in their order of appearance, which is the config's order for methods."""
+    codes, values = pd.factorize(column)
+    # Two values may read the same, as 1 and "1" do, and an empty one is missing.
+    merged, texts = pd.factorize(np.array([str(value) or None for value in values], dtype=object))
+    return pd.Categorical.from_codes(np.append(merged, -1)[codes], list(texts))
+
+
+def _shielded(cell: str) -> str:
+    return _FORMULA.sub("'", cell, count=1)
+
+
+def _unshielded(cell: str) -> str:
+    return cell.removeprefix("'")
