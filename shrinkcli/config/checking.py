@@ -5,6 +5,7 @@ Configs, filters and estimators all state their ranges as annotations, and pydan
 
 import dataclasses
 import functools
+import inspect
 import re
 from collections.abc import Sequence
 from typing import Any, get_type_hints
@@ -77,7 +78,7 @@ def _wanted(fault: ErrorDetails) -> str:
 def _validators(cls: Any) -> dict[str, tuple[Any, TypeAdapter[Any], bool]]:
     validators = {}
     for field in dataclasses.fields(cls):
-        owner = next(base for base in cls.__mro__ if field.name in vars(base).get("__annotations__", {}))
+        owner = next(base for base in cls.__mro__ if field.name in inspect.get_annotations(base))
         # One field at a time, so that a name imported only for type checkers hides no other field.
         alone = type("Field", (), {"__annotations__": {"hint": field.type}, "__module__": owner.__module__})
         try:

@@ -1,21 +1,67 @@
-"""Names by which configs refer to classes."""
+"""Names by which configs refer to classes. A built-in class is imported only when it is used."""
 
 import dataclasses
 import inspect
-from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, TypeVar
 
 Item = TypeVar("Item")
 
 
-class Registry(dict[str, type[Item]], Generic[Item]):
+class BuiltIn(NamedTuple):
+    place: str
+    """`module:Class`, within the registry's package."""
+    summary: str
+    """Its line in `shrink list`."""
+
+
+class Registry(MutableMapping[str, type[Item]]):
     """Maps the `type:` of a config to a class whose constructor's parameters are its other keys."""
 
-    def __init__(self, noun: str, classes: dict[str, type[Item]], base: type | None = None) -> None:
-        super().__init__(classes)
-        self.noun, self._base = noun, base
-        self._built_in = frozenset(classes)
+    def __init__(
+        self, noun: str, entries: Mapping[str, type[Item] | BuiltIn], package: str = "", base: str | None = None
+    ) -> None:
+        self.noun, self._package, self._base = noun, package, base
+        self._entries, self._built_in = dict(entries), frozenset(entries)
         _REGISTRIES.append(self)
+
+    def __getitem__(self, name: str) -> type[Item]:
+        entry = self._entries[name]
+        return self._import(entry.place) if isinstance(entry, BuiltIn) else entry
+
+    def __setitem__(self, name: str, cls: type[Item]) -> None:
+        self._entries[name] = cls
+
+    def __delitem__(self, name: str) -> None:
+        del self._entries[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def summaries(self) -> dict[str, str]:
+        return {
+            name: one.summary if isinstance(one, BuiltIn) else summary_line(one) for name, one in self._entries.items()
+        }
+
+    def exports(self, *others: str) -> tuple[Callable[[str], Any], Callable[[], list[str]], list[str]]:
+        """The package's `__getattr__`, `__dir__` and `__all__`: the built-in classes, and the other places given."""
+        built_in = [entry.place for entry in self._entries.values() if isinstance(entry, BuiltIn)]
+        places = {place.partition(":")[2]: place for place in [*built_in, *others]}
+        names = list(places)
+
+        def attribute(name: str) -> Any:
+            if name not in places:
+                raise AttributeError(f"module {self._package!r} has no attribute {name!r}")
+            return self._import(places[name])
+
+        return attribute, names.copy, names
+
+    def _import(self, place: str) -> Any:
+        return resolve_name(f"{self._package}.{place}")
 
     @property
     def labelled(self) -> bool:
@@ -34,8 +80,9 @@ class Registry(dict[str, type[Item]], Generic[Item]):
             raise ValueError(f"{name!r} is a built-in {self.noun}; choose another name")
 
         def add(cls: type[Item]) -> type[Item]:
-            if self._base and not (isinstance(cls, type) and issubclass(cls, self._base)):
-                raise TypeError(f"a {self.noun} is a subclass of {self._base.__name__}")
+            base = self._base and self._import(self._base)
+            if base and not (isinstance(cls, type) and issubclass(cls, base)):
+                raise TypeError(f"a {self.noun} is a subclass of {base.__name__}")
             if not callable(cls):
                 raise TypeError(f"register a class, or a function that makes the {self.noun}, not the object itself")
             self[name] = cls

@@ -175,7 +175,7 @@ class ChosenFrom:
         return core_schema.with_info_plain_validator_function(self._read, serialization=write)
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
-        classes: dict[str, Any] = self.registry
+        classes: dict[str, Any] = dict(self.registry)
         models = [_model_of(name, cls, self.registry.labelled) for name, cls in classes.items()]
         for model in models:
             model.model_rebuild()

@@ -1,34 +1,32 @@
 """Simulated signals for adaptive filters, one scenario to a file."""
 
-from shrinkcli.config.registry import Registry
-from shrinkcli.sources.scenarios.base import Scenario, Segment
-from shrinkcli.sources.scenarios.faulty_sensors import FaultySensors
-from shrinkcli.sources.scenarios.g168 import G168
-from shrinkcli.sources.scenarios.piecewise import Piecewise
-from shrinkcli.sources.scenarios.plant_file import PlantFile
-from shrinkcli.sources.scenarios.sparse_plant import SparsePlant
+from typing import TYPE_CHECKING
 
-SCENARIOS = Registry[Scenario](
+from shrinkcli.config.registry import BuiltIn, Registry
+
+if TYPE_CHECKING:
+    from shrinkcli.sources.scenarios.base import Scenario as Scenario
+    from shrinkcli.sources.scenarios.base import Segment as Segment
+
+SCENARIOS: Registry["Scenario"] = Registry(
     "scenario",
     {
-        "faulty_sensors": FaultySensors,
-        "g168": G168,
-        "sparse_plant": SparsePlant,
-        "plant_file": PlantFile,
-        "piecewise": Piecewise,
+        "faulty_sensors": BuiltIn(
+            "faulty_sensors:FaultySensors",
+            "Gaussian readings from many sensors, some faulty, through a plant drawn from U(0, 1) for each run.",
+        ),
+        "g168": BuiltIn("g168:G168", "One of the eight telephone echo paths of ITU-T G.168."),
+        "sparse_plant": BuiltIn(
+            "sparse_plant:SparsePlant",
+            "A few Gaussian taps at random places, of norm 1, drawn anew for each run and at `change_at`.",
+        ),
+        "plant_file": BuiltIn("plant_file:PlantFile", "An impulse response from a one-column CSV, WAV or FLAC file."),
+        "piecewise": BuiltIn("piecewise:Piecewise", "A plant for each stretch of samples."),
     },
-    base=Scenario,
+    package=__name__,
+    base="base:Scenario",
 )
 register = SCENARIOS.register
 
-__all__ = [
-    "G168",
-    "SCENARIOS",
-    "FaultySensors",
-    "Piecewise",
-    "PlantFile",
-    "Scenario",
-    "Segment",
-    "SparsePlant",
-    "register",
-]
+__getattr__, __dir__, __all__ = SCENARIOS.exports("base:Scenario", "base:Segment")
+__all__ += ["SCENARIOS", "register"]
