@@ -45,13 +45,14 @@ def value_at(data: Any, key: str) -> Any:
     return None if parent is None else value_at(data[parent], key[len(parent) + 1 :])
 
 
-def merged(base: Any, changes: Any) -> Any:
-    """Lay changes over a base. Mappings of one `type` merge key by key; anything else is replaced."""
+def merged(base: Any, changes: Any, key: str = "") -> Any:
+    """Lay changes over a base. Mappings of one `type`, or of one law, merge key by key; anything else is replaced."""
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
-    if changes.get("type", base.get("type")) != base.get("type"):
+    tag = "name" if key == "distribution" else "type"
+    if changes.get(tag, base.get(tag)) != base.get(tag):
         return changes
-    return base | {key: merged(base.get(key), value) for key, value in changes.items()}
+    return base | {inner: merged(base.get(inner), value, inner) for inner, value in changes.items()}
 
 
 def axis_keys(axis: str) -> list[str]:
