@@ -1,5 +1,6 @@
 """What a run found, in the form that summaries, claims and sweeps use."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -15,6 +16,13 @@ Subject = tuple[str, str]
 HELD_OUT = ["held_out_median_squared_error", "held_out_mean_absolute_error", "held_out_mean_squared_error", "fold_size"]
 
 _LEAST_POWER = 1e-40
+# Results keep seven digits. What lies beyond them may be a solver's round-off, and decides nothing.
+_ROUND_OFF = 1e-8
+
+
+def beyond(value: float, bound: float) -> float:
+    """How far a value lies above a bound; 0 if only round-off parts them."""
+    return 0.0 if math.isclose(value, bound, rel_tol=_ROUND_OFF) else value - bound
 
 
 def decibels(power: Any) -> Any:
@@ -44,9 +52,14 @@ class Measure:
         return cls(float(decibels(mean)), 10 / np.log(10) * (powers - mean) / max(mean, _LEAST_POWER))
 
     def __sub__(self, other: "Measure") -> "Measure":
+        value = beyond(self.value, other.value)
         if self.deviations is None or other.deviations is None:
-            return Measure(self.value - other.value, self.deviations, self.overlap)
-        return Measure(self.value - other.value, self.deviations - other.deviations, self.overlap)
+            return Measure(value, self.deviations, self.overlap)
+        deviations = self.deviations - other.deviations
+        size = abs(self.value) + np.abs(self.deviations).max(initial=0)
+        if np.abs(deviations).max(initial=abs(value)) <= _ROUND_OFF * size:  # the same method by two routes
+            return Measure(0.0, np.zeros_like(deviations))
+        return Measure(value, deviations, self.overlap)
 
     @property
     def interval(self) -> tuple[float, float]:

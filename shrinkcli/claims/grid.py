@@ -18,6 +18,7 @@ from shrinkcli.config.dotted import axis_keys, value_at
 OFF_GRID = -1
 
 _FIXED_KEYS = {"kind", "sweep", "sweep_options", "claims"}
+_MOST_PLAIN_AXES = 3
 
 
 def cell(value: Any) -> Any:
@@ -86,6 +87,12 @@ class Grid:
             self.axes.append(Axis(keys, steps, options.names.get(keys[0], keys[0]), options.value_names.get(keys[0])))
         self.size = math.prod(len(axis.steps) for axis in self.axes)
         self.is_sampled = options.sample is not None and options.sample < self.size
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the grid is whole and has so few axes that a metric can be shown against each."""
+        varying = sum(len(axis.steps) > 1 for axis in self.axes)
+        return not (self.is_sampled or self.options.readings) and varying <= _MOST_PLAIN_AXES
 
     def check(self) -> None:
         first_keys = [axis.key for axis in self.axes]

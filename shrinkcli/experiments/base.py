@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr
 
-from shrinkcli.claims.claims import CLAIMS, Claim
+from shrinkcli.claims import CLAIMS
+from shrinkcli.claims.claims import Claim
 from shrinkcli.claims.evidence import Evidence, Scope
 from shrinkcli.claims.sweep_options import SweepOptions
 from shrinkcli.common.errors import blaming

@@ -27,6 +27,10 @@ def number_differences(folder: Path, summary: dict[str, Any], fresh: ResultData,
     older = summary["format"] < fresh.summary["format"]
     stored_summary, fresh_summary = summary | ignored, fresh.summary | ignored
     if older:
+        # Format 1 called a claim that flips over a sweep undecided.
+        stored_summary["claims"] = [
+            claim | {"verdict": "depends"} if claim.get("flips") else claim for claim in summary["claims"]
+        ]
         fresh_summary = _in_the_form_of(stored_summary, fresh_summary)
     yield from data_differences(stored_summary, fresh_summary, SUMMARY)
     for name in sorted(set(summary["files"]) - {CONFIG, SUMMARY, MANIFEST, RUN_RECORD} - set(fresh.inputs)):

@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from shrinkcli.claims.claims import Below, Correlated, Near, NotBothSelected, Selected, SetEquals
+import shrinkcli
 from shrinkcli.claims.evidence import Evidence, Measure
+from shrinkcli.claims.on_metrics import Below, Near
+from shrinkcli.claims.on_variables import Correlated, NotBothSelected, Selected, SetEquals
 from shrinkcli.common.failures import Failure
+from tests.conftest import SMALL_ENSEMBLE
 
 
 def evidence_of(**runs):
@@ -119,3 +122,31 @@ def test_a_claim_on_a_failed_method_is_undecided(claim):
     evidence.selected["a", "all"] = ["x"]
     evidence.failures.append(Failure("b", "fold 2", "no convergence"))
     assert claim.judge(evidence) == {"says": "", "verdict": "undecided", "measured": "b failed in fold 2."}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_round_off_does_not_part_two_routes_to_one_filter(seed):
+    methods = {"a": {"type": "rls"}, "b": {"type": "subset", "zeros": 0}}
+    claims = [
+        {"says": "", "type": "below", "metric": metric, "method": one, "than": other}
+        for metric in ("mse_db", "misalignment_db", "erle_db")
+        for one, other in ("ab", "ba")
+    ]
+    config = SMALL_ENSEMBLE | {"seed": seed, "runs": 3, "methods": methods, "claims": claims}
+    for judged in shrinkcli.run(config, jobs=1, progress=False).summary["claims"]:
+        assert (judged["value"], judged["ci"]) == (0, [0, 0]) and judged["verdict"] != "reproduced"
+
+
+@pytest.mark.parametrize(
+    ("metric", "a", "b"), [("m", 0.3, 0.1 + 0.2), ("mse_db", -312.0, -305.0), ("erle_db", 305.0, 312.0)]
+)
+def test_exact_numbers_that_differ_by_round_off_are_equal(metric, a, b):
+    evidence = Evidence({("a", "all"): {metric: Measure(a)}, ("b", "all"): {metric: Measure(b)}})
+    assert Below(says="", metric=metric, method=["a"], than=["b"]).judge(evidence)["verdict"] == "not reproduced"
+    assert Near(says="", metric=metric, method=["a"], to="b", tolerance=0).judge(evidence)["verdict"] == "reproduced"
+
+
+def test_a_number_on_a_claims_bound_is_inside_it():
+    evidence = Evidence({("a", "all"): {"m": Measure(0.8)}}, correlation=lambda *_: 1 - 2e-16)
+    assert Near(says="", metric="m", method=["a"], value=0.7, tolerance=0.1).judge(evidence)["verdict"] == "reproduced"
+    assert Correlated(says="", pairs=[["x", "y"]], at_least=1).judge(evidence)["verdict"] == "reproduced"

@@ -6,8 +6,8 @@ from scipy import stats
 
 from shrinkcli.claims.claims import Effect
 from shrinkcli.claims.deciding import _fisher, condition_text, deciding_rule
+from shrinkcli.claims.decoys import Decoys, most_matched_in_decoy_papers, set_decoys, value_decoys
 from shrinkcli.claims.grid import Grid
-from shrinkcli.claims.printed import Decoys, most_matched_in_decoy_papers, set_decoys, value_decoys
 from shrinkcli.claims.verdicts import overall_verdict
 
 SWEEP = {

@@ -34,7 +34,7 @@ def test_a_result_opens_whole_redraws_and_reruns(shrink, name):
     assert shrinkcli.load(folder).summary["format"] == 2 and len(list(Path("results").iterdir())) == len(RESULTS)
 
 
-@pytest.mark.parametrize("name", ["ensemble", "geometry", "simulated"])
+@pytest.mark.parametrize("name", ["ensemble", "geometry", "simulated", "sweep"])
 def test_its_numbers_come_out_the_same(shrink, name):
     assert ": same" in shrink("check", Path("results", name)).stdout
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shrinkcli.claims.decoys import printed_matches
 from shrinkcli.claims.evidence import Evidence
 from shrinkcli.claims.grid import Grid, Point, cell
-from shrinkcli.claims.printed import printed_matches
 from shrinkcli.claims.verdicts import overall_verdict
 from shrinkcli.common.errors import SettingError
 from shrinkcli.experiments.base import Experiment, Outcome

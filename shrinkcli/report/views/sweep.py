@@ -8,6 +8,7 @@ import pandas as pd
 from shrinkcli.claims.grid import Grid, Point, value_text
 from shrinkcli.common.wording import counted, listed, percent
 from shrinkcli.report.table import TextTable, metric_label, with_interval
+from shrinkcli.report.views.sweep_rows import metrics, series
 from shrinkcli.results.data import ResultData
 
 if TYPE_CHECKING:
@@ -23,9 +24,8 @@ DECOY_PAPERS = (
     "of its numbers. A reading that was found by a search had more chances than its decoys, so their rate flatters it. "
     "A setting that a reading does not name is as in the main settings."
 )
-_MOST_TABLE_ROWS, _MOST_PLAIN_AXES = 60, 3
+_MOST_TABLE_ROWS = 60
 _STRONG_RATE, _WEAK_RATE = 0.1, 0.5
-_COUNTS = {"diverged", "failed", "converging"}
 
 
 def notes(result: ResultData) -> Iterator[str]:
@@ -58,7 +58,7 @@ def _warnings(label: str, rows: pd.DataFrame, where: str) -> Iterator[str]:
 
 def tables(result: ResultData) -> Iterator[TextTable]:
     grid = Grid(result.config)
-    if is_plain(grid) and metrics(result):
+    if grid.is_plain and metrics(result):
         yield _metric_table(result, grid)
     if "printed" in result.summary:
         yield _printed_table(result)
@@ -70,35 +70,9 @@ def plots(result: ResultData) -> Iterator["Plot"]:
     from shrinkcli.report.views import sweep_figures, sweep_specification
 
     grid = Grid(result.config)
-    if is_plain(grid):
+    if grid.is_plain:
         yield from sweep_figures.plots(result, grid)
     yield from sweep_specification.plots(result, grid)
-
-
-def is_plain(grid: Grid) -> bool:
-    """Whether the grid is whole and has so few axes that a metric can be drawn against each."""
-    return (
-        not (grid.is_sampled or grid.options.readings) and sum(len(a.steps) > 1 for a in grid.axes) <= _MOST_PLAIN_AXES
-    )
-
-
-def metrics(result: ResultData) -> list[str]:
-    table = result.tables["sweep"]
-    others = {"point", *_COUNTS, *(key for point in result.summary["points"] for key in point)}
-    return [
-        name
-        for name in table.select_dtypes("number")
-        if name not in others and not name.endswith(("_low", "_high")) and not name.startswith("tuned.")
-    ]
-
-
-def series(result: ResultData, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The rows of each method, by its label."""
-    both = "fitted_on" in table and table["fitted_on"].nunique() > 1
-    return {
-        f"{result.label(str(key[0]))} ({key[1]})" if both else result.label(str(key[0])): own
-        for key, own in table.groupby(["method", "fitted_on"][: 1 + both], sort=False, observed=True)
-    }
 
 
 def weight_of_match(decoy_rate: float | None) -> str:

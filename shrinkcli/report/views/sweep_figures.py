@@ -15,7 +15,7 @@ from shrinkcli.experiments.ensemble.figure_settings import CURVE_FIGURES
 from shrinkcli.report.curves import thinned
 from shrinkcli.report.style import COLOURS, Plot, grid_of_names, label, legend, log_x, look, panels, title
 from shrinkcli.report.table import metric_label
-from shrinkcli.report.views.sweep import metrics, series
+from shrinkcli.report.views.sweep_rows import metrics, series
 from shrinkcli.results.data import ResultData
 
 VERDICT_MARKS = {REPRODUCED: ("o", COLOURS[2]), NOT_REPRODUCED: ("X", COLOURS[3]), UNDECIDED: ("_", "#555555")}

@@ -15,8 +15,8 @@ from shrinkcli.common.text import one_line
 from shrinkcli.experiments.sweep.reuse import needed_by
 from shrinkcli.report.style import COLOURS, Plot, label, legend, panels
 from shrinkcli.report.table import metric_label
-from shrinkcli.report.views.sweep import is_plain, metrics, series
 from shrinkcli.report.views.sweep_figures import VERDICT_MARKS
+from shrinkcli.report.views.sweep_rows import metrics, series
 from shrinkcli.results.data import ResultData
 
 _MOST_CURVES, _MOST_ROWS_PER_AXIS, _ROW_HEIGHT, _EFFECT_HEIGHT = 6, 12, 0.115, 2.0
@@ -33,7 +33,7 @@ def plots(result: ResultData, grid: Grid) -> Iterator[Plot]:
     # A result from before claims had effects has no specification curves.
     drawable = [i for i, claim in enumerate(judged) if "effect" in claim and len(levels) > 1]
     drawable = [i for i in drawable if len({point.get("value") for point in judged[i]["points"]} - {None}) > 1]
-    if is_plain(grid):  # its other figures show all that there is to a claim with one verdict
+    if grid.is_plain:  # its other figures show all that there is to a claim with one verdict
         drawable = [i for i in drawable if judged[i]["verdict"] == DEPENDS]
     drawable = [i for i in drawable if stated[i]["headline"]] or drawable
     drawable.sort(key=lambda i: judged[i]["verdict"] != DEPENDS)
@@ -52,7 +52,7 @@ def plots(result: ResultData, grid: Grid) -> Iterator[Plot]:
         why = _UNDECIDED_NOTE * any(_is_undecided_though_clear(point, *effect["holds"]) for point in claim["points"])
         caption = f"“{claim['says']}” {claim['measured']} {_EFFECT_NOTE}{why} {_GRID_NOTE}{bold}."
         yield Plot(f"specification_{index + 1}", caption, figure)
-    if not (judged or is_plain(grid)) and (names := metrics(result)):
+    if not (judged or grid.is_plain) and (names := metrics(result)):
         for number, (name, own) in enumerate(list(series(result, result.tables["sweep"]).items())[:_MOST_CURVES], 1):
             rows = own.set_index("point").reindex(range(1, len(levels) + 1)).to_dict("records")
             points = [

@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shrinkcli.claims.claims import REPRODUCED, Claim, Near, SetEquals
+from shrinkcli.claims.claims import REPRODUCED, Claim, Effect
 from shrinkcli.claims.evidence import Scope
 from shrinkcli.claims.grid import Point
+from shrinkcli.claims.on_metrics import Near
+from shrinkcli.claims.on_variables import SetEquals
 
 _DECOY_OFFSETS = np.array([sign * half / 2 for sign in (-1, 1) for half in range(3, 11)])
 _EXACT_OFFSETS = np.array([sign * step for sign in (-1, 1) for step in range(1, 6)])
@@ -37,7 +39,8 @@ def value_decoys(value: float, tolerance: float, intervals: np.ndarray) -> Decoy
     decoys = value + (tolerance * _DECOY_OFFSETS if tolerance else _EXACT_OFFSETS)
     if value > 0 and not np.any(intervals < 0):  # a count or an error, for which a negative decoy would be a straw man
         decoys = decoys[decoys >= 0]
-    masks = [(intervals[:, 0] >= decoy - tolerance) & (intervals[:, 1] <= decoy + tolerance) for decoy in decoys]
+    effects = [Effect("", decoy - tolerance, decoy + tolerance) for decoy in decoys]
+    masks = [np.array([bool(effect.holds(*interval)) for interval in intervals]) for effect in effects]
     return Decoys(len(decoys), [mask for mask in masks if mask.any()])
 
 
