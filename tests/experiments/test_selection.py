@@ -52,7 +52,7 @@ def test_select_with_defaults(shrink, table):
     assert [group["variables"] for group in summary["correlated"]] == [["noise", "twin"]]
     shares = pd.read_csv("results/data/stability.csv").set_index(["method", "variable"])["share"]
     assert shares["huber", "'=b"] == 1 and shares["huber", "größe"] < 0.5
-    assert printed.count("\nSelection\n") == 1
+    assert "\nSelection\n" not in printed
     assert sorted(summary["conclusion"]["firm"]) == ["=b", "a", "town"] and summary["conclusion"]["method"] == "huber"
     assert summary["conclusion"]["model"]["coef"]["a"] == pytest.approx(3, abs=0.1)
     assert printed.splitlines()[2].startswith("Firm: ") and max(map(len, printed.splitlines())) <= 80
@@ -270,7 +270,7 @@ def test_a_method_that_fails_costs_only_that_cell(shrink, table, monkeypatch):
     summary, places = shrink.summary(), [("lad", "the fit on all rows"), ("huber", "fold 2"), ("huber", "half 2")]
     assert [(failure["method"], failure["place"]) for failure in summary["failures"]] == places
     assert summary["conclusion"]["shares"]["a"] == 0.75 and summary["fits"][1]["held_out_inlier_error"] < 0.4
-    assert pd.read_csv("out/folds.csv")["fold_size"].isna().sum() == 1 and "failed" in done.stdout
+    assert pd.read_csv("out/folds.csv")["fold_size"].isna().sum() == 1 and "failed" in done.stderr
     assert "selection_map" in shrinkcli.load("out").figures()
 
 

@@ -22,6 +22,7 @@ from shrinkcli.experiments.selection.diagnosis import Diagnosis, diagnose, is_mi
 from shrinkcli.experiments.selection.fitting import ALL_ROWS, FitTask, Fitter
 from shrinkcli.experiments.selection.outliers import DEFAULT_LTS, ResistantFit, resistant_fit
 from shrinkcli.experiments.selection.refits import FoldScores, Refits
+from shrinkcli.experiments.selection.tables import coefficients_table, selection_table
 from shrinkcli.inference.correlation import correlation, correlations
 from shrinkcli.inference.curvature import curved_variables
 from shrinkcli.inference.data import MOST_LEVELS, Data, Model
@@ -61,8 +62,6 @@ class Analysis:
         if resamples or settings.outliers.rule == "lts":
             self._examine_rows()
         self._fit_methods()
-        if not self._concludes:  # a conclusion must be the first thing that is printed
-            runner.watcher.preview(settings.to_data(), self._summary | {"fits": list(self._records.values())})
         misled = self._misled_by_leverage() if self._concludes else []
 
         failures, far_outliers = self._evidence.failures, self._diagnosis.far_outliers
@@ -83,6 +82,9 @@ class Analysis:
             resampling = self._fitter.resampling
             self._summary["dependence"] = {"kind": resampling.dependence, "units": resampling.units}
         self._summary["fits"] = [own | self._evidence.summary_of(*subject) for subject, own in self._records.items()]
+        if runner.details:
+            self._tables["selection"] = selection_table(self._summary["fits"], settings.published_cells)
+            self._tables["coefficients"] = coefficients_table(self._summary["fits"])
         return Outcome(self._summary, self._tables, self._evidence)
 
     def _examine_rows(self) -> None:

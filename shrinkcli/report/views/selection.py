@@ -1,12 +1,10 @@
 """The report of a selection on one table. A result of format 1 lacks the conclusion and all that goes with it."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from shrinkcli.claims.claims import set_difference
 from shrinkcli.claims.evidence import HELD_OUT
 from shrinkcli.common.wording import counted, percent
 from shrinkcli.report.table import TextTable, methods_table, show
@@ -20,6 +18,7 @@ from shrinkcli.report.views.selection_conclusion import (
     some,
     target_name,
 )
+from shrinkcli.report.views.selection_fits import coefficients_table, selection_map, selection_table
 from shrinkcli.results.data import ResultData
 
 if TYPE_CHECKING:
@@ -73,19 +72,11 @@ def tables(result: ResultData) -> Iterator[TextTable]:
         yield model_table(result)
     if "held_out" in summary:
         yield _comparison_table(result)
-    yield _selection_table(result)
+    yield selection_table(result)
     if concludes:
         yield _methods_table(result)
         yield from _outliers_table(result)
-    columns = dict.fromkeys(column for fit in fits.values() for column in fit["coef"])
-    rows = [
-        [column, *(None if fit.get("fit_failed") else fit["coef"].get(column, 0.0) for fit in fits.values())]
-        for column in columns
-    ]
-    rows.append(["(intercept)", *(fit["intercept"] for fit in fits.values())])
-    how = "Each method's own, in the data's units and shrunk towards 0. Columns that no method selects are left out."
-    in_terminal = not (result.config["published"] or concludes)
-    yield TextTable("Coefficients", ["Variable", *fits], rows, how, file="coefficients", in_terminal=in_terminal)
+    yield coefficients_table(result)
     if HELD_OUT[0] in summary["fits"][0]:
         how = (
             f"Means over {_folds(result)}. Each 95 % interval describes one method alone, and two that overlap show "
@@ -115,18 +106,7 @@ def plots(result: ResultData) -> Iterator["Plot"]:
         figure = draw.stability_bars(shares.iloc[:, 0], found) if found and alone else draw.stability_map(shares)
         yield Plot("stability", f"How often each variable is selected. {_how_shares_are_made(result)}", figure)
 
-    ours = {name: fit["selected"] for name, fit in fits.items() if not fit.get("fit_failed")}
-    theirs = {name: cell["selected"] for name, fit in fits.items() if (cell := _published(result, fit))}
-    votes = Counter(variable for chosen in [*ours.values(), *theirs.values()] for variable in chosen)
-    shown, cut = summary["variables"], ""
-    if len(shown) > _MOST_SHOWN:
-        most = dict(votes.most_common(_MOST_SHOWN))
-        shown = [variable for variable in shown if variable in most] or shown[:1]
-        cut = f" Shown: at most {_MOST_SHOWN} of those that are selected."
-    if ours:
-        yield Plot(
-            "selection_map", "The variables that each method selects." + cut, draw.selection_map(shown, ours, theirs)
-        )
+    yield from selection_map(result)
 
     if "held_out" in summary:
         caption = f"Paired differences in held-out error, with 95 % intervals. {_what_error_is(result)}"
@@ -207,31 +187,6 @@ def _dependence(result: ResultData) -> str:
     return str(result.summary.get("dependence", {}).get("kind", "none"))
 
 
-def _selection_table(result: ResultData) -> TextTable:
-    header = ["Method", "Rows", "Size", "Selected", "Error"]
-    how = "Error is the median squared error on the rows that were fitted."
-    if "conclusion" in result.summary:
-        how = f"Each method's own choice from one fit, with no test of its stability. {how}"
-        if _dependence(result) != "none":
-            how += " These fits take the rows to be independent, so they may select too much."
-    if result.config["published"]:
-        header += ["Published", "Its error", "Ours against it"]
-    if result.config["published_sizes"]:
-        how += " Each model's size is taken from the published table; the set and the error are ours."
-    rows = []
-    for fit in result.summary["fits"]:
-        row = [method_label(result, fit["method"]), fit["rows"]]
-        if fit.get("fit_failed"):
-            row += [None, "failed", None]
-        else:
-            row += [len(fit["selected"]), ", ".join(fit["selected"]), fit["median_squared_error"]]
-        if cell := _published(result, fit):
-            difference = "" if fit.get("fit_failed") else set_difference(fit["selected"], cell["selected"]) or "same"
-            row += [", ".join(cell["selected"]), cell["error"], difference]
-        rows.append(row + [None] * (len(header) - len(row)))
-    return TextTable("Selection", header, rows, how, file="selection")
-
-
 def _methods_table(result: ResultData) -> TextTable:
     rows = []
     for name in dict.fromkeys(fit["method"] for fit in result.summary["fits"]):
@@ -283,10 +238,6 @@ def _fits(result: ResultData) -> dict[str, dict[str, Any]]:
 def _fit_name(result: ResultData, method: str, rows: str) -> str:
     label = method_label(result, method)
     return label if result.config["rows"] == ["all"] else f"{label} ({rows})"
-
-
-def _published(result: ResultData, fit: dict[str, Any]) -> Any:
-    return result.config["published"].get(fit["method"], {}).get(fit["rows"])
 
 
 def _stability(result: ResultData) -> pd.DataFrame:

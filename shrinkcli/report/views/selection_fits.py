@@ -1,0 +1,62 @@
+"""What each method of a selection selects, as the paper shows it: the table, the map and the coefficients."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from shrinkcli.report.table import TextTable
+from shrinkcli.results.data import ResultData
+
+if TYPE_CHECKING:
+    from shrinkcli.report.style import Plot
+
+MOST_SHOWN = 40
+
+
+def selection_table(result: ResultData) -> TextTable:
+    stored, concludes = result.tables["selection"], "conclusion" in result.summary
+    how = "Each method's own choice from one fit, with no test. " * concludes
+    how += "Error is the median squared error on the rows that were fitted."
+    if result.config["published_sizes"]:
+        how += " Each model's size is taken from the published table; the set and the error are ours."
+    rows = [[result.label(method), *cells] for method, *cells in cells_of(stored)]
+    return TextTable("Selection", list(stored), rows, how, file="selection", in_terminal=not concludes)
+
+
+def coefficients_table(result: ResultData) -> TextTable:
+    how = "Each method's own, in the data's units. Columns that no method selects are left out."
+    header, rows = ["Variable", *fits_by_label(result)], cells_of(result.tables["coefficients"])
+    in_terminal = not (result.config["published"] or "conclusion" in result.summary)
+    return TextTable("Coefficients", header, rows, how, file="coefficients", in_terminal=in_terminal)
+
+
+def selection_map(result: ResultData) -> Iterator["Plot"]:
+    from shrinkcli.report import selection_figures as draw
+    from shrinkcli.report.style import Plot
+
+    fits, published = fits_by_label(result), result.config["published"]
+    ours = {name: fit["selected"] for name, fit in fits.items() if not fit.get("fit_failed")}
+    cells = {name: published.get(fit["method"], {}).get(fit["rows"]) for name, fit in fits.items()}
+    theirs = {name: cell["selected"] for name, cell in cells.items() if cell}
+    votes = Counter(variable for chosen in [*ours.values(), *theirs.values()] for variable in chosen)
+    shown, caption = result.summary["variables"], "The variables that each method selects."
+    if len(shown) > MOST_SHOWN:
+        most = dict(votes.most_common(MOST_SHOWN))
+        shown = [variable for variable in shown if variable in most] or shown[:1]
+        caption += f" Shown: at most {MOST_SHOWN} of those that are selected."
+    if ours:
+        yield Plot("selection_map", caption, draw.selection_map(shown, ours, theirs))
+
+
+def fits_by_label(result: ResultData) -> dict[str, dict[str, Any]]:
+    return {fit_label(result, fit["method"], fit["rows"]): fit for fit in result.summary["fits"]}
+
+
+def fit_label(result: ResultData, method: str, rows: str) -> str:
+    return result.label(method) if result.config["rows"] == ["all"] else f"{result.label(method)} ({rows})"
+
+
+def cells_of(table: pd.DataFrame) -> list[list[Any]]:
+    return list(table.to_numpy(object, na_value=None).tolist())
