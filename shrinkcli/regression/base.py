@@ -1,12 +1,13 @@
 """The scikit-learn estimator that every loss shares."""
 
 import copy
+import math
 from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from annotated_types import Ge
+from annotated_types import Ge, Gt, Le, MinLen
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
@@ -15,16 +16,18 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from shrinkcli.config.checking import check_settings
 from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.regression.criteria import Tuned, by_criterion
-from shrinkcli.regression.cross_validation import FOLDS, FoldPath, by_cross_validation, make_splits
+from shrinkcli.regression.cross_validation import FOLDS, FoldPath, Split, by_cross_validation, make_splits
 from shrinkcli.regression.design import Design, Standardize, check_range, make_design
 from shrinkcli.regression.inputs import as_counts, checked_weights, dense_arrays, non_negative, refuse_masked
-from shrinkcli.regression.path import by_size, fit_path
+from shrinkcli.regression.path import by_size, first_best, fit_path
 from shrinkcli.regression.penalties import Penalty
 from shrinkcli.regression.problem import Problem, Solution
-from shrinkcli.regression.rank import independent
+from shrinkcli.regression.rank import independent, solve_unpenalised
 from shrinkcli.regression.scoring import Refit, Scoring, SquaredScoring, supports_of
 
 _ABSURD = 1e12  # in robust scales of y
+
+Power = Annotated[float, Gt(0), Le(4)]
 
 
 class Path(NamedTuple):
@@ -44,8 +47,11 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
     _: KW_ONLY
     adaptive: bool = False
     """Weight each coefficient's penalty by the inverse of its size in a pilot fit."""
-    relax: bool = False
-    """Refit the selected variables without a penalty, so that their coefficients are not shrunk."""
+    adaptive_power: Power | Annotated[list[Power], MinLen(1)] = 1.0
+    """The power of that size. Of a list of powers, the rule that chooses alpha takes the best."""
+    relax: bool | Literal["auto"] = "auto"
+    """Refit the selected variables without a penalty, so that their coefficients are not shrunk. With auto, that is
+    done when ebic or bic chooses them."""
     penalty_factor: list[Annotated[float, Ge(0)]] | None = None
     """A factor on the penalty of each column. 0 forces that column into the model."""
     max_features: Annotated[int, Ge(0)] | None = None
@@ -62,6 +68,7 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
 
     penalty: ClassVar[str] = "l1"  # tells SelectFromModel to keep every variable that is not zero
     _median_centres: ClassVar[bool] = False
+    _relaxes_own_loss: ClassVar[bool] = False  # in place of returning the refit that its `Scoring` judges
 
     def fit(self, X: ArrayLike, y: ArrayLike, *, groups: ArrayLike | None = None) -> Self:
         """Fit the model, and choose alpha unless it is a number. `groups` labels the rows for a splitter."""
@@ -104,8 +111,16 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
     def _scoring(self) -> Scoring:
         return Scoring()
 
+    @property
+    def _uses_criterion(self) -> bool:
+        return self.alpha in ("ebic", "bic") and self.max_features is None
+
+    @property
+    def _is_relaxed(self) -> bool:
+        return self._uses_criterion if self.relax == "auto" else bool(self.relax)
+
     def _needs_refit(self) -> bool:
-        return self.relax
+        return self._is_relaxed
 
     def _fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None) -> Self:
         table, target = dense_arrays(X, y, self)
@@ -116,25 +131,51 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         design = self._design(table, target, weights)
         if self.alpha == 0 and not design.can_interpolate:
             design = independent(design)
-        problem = self._weighted_problem(design)
-        if self.max_features is not None:
-            tuned = Tuned(by_size(problem, self.max_features))
-        elif self.alpha == "cv":
-            used = np.ones(len(target), bool) if weights is None else weights > 0
-            splits = make_splits(self.cv, table, target, groups, used, self.random_state)
-            tuned = by_cross_validation(problem, self._scoring(), splits, self._fold_path(design, problem))
-        elif isinstance(self.alpha, str):
-            tuned = by_criterion(problem, self._scoring(), self.alpha)
-        else:
-            tuned = Tuned(problem.solve(float(self.alpha)))
+        power, problem, tuned = self._tuned(design, self._splits(table, target, weights, groups))
         tuned = self._completed(problem, tuned)
         validate_data(self, X, skip_check_array=True)  # records the columns; last, so that a refusal changes nothing
         self._store(problem, tuned)
+        self.adaptive_power_ = power if self.adaptive else None
         return self
+
+    def _splits(self, X: Floats, y: Floats, weights: Floats | None, groups: ArrayLike | None) -> list[Split]:
+        if self.alpha != "cv" or self.max_features is not None:
+            return []
+        used = np.ones(len(y), bool) if weights is None else weights > 0
+        return make_splits(self.cv, X, y, groups, used, self.random_state)
+
+    def _powers(self) -> list[float]:
+        powers = np.ravel(self.adaptive_power).tolist() if self.adaptive else [1.0]
+        if not powers or not all(isinstance(power, int | float) and 0 < power <= 4 for power in powers):
+            raise ValueError(f"adaptive_power must hold numbers above 0 and at most 4, not {self.adaptive_power}")
+        if len(powers) > 1 and not (isinstance(self.alpha, str) and self.max_features is None):
+            raise ValueError("adaptive_power may be a list only if ebic, bic or cv chooses alpha")
+        return powers
+
+    def _tuned(self, design: Design, splits: list[Split]) -> tuple[float, Problem, Tuned]:
+        """Choose alpha for each power of the adaptive weights, and then the best of those powers."""
+        fits = []
+        for power in self._powers():
+            problem = self._weighted_problem(design, power)
+            if self.max_features is not None:
+                tuned = Tuned(by_size(problem, self.max_features))
+            elif self.alpha == "cv":
+                tuned = by_cross_validation(problem, self._scoring(), splits, self._fold_path(design, problem, power))
+            elif isinstance(self.alpha, str):
+                tuned = by_criterion(problem, self._scoring(), self.alpha)
+            else:
+                tuned = Tuned(problem.solve(float(self.alpha)))
+            fits.append((power, problem, tuned))
+        scores = [tuned.criterion.values.min() if tuned.criterion else 0.0 for _, _, tuned in fits]
+        return fits[first_best(np.array(scores), 1e-9 * abs(min(scores)))]
 
     def _path(self, X: ArrayLike, y: ArrayLike, alphas: ArrayLike | None, sample_weight: ArrayLike | None) -> Path:
         table, target = dense_arrays(X, y, self)
-        problem = self._weighted_problem(self._design(table, target, checked_weights(sample_weight, table, target)))
+        weights = checked_weights(sample_weight, table, target)
+        design, (power, *others) = self._design(table, target, weights), self._powers()
+        if others:
+            power = self._tuned(design, self._splits(table, target, weights, None))[0]
+        problem = self._weighted_problem(design, power)
         design = problem.design
         if alphas is None:
             solutions = fit_path(problem, design.p)
@@ -142,9 +183,7 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
             rising, positions = np.unique(non_negative("alphas", alphas), return_inverse=True)
             falling = problem.path(rising[::-1].copy(), design.p)
             solutions = [falling[-1 - k] for k in positions]
-        models = (
-            self._scoring().refitter(problem)(solutions, supports_of(design, solutions)) if self.relax else solutions
-        )
+        models = solutions if self.relax == "auto" or not self.relax else self._refits(problem, solutions)
         coefs, intercepts = design.scaling.in_data_units(np.array([model.coef for model in models]))
         return Path(np.array([solution.alpha for solution in solutions]), coefs, intercepts)
 
@@ -163,11 +202,11 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
     def _scaled(self, X: Floats, y: Floats, penalty: Penalty, row_weights: Floats | None) -> Design:
         return make_design(X, y, self.standardize, self.fit_intercept, self._median_centres, penalty, row_weights)
 
-    def _weighted_problem(self, design: Design) -> Problem:
+    def _weighted_problem(self, design: Design, power: float) -> Problem:
         """The problem with adaptive weights, if there are any."""
         if self.adaptive:
             design = design if design.is_wide else independent(design)
-            design = design.adapted_to(self._pilot(design).coef)
+            design = design.adapted_to(self._pilot(design).coef, power)
         return self._problem(design)
 
     def _pilot(self, design: Design) -> Solution:
@@ -180,44 +219,51 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         tuned = by_criterion(problem, self._scoring(), "ebic")
         return tuned.solution._replace(coef=tuned.refit.coef) if self.adaptive and tuned.refit else tuned.solution
 
-    def _has_lost_digits(self, design: Design, solution: Solution) -> bool:
+    def _has_lost_digits(self, design: Design, solution: Solution | Refit) -> bool:
         """Whether a robust fit passes through a few absurd responses, which makes its other slopes rounding error."""
         limit = _ABSURD * design.y_scale
         if np.abs(solution.coef).max() <= limit or isinstance(self._scoring(), SquaredScoring):
             return False
         return bool(np.mean(np.abs(design.y) > limit) < 0.25)
 
-    def _fold_path(self, design: Design, problem: Problem) -> FoldPath:
+    def _fold_path(self, design: Design, problem: Problem, power: float) -> FoldPath:
         def fold_path(rows: Indices, alphas: Floats) -> tuple[Design, list[Solution]]:
-            fold = self._weighted_problem(design.on_rows(rows))
+            fold = self._weighted_problem(design.on_rows(rows), power)
             used = design.scaling.features.searchsorted(fold.design.scaling.features)
             return design.on_features(used), fold.path(alphas, design.p)
 
         return fold_path
 
+    def _refits(self, problem: Problem, solutions: list[Solution]) -> list[Refit]:
+        """The unpenalised fits of these solutions' supports, as they are returned."""
+        design, supports = problem.design, supports_of(problem.design, solutions)
+        if not self._relaxes_own_loss:
+            return self._scoring().refitter(problem)(solutions, supports)
+        fits = [solve_unpenalised(self._problem, design, *pair) for pair in zip(solutions, supports, strict=True)]
+        return [Refit(fit.coef, math.nan, scale=fit.scale) for fit in fits]
+
     def _completed(self, problem: Problem, tuned: Tuned) -> Tuned:
-        if self._has_lost_digits(problem.design, tuned.solution):
+        if self._needs_refit() and (tuned.refit is None or self._relaxes_own_loss):
+            tuned = tuned._replace(refit=self._refits(problem, [tuned.solution])[0])
+        if self._has_lost_digits(problem.design, self._returned(tuned)):
             raise ValueError(
                 f"the fit passes through a y of size {np.abs(problem.design.y).max():.2g}, which leaves no digits for "
                 "the other rows; is it a code for a missing value?"
             )
-        if tuned.refit is not None or not self._needs_refit():
-            return tuned
-        solutions = [tuned.solution]
-        return tuned._replace(
-            refit=self._scoring().refitter(problem)(solutions, supports_of(problem.design, solutions))[0]
-        )
+        return tuned
+
+    def _returned(self, tuned: Tuned) -> Solution | Refit:
+        return tuned.refit if self._is_relaxed and tuned.refit else tuned.solution
 
     def _store(self, problem: Problem, tuned: Tuned) -> None:
-        solution, scaling = tuned.solution, problem.design.scaling
-        model: Solution | Refit = tuned.refit if self.relax and tuned.refit else solution
+        solution, model, scaling = tuned.solution, self._returned(tuned), problem.design.scaling
         coefs, intercepts = scaling.in_data_units(model.coef[None])
         self.coef_, self.intercept_ = coefs[0], float(intercepts[0])
         self.alpha_, self.objective_, self.criterion_ = solution.alpha, solution.objective, tuned.criterion
         if model.offsets is not None:
             self.intercepts_ = self.intercept_ + model.offsets
         if solution.scale is not None:
-            self.scale_ = solution.scale
+            self.scale_ = solution.scale if model.scale is None else model.scale
         self._scaling, self._solution = scaling, solution._replace(coef=solution.coef.copy())
 
 

@@ -144,9 +144,9 @@ class Design:
     def with_penalty(self, penalty: Penalty) -> "Design":
         return replace(self, scaling=replace(self.scaling, penalty=penalty))
 
-    def adapted_to(self, pilot: Floats) -> "Design":
-        """Divide the penalty's weights by the pilot's sizes, and leave out the features where those are zero."""
-        penalty, kept = self.penalty.adapted_to(pilot)
+    def adapted_to(self, pilot: Floats, power: float) -> "Design":
+        """Divide the penalty's weights by a power of the pilot's sizes, and leave out features where it is 0."""
+        penalty, kept = self.penalty.adapted_to(pilot, power)
         return self.with_penalty(penalty).on_features(kept)
 
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from annotated_types import Gt
@@ -203,6 +203,8 @@ class HuberLasso(ConvexRegressor):
     """M: the residual, in scales, at which the loss turns from quadratic to linear."""
     scale: Annotated[float, Gt(0)] | None = None
     """Fix the scale s, in the units of y. By default it is estimated with the coefficients."""
+
+    _relaxes_own_loss: ClassVar[bool] = True
 
     def _problem(self, design: Design, start: Solution | None = None) -> Problem:
         return winsorised(self._plain_problem, design, start, 2.0 * self.threshold)

@@ -73,9 +73,9 @@ class Lasso(ConvexRegressor):
     def _scoring(self) -> Scoring:
         return SquaredScoring()
 
-    def _fold_path(self, design: Design, problem: Problem) -> FoldPath:
+    def _fold_path(self, design: Design, problem: Problem, power: float) -> FoldPath:
         if self.adaptive or design.can_interpolate or not isinstance(problem, LassoProblem):
-            return super()._fold_path(design, problem)
+            return super()._fold_path(design, problem, power)
 
         def fold_path(rows: Indices, alphas: Floats) -> tuple[Design, list[Solution]]:
             # Masking rows updates the Gram matrix by those rows alone.

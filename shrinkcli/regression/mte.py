@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
@@ -143,11 +143,13 @@ class MTELasso(ShrinkageRegressor):
     scale: Annotated[float, Gt(0)] | None = None
     """Fix σ, in the units of y. By default it comes from the pilot LAD fit."""
 
+    _relaxes_own_loss: ClassVar[bool] = True
+
     def _width(self) -> float:
         """The density's width, in units of σ."""
         return 1.0
 
-    def _weighted_problem(self, design: Design) -> Problem:
+    def _weighted_problem(self, design: Design, power: float) -> Problem:
         if self.adaptive and not design.is_wide:
             design = independent(design)
         # On wide data the pilot is relaxed only for an adaptive fit: σ must allow for a plain fit's own shrinkage.
@@ -155,12 +157,12 @@ class MTELasso(ShrinkageRegressor):
         start = lad._replace(scale=float(self.scale or _pilot_scale(design, lad)))
         if self.adaptive:
             start = start._replace(coef=lad.coef[(lad.coef != 0) | (design.weights == 0)])
-            design = design.adapted_to(lad.coef)
+            design = design.adapted_to(lad.coef, power)
         return self._problem(design, start)
 
     def _problem(self, design: Design, start: Solution | None = None) -> Problem:
-        if start is None or start.scale is None:
-            return self._weighted_problem(design)
+        assert start is not None  # it is the pilot, or an earlier fit
+        assert start.scale is not None
         if self.tangent == 0:
             return UntrimmedMTE(design, start.scale, np.ones(design.n))
         if start.scale == 0:

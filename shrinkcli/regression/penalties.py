@@ -56,9 +56,9 @@ class Penalty:
         """Count the terms, and each group's columns, once constant columns and copies have been left out."""
         return replace(self, candidates=int(self.selected(self.factors)))
 
-    def adapted_to(self, pilot: Floats) -> tuple[Self, Indices]:
-        """Divide each term's weight by its size in a pilot fit. Also list the features whose term is not zero there."""
-        sizes = np.where(self.factors > 0, self._term_norms(self.units * pilot), 1.0)
+    def adapted_to(self, pilot: Floats, power: float) -> tuple[Self, Indices]:
+        """Divide each term's weight by a power of its size in a pilot fit. Also list the features not zero there."""
+        sizes = np.where(self.factors > 0, self._term_norms(self.units * pilot) ** power, 1.0)
         return replace(self, factors=self.factors / np.where(sizes > 0, sizes, 1.0)), np.flatnonzero(sizes[1:])
 
     def _term_norms(self, vector: Floats) -> Floats:

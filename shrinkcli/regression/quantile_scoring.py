@@ -9,7 +9,7 @@ from shrinkcli.core.lad import quantile_rows
 from shrinkcli.core.mean_shift import set_aside
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.problem import MakeProblem, Problem, Solution
-from shrinkcli.regression.rank import independent
+from shrinkcli.regression.rank import solve_unpenalised
 from shrinkcli.regression.scoring import Refit, Refitter, Scoring, fewest_inliers, pulled_in
 from shrinkcli.regression.winsorised import FAR
 
@@ -54,12 +54,8 @@ class QuantileScoring(Scoring):
         return np.array([check_losses(row, self._quantiles, offset).mean(axis=0) for row, offset in pairs])
 
     def _refit(self, design: Design, start: Solution, support: np.ndarray) -> Refit:
-        part = independent(design.on_features(np.flatnonzero(support[1:])))
-        used = np.append(0, 1 + design.scaling.features.searchsorted(part.scaling.features))
-        solution = self._make(part, start._replace(coef=start.coef[used])).solve(0.0)
-        coef = np.zeros(design.p + 1)
-        coef[used] = solution.coef
-        return Refit(coef, self.deviance(part, solution), solution.offsets)
+        solution = solve_unpenalised(self._make, design, start, support)
+        return Refit(solution.coef, self.deviance(design, solution), solution.offsets)
 
 
 def check_losses(residuals: Floats, quantiles: Floats, offsets: Floats | None) -> Floats:

@@ -27,6 +27,7 @@ class Refit(NamedTuple):
     offsets: Floats | None = None
     inlier_squares: float = math.nan  # of a least-squares refit: Σ r² over the rows that it does not set aside
     inliers: float = math.nan  # and their number
+    scale: float | None = None  # of a loss that has one
 
 
 # From some solutions, and a mask of the columns that each refit uses.

@@ -155,7 +155,7 @@ class SparseLTS(ShrinkageRegressor):
         return _LTSScoring(self.keep, counted=self.keep)
 
     def _needs_refit(self) -> bool:
-        return self.relax or self.reweight
+        return self._is_relaxed or self.reweight
 
     def _store(self, problem: Problem, tuned: Tuned) -> None:
         super()._store(problem, tuned)

@@ -227,6 +227,11 @@ def test_bad_data_is_refused_and_changes_nothing(kind, method, table, target, me
         {"max_features": 2, "alpha": 0.1},
         {"standardize": "yes"},
         {"adaptive": "no"},
+        {"relax": "yes"},
+        {"adaptive_power": 0},
+        {"adaptive_power": [1, -1], "adaptive": True},
+        {"adaptive_power": [], "adaptive": True},
+        {"adaptive_power": [1, 2], "adaptive": True, "alpha": 0.1},
         {"random_state": -1},
     ],
 )

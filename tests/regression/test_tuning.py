@@ -5,8 +5,10 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import norm
 from sklearn.base import clone
+from sklearn.linear_model import HuberRegressor, QuantileRegressor
 
 from shrinkcli.regression import CompositeQuantileLasso, HuberLasso, LADLasso, Lasso, MTELasso, SparseLTS
 from tests.regression.tables import default_methods, selected, simulated
@@ -76,10 +78,72 @@ def test_stopping_early_loses_no_better_support(kind, shape, monkeypatch):
 @pytest.mark.parametrize("alpha", ["ebic", "cv", 0.3])
 def test_the_relaxed_lasso_is_least_squares_on_the_selected_columns(alpha):
     X, y, _ = simulated(100, 24, shifted=0)
-    model, chosen = Lasso(alpha, relax=True).fit(X, y), Lasso(alpha).fit(X, y).coef_ != 0
+    model, chosen = Lasso(alpha, relax=True).fit(X, y), Lasso(alpha, relax=False).fit(X, y).coef_ != 0
     assert not model.coef_[~chosen].any()
     assert_allclose([model.intercept_, *model.coef_[chosen]], least_squares(X[:, chosen], y)[0])
     assert_allclose(Lasso(relax=True).path(X, y, [model.alpha_]).coefs[0], model.coef_)
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_relaxed"),
+    [
+        ({}, True),
+        ({"alpha": "bic"}, True),
+        ({"alpha": "cv"}, False),
+        ({"alpha": 0.3}, False),
+        ({"max_features": 8}, False),
+    ],
+)
+def test_only_a_criterion_returns_the_refit_by_default(settings, is_relaxed):
+    X, y, _ = simulated(100, 24, shifted=0)
+    default, same, other = (Lasso(**settings, relax=relax).fit(X, y) for relax in ("auto", is_relaxed, not is_relaxed))
+    assert_array_equal(default.coef_, same.coef_)
+    assert np.abs(default.coef_ - other.coef_).max() > 0.01
+    assert (default.alpha_, default.objective_) == (other.alpha_, other.objective_)
+
+
+@pytest.mark.parametrize(
+    ("model", "peer"),
+    [
+        (LADLasso(), QuantileRegressor(alpha=0)),
+        (HuberLasso(), HuberRegressor(epsilon=1.345, alpha=0, tol=1e-9, max_iter=1000)),
+    ],
+    ids=["lad", "huber"],
+)
+def test_a_robust_refit_minimises_its_own_loss(model, peer):
+    X, y, _ = simulated(101, 24)
+    chosen = model.fit(X, y).coef_ != 0
+    peer.fit(X[:, chosen], y)
+    assert_allclose([model.intercept_, *model.coef_[chosen]], [peer.intercept_, *peer.coef_], atol=1e-3)
+    assert getattr(model, "scale_", 0) == pytest.approx(getattr(peer, "scale_", 0), rel=1e-3)
+
+
+def test_the_refit_of_mte_is_a_stationary_point_of_its_own_loss():
+    X, y, _ = simulated(100, 24)
+    model = MTELasso().fit(X, y)
+    residuals = y - model.predict(X)
+    scores = residuals * np.minimum(norm.pdf(residuals / model.scale_) / 0.1, 1)
+    assert_allclose([scores.mean(), *(scores @ X[:, model.coef_ != 0] / 100)], 0, atol=1e-6)
+
+
+@pytest.mark.parametrize("power", [0.5, 2])
+def test_adaptive_weights_are_a_power_of_least_squares(power):
+    X, y, _ = simulated(60, 8, shifted=0)
+    factors = np.abs(least_squares(X, y)[0][1:] * X.std(axis=0)) ** -power
+    adaptive = Lasso(0.4, adaptive=True, adaptive_power=power).fit(X, y)
+    assert_allclose(adaptive.coef_, Lasso(0.4, penalty_factor=factors).fit(X, y).coef_)
+
+
+@pytest.mark.parametrize("kind", [Lasso, MTELasso])
+@pytest.mark.parametrize("alpha", ["cv", "ebic"])
+def test_tuning_takes_the_best_of_several_powers(kind, alpha):
+    X, y, _ = simulated(40, 16, seed=2, shifted=0)
+    model = kind(alpha, cv=3, adaptive=True, adaptive_power=[0.5, 1, 2]).fit(X, y)
+    singles = [clone(model).set_params(adaptive_power=power).fit(X, y) for power in (0.5, 1, 2)]
+    best = min(singles, key=lambda single: single.criterion_.values.min().round(7))
+    assert model.adaptive_power_ == best.adaptive_power
+    assert_array_equal(model.coef_, best.coef_)
+    assert_array_equal(model.path(X, y, [0.1]).coefs, best.path(X, y, [0.1]).coefs)
 
 
 @pytest.mark.parametrize("model", default_methods(), ids=str)
