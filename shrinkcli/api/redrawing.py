@@ -6,11 +6,12 @@ from typing import Any
 
 from shrinkcli.api.result import Result
 from shrinkcli.common.errors import InputError, SettingError
+from shrinkcli.common.metrics import CURVE_FIGURES
 from shrinkcli.common.text import file_stem
 from shrinkcli.config.dotted import with_values
 from shrinkcli.config.overrides import Overrides, read_overrides
 from shrinkcli.config.settings import validated
-from shrinkcli.experiments.ensemble.figure_settings import CURVE_FIGURES, FigureChoices, check_figures
+from shrinkcli.experiments.ensemble.figure_settings import FigureChoices, check_figures
 from shrinkcli.report.build import write_report
 from shrinkcli.results.folder import claim_folder
 from shrinkcli.results.manifest import is_drawn

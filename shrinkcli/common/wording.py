@@ -2,31 +2,12 @@
 
 from collections.abc import Sequence
 
-_NOUNS = {
-    "mse_db": "MSE",
-    "msd_db": "mean square deviation",
-    "excess_mse_db": "excess MSE",
-    "erle_db": "ERLE",
-    "zeros": "the number of zeros",
-    "near_zeros": "the number of near-zero weights",
-    "zeroed_energy": "the share of the plant's energy on zeroed taps",
-    "faulty_zeroed": "the share of faulty sensors that are zeroed",
-    "size": "the number of variables",
-    "fold_size": "the number of variables in a fold",
-    "true_selected": "the number of true variables selected",
-    "false_selected": "the number of false variables selected",
-}
-
-
-def level_of(metric: str) -> str:
-    """The name of the level if the metric counts the samples to reach one, and else empty."""
-    return metric.removeprefix("samples_to_") if metric.startswith("samples_to_") else ""
+from shrinkcli.common.metrics import level_of as level_of
+from shrinkcli.common.metrics import metric_of
 
 
 def metric_noun(metric: str) -> str:
-    if level := level_of(metric):
-        return f"the time to reach the level {level}"
-    return _NOUNS.get(metric) or metric.removesuffix("_db").replace("held_out", "held-out").replace("_", " ")
+    return metric_of(metric).noun
 
 
 def number(value: float) -> str:

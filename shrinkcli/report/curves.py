@@ -9,6 +9,7 @@ from matplotlib import rcParams
 from matplotlib.figure import Figure
 
 from shrinkcli.common.maths import as_label
+from shrinkcli.common.metrics import metric_of
 from shrinkcli.common.wording import counted
 from shrinkcli.report.style import COLOURS, legend, look, panels, stems, title
 from shrinkcli.report.table import metric_label
@@ -102,7 +103,7 @@ def thinned(
     if not metric.endswith("_db"):
         return means(x), means(y)
     # A mean of decibels would read too low, so average the error's power.
-    sign = -1 if metric == "erle_db" else 1
+    sign = -1 if metric_of(metric).over else 1
     return means(x), sign * 10 * np.log10(means(10 ** (sign * y / 10)))
 
 

@@ -7,27 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from shrinkcli.common.maths import as_label, latex_maths, latex_symbols, parts_of
+from shrinkcli.common.metrics import level_of, metric_of
 from shrinkcli.common.text import one_line
-from shrinkcli.common.wording import level_of
-
-METRIC_LABELS = {
-    "mse_db": "MSE (dB)",
-    "misalignment_db": "Misalignment (dB)",
-    "msd_db": "MSD (dB)",
-    "excess_mse_db": "Excess MSE (dB)",
-    "erle_db": "ERLE (dB)",
-    "zeros": "Zero weights (count)",
-    "near_zeros": "Near-zero weights (count)",
-    "support_recovery": "Support recovery (share of taps)",
-    "zeroed_energy": "Plant energy on zeroed taps (share)",
-    "faulty_zeroed": "Faulty sensors zeroed (share)",
-    "model_error_db": "Model error (dB)",
-    "true_selected": "True variables selected",
-    "false_selected": "False variables selected",
-    "size": "Variables selected",
-    "fold_size": "Variables selected in a fold",
-    "diverged": "Diverged runs",
-}
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
@@ -89,14 +70,13 @@ def with_interval(summary: dict[str, Any], metric: str) -> str:
         return show(value) if high in (None, value) else f"{show(value)} ± {show(float(f'{high - value:.2g}'))}"
     if level_of(metric):
         return f"{value:.0f}" + ("" if high in (None, value) else f" ± {math.ceil(high - value)}")
-    decimals = 3 if "share" in metric_label(metric) else 2
+    decimals = 3 if "share" in metric_of(metric).unit else 2
     return f"{value:z.{decimals}f}" + ("" if high in (None, value) else f" ± {high - value:.{decimals}f}")
 
 
-def metric_label(metric: str) -> str:
-    if level := level_of(metric):
-        return f"Samples to reach the level {level}"
-    return METRIC_LABELS.get(metric, metric.replace("held_out", "held-out").replace("_", " ").capitalize())
+def metric_label(name: str) -> str:
+    metric = metric_of(name)
+    return f"{metric.label} ({metric.unit})" if metric.unit else metric.label
 
 
 def methods_table(

@@ -13,13 +13,14 @@ from pydantic import Field
 from shrinkcli.claims.evidence import Evidence, Measure, Scope
 from shrinkcli.common.errors import SettingError, blaming, require_known, suggest
 from shrinkcli.common.limits import MAX_RUNS, MAX_SAMPLES, require_at_most
+from shrinkcli.common.metrics import CURVE_FIGURES, FILTER_METRICS, column_of, metric_of
 from shrinkcli.common.seeds import stream
 from shrinkcli.config.settings import Choice, ChosenFrom, Name
 from shrinkcli.experiments.base import Outcome
-from shrinkcli.experiments.ensemble.figure_settings import CURVE_FIGURES, FigureSettings, check_figures
+from shrinkcli.experiments.ensemble.averaging import by_quantity, curve_of, measures_of
+from shrinkcli.experiments.ensemble.figure_settings import FigureSettings, check_figures
 from shrinkcli.experiments.ensemble.levels import Level, samples_to_reach
 from shrinkcli.experiments.ensemble.measuring import QUANTITIES, Measurement
-from shrinkcli.experiments.ensemble.metrics import HIGHER_IS_BETTER, METRICS, curve_of, measures_of, quantity_of
 from shrinkcli.experiments.ensemble.signals import blocks_of
 from shrinkcli.experiments.ensemble.simulation import MOST_GROUPS, Methods, Simulation, Totals
 from shrinkcli.experiments.ensemble.steady_state import halves_of, room_to_move, trend
@@ -32,8 +33,9 @@ from shrinkcli.filters import FILTERS, Filter
 from shrinkcli.runner.runner import Runner
 from shrinkcli.sources.scenarios import SCENARIOS, Scenario
 
-_CURVES = ["mse_db", "zeros", "misalignment_db"]
-_TUNING_METRICS = ["mse_db", "misalignment_db", "msd_db", "excess_mse_db", "erle_db", "support_recovery"]
+_CURVES = [name for name, metric in FILTER_METRICS.items() if metric.always_drawn]
+_EXTRA_CURVES = tuple(name for name in CURVE_FIGURES.values() if name not in _CURVES)
+_TUNING_METRICS = [name for name, metric in FILTER_METRICS.items() if metric.better]
 _TUNING_RUNS = 50
 # Between these sizes, the Python around each filter's kernel takes enough of the time for processes to beat threads.
 _FEWEST_FILTER_RUNS, _MOST_SAMPLES_TO_FORK = 200, 20_000
@@ -55,7 +57,7 @@ class Ensemble(MonteCarlo):
     """Levels by name. The samples that each filter needs to reach them are counted."""
     tuning: Tuning = Field(dict[str, Any](), validate_default=True)
     """How the values of `{tune: [...]}` are chosen."""
-    extra_curves: list[Literal["erle_db", "support_recovery", "msd_db", "excess_mse_db"]] = Field(default_factory=list)
+    extra_curves: list[Literal[_EXTRA_CURVES]] = Field(default_factory=list)  # type: ignore[valid-type]
     """Curves to store and draw besides MSE, zeros and misalignment."""
     figures: dict[str, FigureSettings] = Field({})
     """The curves, limits and smoothing of each figure, by its file's name. Naming an extra curve's figure adds it."""
@@ -166,8 +168,8 @@ class Ensemble(MonteCarlo):
         require_at_most("tuning.runs", self._tuning_runs, MAX_RUNS, 1e4 * self._tuning_runs)
 
     def _simulation(self, methods: Methods, runs: range, curves: Sequence[str], levels: dict[str, Level]) -> Simulation:
-        grouped = list(dict.fromkeys(quantity_of(level.metric) for level in levels.values()))
-        kept = list(dict.fromkeys([*map(quantity_of, curves), *grouped]))
+        grouped = list(dict.fromkeys(column_of(level.metric) for level in levels.values()))
+        kept = list(dict.fromkeys([*map(column_of, curves), *grouped]))
         measurement = Measurement(self._windows, kept, self.zero_threshold, self.near_zero, self._faulty)
         return Simulation(self._source, self.samples, self._taps, self.seed, runs, methods, measurement, grouped)
 
@@ -185,7 +187,7 @@ class Ensemble(MonteCarlo):
         for number, (name, batch) in enumerate(batches, 1):
             simulation = self._simulation(batch, runs, [], levels)
             totals = simulation.totals(runner, f"Tuning {number} of {len(batches)}")
-            search = searches.setdefault(name, Search(self.methods[name], metric in HIGHER_IS_BETTER))
+            search = searches.setdefault(name, Search(self.methods[name], metric_of(metric).better == "higher"))
             for index, finished in enumerate(totals.finished.T):
                 means = totals.means[finished, index, place]
                 found = self._reached(simulation, totals, index, levels) if levels else measures_of(means, [metric])
@@ -231,7 +233,7 @@ class Ensemble(MonteCarlo):
             groups = [simulation.group_of(position) for position in range(len(simulation.runs))]
             counts = np.bincount(groups, totals.finished[:, index])
             stretch = level.stretch(self.samples, self._source.changes())
-            place = index, simulation.grouped.index(quantity_of(level.metric)), slice(stretch.start, stretch.stop)
+            place = index, simulation.grouped.index(column_of(level.metric)), slice(stretch.start, stretch.stop)
             sums = np.array([totals.sums[f"group {group}"][place] for group in range(simulation.groups)])
             reached[f"samples_to_{name}"] = samples_to_reach(level.below, sums, counts)
         return reached
@@ -246,7 +248,7 @@ class Ensemble(MonteCarlo):
         if not details:
             return tables
         unused = ["noise_power", *([] if len(self._faulty) else ["faulty_zeroed"])]
-        tables["runs"] = self.runs_table(totals.means[:, :, 0], QUANTITIES).drop(columns=unused)
+        tables["runs"] = self.runs_table(totals.means[:, :, 0], list(QUANTITIES)).drop(columns=unused)
         # Sensors count from 1, as in the paper, and the taps of a delay line from 0.
         first_tap = 0 if self._layout[0] else 1
         taps = {"first_run_weight": sums["first_weights"], "zeroed_share": sums["zeroed"] / survivors}
@@ -255,7 +257,7 @@ class Ensemble(MonteCarlo):
         if self.theory is not None:
             index = methods.index(self.theory)
             measured = Measure.mean_of(
-                totals.means[totals.finished[:, index], index, 0, QUANTITIES.index("noise_power")]
+                by_quantity(totals.means[totals.finished[:, index], index, 0])["noise_power"]
             ).value
             noise = self._source.noise_power()
             forgetting = simulation.methods[self.theory].arguments.get("forgetting", 1.0)
@@ -295,7 +297,7 @@ class Ensemble(MonteCarlo):
 
     @property
     def _metrics(self) -> list[str]:
-        return METRICS + (["faulty_zeroed"] if len(self._faulty) else [])
+        return [name for name in FILTER_METRICS if name != "faulty_zeroed" or len(self._faulty)]
 
     @property
     def _level_metrics(self) -> list[str]:

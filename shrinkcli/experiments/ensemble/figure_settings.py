@@ -8,18 +8,9 @@ from annotated_types import Len
 from pydantic import AfterValidator, Field
 
 from shrinkcli.common.errors import SettingError, require_known, suggest
+from shrinkcli.common.metrics import CURVE_FIGURES
 from shrinkcli.config.settings import LabelText, Names, Settings
 
-# The figures that show a metric over time.
-CURVE_FIGURES = {
-    "learning_curves": "mse_db",
-    "zero_counts": "zeros",
-    "misalignment": "misalignment_db",
-    "msd": "msd_db",
-    "excess_mse": "excess_mse_db",
-    "erle": "erle_db",
-    "support_recovery": "support_recovery",
-}
 FIGURE_NAMES = [*CURVE_FIGURES, "final_taps", "zeroed_sensors", "plant", "echo_path"]
 
 

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from shrinkcli.claims.evidence import Measure
 from shrinkcli.common.errors import SettingError
+from shrinkcli.common.metrics import FILTER_ERRORS
 from shrinkcli.config.settings import Settings
 
 # A curve has reached a level only if it stays below for this share of the stretch, since noise can dip at its end.
@@ -20,7 +21,7 @@ _TO_ERROR_OF_WHOLE = 2 ** (-1 / 2 - 1 / 3)
 class Level(Settings):
     """A level to be reached. The metric `samples_to_NAME` counts the samples that each filter needs."""
 
-    metric: Literal["misalignment_db", "msd_db", "mse_db", "excess_mse_db"] = "misalignment_db"
+    metric: Literal[FILTER_ERRORS] = "misalignment_db"  # type: ignore[valid-type]
     """The curve that has to come down."""
     below: float = Field(ge=-400, le=400)
     """The level, in dB."""

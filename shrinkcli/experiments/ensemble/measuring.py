@@ -1,120 +1,134 @@
 """Measures a filter at each sample of a run, for its curves and for its means over windows of samples."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from shrinkcli.common.metrics import FILTER_METRICS, column_of, power
 from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.experiments.ensemble.signals import Signals
 
-# What is measured at each sample, in the order that `_measure` writes it. None is in dB yet.
-QUANTITIES = [
-    "mse", "zeros", "misalignment", "support_recovery", "near_zeros", "zeroed_energy", "faulty_zeroed", "signal_power",
-    "msd", "excess_mse", "noise_power",
-]  # fmt: skip
+# What is measured at each sample. None is in dB yet.
+QUANTITIES: dict[str, Callable[["Samples"], Any]] = {
+    **{column_of(name): metric.measure for name, metric in FILTER_METRICS.items() if metric.measure},
+    "noise_power": lambda seen: power(seen.noise),
+}
 _OVERFLOW = 1e200
 
 
+class Support(NamedTuple):
+    """Where the weights are zero, for each sample."""
+
+    agreeing: np.ndarray
+    """How many taps are zero in both the weights and the plant, or in neither."""
+    near_zeros: np.ndarray
+    zeroed_energy: np.ndarray
+    faulty_zeroed: np.ndarray
+
+
+@dataclass
+class Samples:
+    """What one filter did over consecutive samples. Each array has a row for each, or one if the plant holds still."""
+
+    how: "Measurement"
+    error: np.ndarray
+    desired: np.ndarray
+    noise: np.ndarray
+    weights: np.ndarray
+    plants: np.ndarray
+    plant_energy: np.ndarray
+    deviation: np.ndarray
+    zeros: np.ndarray
+    _support: Support | None = None
+
+    @property
+    def support(self) -> Support:
+        """It takes longer than all the rest, and most curves do without it."""
+        if self._support is None:
+            how, self._support = self.how, Support(*np.empty((4, len(self.error))))
+            _compare_supports(self.weights, self.plants, how.zero_threshold, how.near_zero, how.faulty, *self._support)
+        return self._support
+
+
+@dataclass
 class Measurement:
-    """How every filter of an ensemble is measured."""
+    """How every filter of an ensemble is measured. `windows` and `faulty` count from 0."""
 
-    def __init__(
-        self,
-        windows: Sequence[range],
-        curves: Sequence[str],
-        zero_threshold: float,
-        near_zero: float,
-        faulty: np.ndarray,
-    ) -> None:
-        """`windows` and `faulty` count from 0. `curves` are the quantities that are kept for every sample."""
-        self.windows, self.curves = list(windows), list(curves)
-        self.zero_threshold, self.near_zero, self.faulty = float(zero_threshold), float(near_zero), faulty
-        # Windows may overlap, so sums are kept for the spans between all their edges.
-        self.edges = np.unique([0, *(edge for window in windows for edge in (window.start, window.stop))])
-        self._spans = [slice(*self.edges.searchsorted([window.start, window.stop])) for window in windows]
-        self._curve_places = np.array([QUANTITIES.index(name) for name in curves], dtype=np.int64)
-        self._in_detail = np.full(len(self.edges) - 1, "support_recovery" in curves)
-        for spans in self._spans:
-            self._in_detail[spans] = True
-
-    def new_sums(self, methods: int) -> np.ndarray:
-        return np.zeros((methods, len(self.edges) - 1, len(QUANTITIES)))
+    windows: Sequence[range]
+    curves: Sequence[str]
+    """The quantities that are kept for every sample."""
+    zero_threshold: float
+    near_zero: float
+    faulty: np.ndarray
 
     def add(
-        self, block: Signals, errors: np.ndarray, weights: np.ndarray, sums: np.ndarray, curves: np.ndarray
+        self, block: Signals, errors: np.ndarray, weights: np.ndarray, means: np.ndarray, curves: np.ndarray
     ) -> np.ndarray | None:
-        """Add a block to one filter's sums and curves. Return its count of zeros at each sample; None on overflow."""
-        zeros, values = np.empty(len(errors), np.int64), np.zeros(len(QUANTITIES))
-        finite = _measure(
-            block.start, block.d, block.noise, block.plants, errors, weights, self.zero_threshold, self.near_zero,
-            self.faulty, self.edges, self._in_detail, self._curve_places, values, sums, curves, zeros,
-        )  # fmt: skip
-        return zeros if finite else None
+        """Add a block to one filter's means, as windows × quantities, and to its curves.
 
-    def means(self, sums: np.ndarray) -> np.ndarray:
-        """Methods × windows × quantities."""
-        return np.stack(
-            [sums[:, spans].sum(axis=1) / len(w) for spans, w in zip(self._spans, self.windows, strict=True)], 1
-        )
+        Return its count of zeros at each sample; None on overflow.
+        """
+        start, count = block.start, len(errors)
+        deviation, zeros = np.empty(count), np.empty(count, np.int64)
+        if not _compare(errors, weights, block.plants, self.zero_threshold, deviation, zeros):
+            return None
+        arrays = errors, block.d, block.noise, weights, block.plants, block.plant_energy, deviation, zeros
+        seen = Samples(self, *arrays)
+        for curve, quantity in zip(curves, self.curves, strict=True):
+            curve[start : start + count] = QUANTITIES[quantity](seen)
+        first = max(start, min(window.start for window in self.windows))
+        if first < start + count:
+            seen = Samples(self, *(array[first - start :] if len(array) > 1 else array for array in arrays))
+            values = np.array([measure(seen) for measure in QUANTITIES.values()])
+            for mean, window in zip(means, self.windows, strict=True):
+                mean += values[:, max(window.start - first, 0) : max(window.stop - first, 0)].sum(axis=1) / len(window)
+        return zeros
 
 
 @lean_kernel
-def _measure(
-    start: int,
-    d: np.ndarray,
-    noise: np.ndarray,
-    plants: np.ndarray,
+def _compare(
     errors: np.ndarray,
     weights: np.ndarray,
+    plants: np.ndarray,
+    threshold: float,
+    deviation: np.ndarray,
+    zeros: np.ndarray,
+) -> bool:
+    """Fill in the last two, and return whether nothing overflowed."""
+    for k in range(len(weights)):
+        w, plant, distance, count = weights[k], plants[min(k, len(plants) - 1)], 0.0, 0
+        for tap in range(len(w)):
+            distance += (w[tap] - plant[tap]) ** 2
+            count += abs(w[tap]) <= threshold
+        deviation[k], zeros[k] = distance, count
+        if not distance + errors[k] ** 2 < _OVERFLOW:
+            return False
+    return True
+
+
+@lean_kernel
+def _compare_supports(
+    weights: np.ndarray,
+    plants: np.ndarray,
     threshold: float,
     near_zero: float,
     faulty: np.ndarray,
-    edges: np.ndarray,
-    in_detail: np.ndarray,
-    curve_places: np.ndarray,
-    values: np.ndarray,
-    sums: np.ndarray,
-    curves: np.ndarray,
-    zero_counts: np.ndarray,
-) -> bool:
-    span, energy = 0, 0.0
-    for k in range(len(d)):
-        while start + k >= edges[span + 1]:
-            span += 1
+    agreeing: np.ndarray,
+    near_zeros: np.ndarray,
+    zeroed_energy: np.ndarray,
+    faulty_zeroed: np.ndarray,
+) -> None:
+    for k in range(len(weights)):
         w, plant = weights[k], plants[min(k, len(plants) - 1)]
-        if k < len(plants):
-            energy = 0.0
-            for tap in range(len(w)):
-                energy += plant[tap] * plant[tap]
-        distance, zeros = 0.0, 0
+        dropped, same, small, caught = 0.0, 0, 0, 0
         for tap in range(len(w)):
-            distance += (w[tap] - plant[tap]) * (w[tap] - plant[tap])
-            zeros += abs(w[tap]) <= threshold
-        if not distance + errors[k] * errors[k] < _OVERFLOW:
-            return False
-        zero_counts[k] = zeros
-        values[0] = errors[k] * errors[k]
-        values[1] = zeros
-        values[2] = distance / energy
-        values[7] = d[k] * d[k]
-        values[8] = distance
-        values[9] = (errors[k] - noise[k]) * (errors[k] - noise[k])
-        values[10] = noise[k] * noise[k]
-        if in_detail[span]:
-            dropped, agreeing, small, caught = 0.0, 0, 0, 0
-            for tap in range(len(w)):
-                is_zero = abs(w[tap]) <= threshold
-                dropped += plant[tap] * plant[tap] * is_zero
-                agreeing += is_zero == (abs(plant[tap]) <= threshold)
-                small += abs(w[tap]) < near_zero
-            for i in range(len(faulty)):
-                caught += abs(w[faulty[i]]) <= threshold
-            values[3] = agreeing / len(w)
-            values[4] = small
-            values[5] = dropped / energy
-            values[6] = caught / max(len(faulty), 1)
-            for i in range(len(values)):
-                sums[span, i] += values[i]
-        for i in range(len(curve_places)):
-            curves[i, start + k] = values[curve_places[i]]
-    return True
+            is_zero = abs(w[tap]) <= threshold
+            dropped += plant[tap] ** 2 * is_zero
+            same += is_zero == (abs(plant[tap]) <= threshold)
+            small += abs(w[tap]) < near_zero
+        for tap in faulty:
+            caught += abs(w[tap]) <= threshold
+        agreeing[k], near_zeros[k], zeroed_energy[k] = same, small, dropped
+        faulty_zeroed[k] = caught / max(len(faulty), 1)

@@ -21,6 +21,7 @@ class Signals(NamedTuple):
     d: np.ndarray
     plants: np.ndarray
     """One row, or a row for each sample if the plant drifts."""
+    plant_energy: np.ndarray
     noise: np.ndarray
     """d less the plant's output."""
     inputs: np.ndarray
@@ -53,7 +54,8 @@ def blocks_of(scenario: Scenario, rng: np.random.Generator, samples: int) -> Ite
                 delay_line = layout[0][: taps - 1]
             else:
                 layout = x[cut].ravel(), 0, taps
-            block = Signals(done, x[cut], d[cut], plants if len(plants) == 1 else plants[cut], d[cut], *layout)
+            held = plants if len(plants) == 1 else plants[cut]
+            block = Signals(done, x[cut], d[cut], held, np.vecdot(held, held).real, d[cut], *layout)
             yield block._replace(noise=block.errors_of(block.plants))
             done += count
     if done < samples:

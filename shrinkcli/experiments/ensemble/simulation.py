@@ -26,7 +26,7 @@ Adapted = tuple[np.ndarray, np.ndarray]  # the a priori errors, and the weights 
 _CHUNK_WORK = 4e7
 MOST_GROUPS = 16
 _ORACLE_SAMPLES = 16  # how often an oracle is told a plant that drifts
-_MSE, _SIGNAL_POWER = QUANTITIES.index("mse"), QUANTITIES.index("signal_power")
+_MSE, _SIGNAL_POWER = map(list(QUANTITIES).index, ["mse", "signal_power"])
 
 
 class Totals(NamedTuple):
@@ -71,7 +71,8 @@ class Simulation:
     def run(self, number: int) -> Tally:
         measurement, position = self.measurement, number - self.runs.start
         curves = np.zeros((len(self.methods), len(measurement.curves), self.samples))
-        sums, weights = measurement.new_sums(len(self.methods)), np.zeros((len(self.methods), self.taps))
+        means = np.zeros((len(self.methods), len(measurement.windows), len(QUANTITIES)))
+        weights = np.zeros((len(self.methods), self.taps))
         filters = _Filters(self, number, f"run {position + 1}")
         running, failures = dict(self._order), []
         for block in blocks_of(self.scenario, np.random.default_rng(stream(self.seed, number)), self.samples):
@@ -80,11 +81,10 @@ class Simulation:
                 adapted = filters.adapt(name, block, zeros)
                 if isinstance(adapted, Failure):
                     failures.append(adapted)
-                elif (counts := measurement.add(block, *adapted, sums[index], curves[index])) is not None:
+                elif (counts := measurement.add(block, *adapted, means[index], curves[index])) is not None:
                     zeros[name], weights[index] = counts, adapted[1][-1]
                     continue
                 del running[name]
-        means = measurement.means(sums)
         mse, power = means[:, 0, _MSE], means[:, 0, _SIGNAL_POWER]
         left_out = (mse > DIVERGED_POWER_RATIO * power) & (power > 0)
         left_out[[index for name, index in self._order.items() if name not in running]] = True

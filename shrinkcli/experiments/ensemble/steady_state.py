@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from shrinkcli.claims.evidence import Measure, decibels
-from shrinkcli.experiments.ensemble.metrics import by_quantity, measures_of
+from shrinkcli.experiments.ensemble.averaging import by_quantity, measures_of
 
 _CONFIDENCE = 0.99
 # The changes over the whole last fifth that cannot matter.

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from shrinkcli.common.wording import counted, level_of, listed, metric_noun
+from shrinkcli.common.metrics import FILTER_ERRORS, FILTER_METRICS, level_of
+from shrinkcli.common.wording import counted, listed, metric_noun
 from shrinkcli.report.table import TextTable, metric_label, with_interval
 from shrinkcli.results.data import ResultData
 
@@ -11,15 +12,6 @@ if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
 
 _TRENDS = {"falling": "still converging", "rising": "error still rising"}
-_OTHER_METRICS = [
-    "msd_db",
-    "excess_mse_db",
-    "erle_db",
-    "support_recovery",
-    "near_zeros",
-    "zeroed_energy",
-    "faulty_zeroed",
-]
 
 
 def notes(result: ResultData) -> Iterator[str]:
@@ -55,19 +47,20 @@ def tables(result: ResultData) -> Iterator[TextTable]:
     intervals = f"with 95 % intervals over {counted(config['runs'], 'run')}"
     is_steady = not (_late_change(result) or any("trend" in own for own in methods.values()))
     title = "Steady state" if is_steady else "Last fifth of the samples"
-    asked = [metric for metric in ("msd_db", "excess_mse_db") if metric in result.tables.get("curves", ())]
+    stored = result.tables.get("curves", ())
+    errors = [name for name in FILTER_ERRORS if FILTER_METRICS[name].always_drawn or name in stored]
     threshold = config.get("zero_threshold")
     zero = f" A weight counts as a zero up to a magnitude of {threshold:g}." if threshold else ""
     note = f"Means over the last fifth of the samples, {intervals}.{zero}"
-    yield _metrics_table(result, title, ["mse_db", "misalignment_db", *asked, "zeros"], note, file="steady_state")
-    others = [metric for metric in _OTHER_METRICS if metric not in asked]
+    yield _metrics_table(result, title, [*errors, "zeros"], note, file="steady_state")
+    others = [metric for metric in FILTER_METRICS if metric not in (*errors, "zeros")]
     any_near = any(own["near_zeros"] for own in methods.values())
     near = f"A near-zero weight is smaller than {config['near_zero']:g}." if any_near else ""
-    in_terminal = bool(set(config["extra_curves"]) - set(asked))
+    in_terminal = bool(set(config["extra_curves"]) - set(errors))
     yield _metrics_table(result, f"{title}, other metrics", others, near, in_terminal=in_terminal)
     if windows := config.get("windows"):
         spans = listed([f"{first:,} to {last:,} ({name})" for name, (first, last) in windows.items()])
-        for metric in "mse_db", "misalignment_db", *asked:
+        for metric in errors:
             rows = [
                 [result.label(name), *(with_interval(own | own["windows"][window], metric) for window in windows)]
                 for name, own in methods.items()

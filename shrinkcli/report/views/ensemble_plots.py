@@ -5,21 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
+from shrinkcli.common.metrics import CURVE_FIGURES, METRICS
 from shrinkcli.common.wording import counted
-from shrinkcli.experiments.ensemble.figure_settings import CURVE_FIGURES, FigureSettings
+from shrinkcli.experiments.ensemble.figure_settings import FigureSettings
 from shrinkcli.report.curves import curves_figure, span_of, weights_figure
 from shrinkcli.report.style import COLOURS, Plot, legend, look, panels, stems
 from shrinkcli.results.data import ResultData
-
-_CAPTIONS = {
-    "mse_db": "Learning curves: the mean squared a priori error",
-    "zeros": "The mean number of weights that are {zero}",
-    "misalignment_db": "The mean squared distance from the plant, relative to its norm",
-    "msd_db": "The mean square deviation: the mean squared distance from the plant",
-    "excess_mse_db": "The excess MSE: the mean square of the a priori error without the noise",
-    "erle_db": "Echo return loss enhancement: the mean power of d over that of the error",
-    "support_recovery": "The mean share of taps that are {zero} just where the plant is",
-}
 
 
 def ensemble_plots(result: ResultData) -> Iterator[Plot]:
@@ -39,7 +30,7 @@ def _plots(result: ResultData) -> Iterator[Plot]:
     any_zeros = curves["zeros"][curves["sample"] >= min(len(plant) * delay_line, result.config["samples"])].any()
     for name, metric in CURVE_FIGURES.items():
         if metric in curves and (metric != "zeros" or any_zeros or name in named):
-            yield _curves_plot(result, name, _CAPTIONS[metric].format(zero=zero))
+            yield _curves_plot(result, name, METRICS[metric].caption.format(zero=zero))
     position = "Tap (delay in samples)" if delay_line else "Sensor (number)"
     if delay_line:
         name = "echo_path" if result.config["scenario"]["type"] == "g168" else "plant"
