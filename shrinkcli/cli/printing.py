@@ -11,7 +11,7 @@ from rich.text import Text
 from shrinkcli.common.text import one_line, wrapped
 from shrinkcli.report.table import TextTable
 
-_VERDICT_STYLES = {"reproduced": "blue", "not reproduced": "dark_orange3", "depends": "yellow4"}
+_VERDICT_STYLES = {"reproduced": "blue", "not reproduced": "dark_orange3"}
 _MOST_ROWS = 60
 _PIPE_WIDTH = 160
 _LONGEST_WORD = 24

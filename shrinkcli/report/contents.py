@@ -2,6 +2,7 @@
 
 from shrinkcli.common.text import one_line
 from shrinkcli.report.table import TextTable
+from shrinkcli.report.verdict_words import worded
 from shrinkcli.report.views import view_of
 from shrinkcli.results.data import ResultData
 
@@ -9,7 +10,7 @@ from shrinkcli.results.data import ResultData
 def text_tables(result: ResultData) -> list[TextTable]:
     """The main tables, and then the verdicts."""
     tables = [table for table in view_of(result).tables(result) if table.in_terminal]
-    if rows := [[claim["says"], claim["verdict"], claim["measured"]] for claim in result.summary.get("claims", [])]:
+    if rows := [[one["says"], str(worded(one)), one["measured"]] for one in result.summary.get("claims", [])]:
         measured = "Measured" if result.config["sweep"] else "Measured [95 % interval]"
         tables.append(TextTable("Verdicts", ["Claim", "Verdict", measured], rows))
     return tables

@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from shrinkcli.report.table import markdown_text
+from shrinkcli.report.verdict_words import worded
 from shrinkcli.results.files import write_text
 
 _ENVIRONMENT = Environment(
@@ -19,6 +20,7 @@ _ENVIRONMENT = Environment(
     keep_trailing_newline=True,
 )
 _ENVIRONMENT.filters["markdown"] = markdown_text
+_ENVIRONMENT.filters["worded"] = worded
 _ENVIRONMENT.filters["embedded"] = lambda path: "data:image/png;base64," + base64.b64encode(path.read_bytes()).decode()
 
 

@@ -1,0 +1,49 @@
+"""A claim's verdict as a reader gets it. Over a sweep, "depends" would not tell 4 % of the points from 67 %."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from shrinkcli.claims.claims import DEPENDS, NOT_REPRODUCED, REPRODUCED, UNDECIDED
+from shrinkcli.common.wording import percent
+
+# The least per cent of the points for each phrase, and the verdict whose colour it takes.
+_HOW_OFTEN = [
+    (100, "always holds", REPRODUCED),
+    (90, "nearly always holds", REPRODUCED),
+    (60, "usually holds", REPRODUCED),
+    (40, "holds about half the time", DEPENDS),
+    (20, "sometimes holds", DEPENDS),
+    (1, "rarely holds", NOT_REPRODUCED),
+    (0, "never holds", NOT_REPRODUCED),
+]
+
+
+class Worded(NamedTuple):
+    words: str
+    tone: str
+    """The verdict whose colour it takes."""
+    share: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.words} ({self.share})" if self.share else self.words
+
+
+def worded(claim: dict[str, Any]) -> Worded:
+    """A judged claim, of one run or of a sweep."""
+    return how_often(claim["points"]) if "points" in claim else Worded(claim["verdict"], claim["verdict"])
+
+
+def how_often(points: Sequence[dict[str, Any]]) -> Worded:
+    counts = Counter(point["verdict"] for point in points)
+    if counts[UNDECIDED] == len(points):
+        return Worded(UNDECIDED, UNDECIDED)
+    # An undecided point is no failure, so a low share must not pass for one.
+    if counts[UNDECIDED] >= max(counts[REPRODUCED], counts[NOT_REPRODUCED]):
+        return Worded(f"often {UNDECIDED}", UNDECIDED, percent(counts[UNDECIDED] / len(points)))
+    if counts[UNDECIDED] and not counts[REPRODUCED]:
+        return Worded("never clearly holds", NOT_REPRODUCED)
+    # By the share as it is printed, so that one figure never has two phrases.
+    share = percent(counts[REPRODUCED] / len(points))
+    words, tone = next(step[1:] for step in _HOW_OFTEN if int(share.removesuffix("%")) >= step[0])
+    return Worded(words, tone, share if len(counts) > 1 else "")
