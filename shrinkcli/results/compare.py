@@ -98,7 +98,7 @@ def _table_differences(stored_path: Path, fresh_path: Path, texts: list[str], ol
         return
     if older:
         fresh = fresh[[name for name in fresh if name in stored]]
-    if list(stored) != list(fresh) or len(stored) != len(fresh):
+    if set(stored) != set(fresh) or len(stored) != len(fresh):
         yield f"stored {len(stored)} rows of {list(stored)}, rerun {len(fresh)} rows of {list(fresh)}"
         return
     for name in fresh:
