@@ -1,12 +1,11 @@
 """Labels that hold TeX maths between dollar signs, and their forms as plain text and as LaTeX.
 
-Only commands that both matplotlib and LaTeX know are accepted. So a label that passes here draws and compiles, and
-cannot make LaTeX read or write a file.
+Only commands that both matplotlib and LaTeX know are accepted, so a label cannot make LaTeX read or write a file.
+Matplotlib's mathtext judges the grammar.
 """
 
 import re
 import unicodedata
-from collections import deque
 from collections.abc import Iterator
 from typing import Self
 
@@ -27,23 +26,23 @@ _SYMBOLS = _table(
     "subseteq ⊆ cup ∪ cap ∩ emptyset ∅ forall ∀ to → rightarrow → leftarrow ← Rightarrow ⇒ uparrow ↑ downarrow ↓ "
     "sum Σ prod Π int ∫ ldots … dots … cdots ⋯ mid | Re ℜ Im ℑ % % # # _ _ $ $"
 )
-_COMPOSITE = {"sum", "prod", "int", "ldots", "dots", "cdots", "notin"}  # in LaTeX, each is several tokens
 _FUNCTIONS = {name: name for name in "log ln lg exp min max arg sin cos tan tanh det lim inf sup".split()}  # noqa: SIM905
 _DELIMITERS = _table("{ { } } | ‖ Vert ‖ vert | langle ⟨ rangle ⟩ lfloor ⌊ rfloor ⌋ lceil ⌈ rceil ⌉")
 _SPACES = {",": " ", ";": " ", ":": " ", " ": " ", "!": "", "quad": " ", "qquad": " "}
-_SWITCHES = {"rm": "", "bf": "", "it": "", "cal": ""}
-_WORDS = _SYMBOLS | _FUNCTIONS | _DELIMITERS | _SPACES
+_SWITCHES = dict.fromkeys(["rm", "bf", "it", "cal"], "")
+_WORDS = _SYMBOLS | _FUNCTIONS | _DELIMITERS | _SPACES | _SWITCHES
 _FONTS = {"mathrm", "mathbf", "mathit", "mathsf", "mathtt", "mathcal", "mathbb", "boldsymbol", "operatorname", "text"}
 _ACCENTS = _table("hat \u0302 widehat \u0302 tilde \u0303 widetilde \u0303 bar \u0304 overline \u0305 dot \u0307")
-_COMMANDS = [*_WORDS, *_SWITCHES, *_FONTS, *_ACCENTS, "frac", "sqrt", "left", "right"]
+_COMMANDS = [*_WORDS, *_FONTS, *_ACCENTS, "frac", "sqrt", "left", "right"]
 _SCRIPTS = {
     "_": dict(zip("0123456789+-=()aeoxhklmnpstijruv", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₒₓₕₖₗₘₙₚₛₜᵢⱼᵣᵤᵥ", strict=True)),
     "^": dict(zip("0123456789+-=()niTH*′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀᴴ*′", strict=True)),
 }
 _DOLLAR = re.compile(r"(?<!\\)\$")
+_COMMAND = re.compile(r"\\([A-Za-z]+|.)", re.DOTALL)
+_FORBIDDEN = re.compile(r"[^A-Za-z0-9 +\-=*/<>()\[\],.;:!?|~{}_^']|\^\^")  # in TeX, ^^5c spells a backslash
+_NOT_WORDS = re.compile(r"\\(text|operatorname)(?![A-Za-z])(?! *\{[A-Za-z0-9 .,()-]+\})")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
-_CHARACTER = re.compile(r"[A-Za-z0-9 +\-=*/<>()\[\],.;:!?|]")
-_DEEPEST = 6
 
 
 class Label(str):
@@ -96,7 +95,7 @@ def parts_of(source: str) -> Iterator[tuple[bool, str]]:
 
 
 def plain_label(source: str) -> str:
-    r"""`$\ell_1$-LMS` as `ℓ₁-LMS`. Raises a ValueError for maths that could not be drawn."""
+    r"""`$\ell_1$-LMS` as `ℓ₁-LMS`. Raises a ValueError for a command or a sign that is not accepted."""
     return "".join(_plain_maths(part) if is_maths else part for is_maths, part in parts_of(source))
 
 
@@ -110,85 +109,65 @@ def latex_symbols() -> dict[str, str]:
     return {sign: f"$\\{name}$" for name, sign in _SYMBOLS.items() if not sign.isascii()} | {"−": "$-$"}
 
 
+def drawable(source: str) -> str:
+    """Raises a ValueError for a label whose maths could not be drawn."""
+    if (label := Label(source)).has_maths:
+        from matplotlib.mathtext import MathTextParser
+
+        try:
+            MathTextParser("path").parse(label.for_plots)
+        except (ValueError, RecursionError) as error:
+            cause = str(error).strip().splitlines()[-1].partition(": ")[2].partition(" (at char")[0]
+            raise ValueError(
+                f"cannot show the maths in {source}: {cause.strip() or 'it is nested too deeply'}"
+            ) from None
+    return source
+
+
 def _plain_maths(maths: str) -> str:
-    try:
-        if not maths.strip():
-            raise ValueError("it is empty")
-        return " ".join(_sequence(deque(_TOKEN.findall(maths)), None, 0).split())
-    except ValueError as error:
-        raise ValueError(f"cannot show the maths ${maths}$: {error}") from None
-
-
-def _sequence(tokens: deque[str], closer: str | None, depth: int) -> str:
-    """The text of the tokens up to `closer`."""
-    if depth > _DEEPEST:
-        raise ValueError("it is nested too deeply")
-    text, scripts = "", ""
-    while tokens:
-        token = tokens.popleft()
-        if token == closer:
-            return text
-        if token in ("_", "^", "'"):
-            if token in scripts.replace("'", "") or (token == "'" and "^" in scripts):
-                raise ValueError(f"a second {token} needs braces")
-            scripts += token
-            text += "′" if token == "'" else _script(token, _argument(tokens, token, depth))
+    if cause := _fault_in(maths):
+        raise ValueError(f"cannot show the maths ${maths}$: {cause}")
+    # From the right, so that the arguments of a command are plain text by the time that it is reached.
+    groups: list[list[str]] = [[]]
+    for token in reversed(_TOKEN.findall(maths)):
+        if token == "}":
+            groups.append([])
         else:
-            scripts = scripts if token == " " else ""
-            text += _atom(token, tokens, depth)
-    if closer:
-        raise ValueError(f"a {closer} is missing")
-    return text
+            text = "".join(reversed(groups.pop())) if token == "{" and groups[1:] else _plain(token, groups[-1])
+            groups[-1].append(text)
+    return " ".join("".join(reversed(groups[-1])).split())
 
 
-def _atom(token: str, tokens: deque[str], depth: int) -> str:
-    if token == "{":
-        return _sequence(tokens, "}", depth + 1)
-    if _CHARACTER.fullmatch(token) or token == "~":
-        return token.replace("~", " ")
-    if token in ("}", r"\right"):
-        raise ValueError(f"a {token} closes nothing")
-    if not token.startswith("\\"):
-        raise ValueError(f"{token!r} cannot stand in maths; put it outside the dollar signs")
+def _fault_in(maths: str) -> str | None:
+    if unknown := [name for name in _COMMAND.findall(maths) if name not in _COMMANDS]:
+        return f"\\{unknown[0]} is not a known command; {suggest(unknown[0], _COMMANDS)}"
+    if sign := _FORBIDDEN.search(_COMMAND.sub(" ", maths)):
+        return f"{sign[0]!r} cannot stand in maths; put it outside the dollar signs"
+    if command := _NOT_WORDS.search(maths):
+        return f"{command[0]} takes plain words in braces"
+    return None if maths.strip() else "it is empty"
+
+
+def _plain(token: str, following: list[str]) -> str:
+    """A command takes its arguments from the end of `following`."""
+
+    def argument() -> str:
+        while following and following[-1] == " ":
+            following.pop()
+        return following.pop().strip() if following else ""
+
     name = token[1:]
-    if name in _WORDS or name in _SWITCHES:
-        return _WORDS.get(name, "")
-    if name == "left":
-        return _delimiter(tokens) + _sequence(tokens, r"\right", depth + 1) + _delimiter(tokens)
-    if name not in _COMMANDS:
-        raise ValueError(f"{token} is not a known command; {suggest(name, _COMMANDS)}")
-    argument = _argument(tokens, token, depth, braced=name not in _ACCENTS or name == "overline")
+    if token in _SCRIPTS:
+        return _script(token, argument())
     if name == "frac":
-        return f"{_bracketed(argument)}/{_bracketed(_argument(tokens, token, depth, braced=True))}"
-    if name in _ACCENTS:
-        return unicodedata.normalize("NFC", argument + _ACCENTS[name])
-    return f"√{_bracketed(argument)}" if name == "sqrt" else argument
-
-
-def _argument(tokens: deque[str], command: str, depth: int, braced: bool = False) -> str:
-    token = _next(tokens)
-    if command in (r"\text", r"\operatorname") and not re.match(r"[A-Za-z0-9 .,()-]+}", "".join(tokens)):
-        raise ValueError(f"{command} takes plain words in braces")
-    single = token.isalnum() or token[1:] in _SYMBOLS.keys() - _COMPOSITE or token in ("*", "+", "-")
-    font = command in _SCRIPTS and token[1:] in _FONTS - {"operatorname"}
-    fits = token == "{" or (not braced and (single or font))
-    argument = _atom(token, tokens, depth).strip() if fits else ""
-    if not argument:
-        raise ValueError(f"{command} needs something after it, in braces")
-    return argument
-
-
-def _delimiter(tokens: deque[str]) -> str:
-    token = _next(tokens)
-    if token not in list("()[]|.") and token[1:] not in _DELIMITERS:
-        raise ValueError(r"\left and \right each need a bracket after them")
-    return _DELIMITERS.get(token[1:], token.strip("."))
-
-
-def _next(tokens: deque[str]) -> str:
-    while tokens and tokens[0] == " ":
-        tokens.popleft()
-    return tokens.popleft() if tokens else ""
+        return f"{_bracketed(argument())}/{_bracketed(argument())}"
+    if name == "sqrt":
+        return f"√{_bracketed(argument())}"
+    if name in _FONTS or name in _ACCENTS:
+        return unicodedata.normalize("NFC", argument() + _ACCENTS.get(name, ""))
+    if name in ("left", "right"):
+        return argument().strip(".")
+    return _WORDS[name] if name else {"~": " ", "'": "′"}.get(token, token)
 
 
 def _script(sign: str, text: str) -> str:

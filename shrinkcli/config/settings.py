@@ -25,7 +25,7 @@ from pydantic import (
 from pydantic_core import core_schema
 
 from shrinkcli.common.errors import SettingError, blaming, suggest
-from shrinkcli.common.maths import plain_label
+from shrinkcli.common.maths import drawable
 from shrinkcli.config.checking import requirement
 from shrinkcli.config.inputs import InputFinder
 from shrinkcli.config.registry import Registry, summary_line
@@ -114,12 +114,7 @@ Names = Annotated[
 ]
 
 
-def _showable(label: str) -> str:
-    plain_label(label)
-    return label
-
-
-LabelText = Annotated[Name, AfterValidator(_showable)]
+LabelText = Annotated[Name, AfterValidator(drawable)]
 
 
 class Deferred(Settings):

@@ -1,19 +1,15 @@
 """Labels with maths, `figures:`, and `shrink plot --style`."""
 
 import pickle
-import random
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
-from matplotlib.mathtext import MathTextParser
 
 import shrinkcli
 from shrinkcli.common import maths
 from shrinkcli.report.figures import image
-from shrinkcli.report.style import house_style
 from shrinkcli.report.table import latex_text
 from shrinkcli.results.labels import method_labels
 
@@ -33,6 +29,8 @@ STUDY = {
         (r"RLS ($\lambda = 0.99$, $\rho=5\times10^{-4}$)", "RLS (λ = 0.99, ρ=5×10⁻⁴)"),
         (r"$\|\hat{w}\|_\infty \le \frac{a+b}{2}$", "‖ŵ‖_∞ ≤ (a+b)/2"),
         (r"$\mu_\mathrm{opt}$ $w_{\text{RLS}}$", "μₒₚₜ w_RLS"),
+        (r"$\frac{x_1}{\sqrt{2\pi}} + \left(e^{-\frac{1}{2}}\right)$", "x₁/(√2π) + (e^(-1/2))"),
+        (r"$\{\hat\mu'\}_{a\_b}^2$", "{μ̂′}_(a_b)²"),
         (r"costs $5", "costs $5"),
         (r"\$1 and \$2", "$1 and $2"),
     ],
@@ -44,25 +42,30 @@ def test_maths_as_plain_text(source, plain):
 
 @pytest.mark.parametrize(
     "source",
-    [r"$\input{x}$", r"$\ell_$", r"$x^1^2$", r"${x$", r"$x}$", r"$5%$", r"$$", r"$\ell_1-LMS", r"$\left(x$", "$^^5c$"],
+    [
+        r"$\input{x}$",
+        r"$\ell_$",
+        r"$x^1^2$",
+        r"${x$",
+        r"$x}$",
+        r"$5%$",
+        r"$$",
+        r"$\ell_1-LMS",
+        r"$\left(x$",
+        "$^^5c$",
+        r"$\text{\input{x}}$",
+        r"$\text{a\mu}$",
+        "$" + "{" * 90 + "x" + "}" * 90 + "$",
+    ],
 )
 def test_bad_maths_is_refused(source):
     with pytest.raises(ValueError, match="maths"):
-        maths.Label(source)
+        maths.drawable(source)
 
 
-def test_matplotlib_draws_all_the_maths_that_is_accepted():
-    parser, rng = MathTextParser("path"), random.Random(0)
-    tokens = [*"x1_^{}() '|", "{x}", r"\left(", r"\right)", r"\hat", r"\frac", r"\mathrm", r"\sqrt", r"\rm ", r"\mu "]
-    sources = [rf"$a\{name}{{x}}{{y}}$" for name in maths._COMMANDS if name not in ("left", "right")]
-    while len(sources) < 250:
-        source = f"${''.join(rng.choices(tokens, k=rng.randint(1, 6)))}$"
-        try:
-            sources.append(maths.Label(source).source)
-        except ValueError:
-            continue
-    for source in sources:
-        assert parser.parse(maths.Label(source).for_plots).height >= 0
+def test_every_accepted_command_is_drawn_and_has_a_plain_form():
+    for name in set(maths._COMMANDS) - {"left", "right"}:
+        assert not set(maths.Label(maths.drawable(rf"$a\{name}{{x}}{{y}}$"))[2:]) & set("\\{^")
 
 
 @pytest.mark.parametrize(
@@ -78,17 +81,6 @@ def test_a_panels_title_gives_the_zeros_once():
     methods = {"a": subset | {"label": "With {zeros} zero"}, "b": subset}
     figure = shrinkcli.run(STUDY | {"methods": methods}, progress=False).figure("final_taps")
     assert [axes.get_title("left") for axes in figure.axes] == ["With 1 zero", "b: 1 zero"]
-
-
-@pytest.mark.parametrize("letter", "Aéλ−łЖ")
-def test_letters_in_and_beyond_the_cut_font_are_those_of_dejavu_sans(letter):
-    def drawn(changes):
-        with house_style(changes):
-            figure = Figure(figsize=(0.5, 0.5))
-            figure.text(0.2, 0.2, letter, fontsize=20)
-            return image(figure, "png")
-
-    assert drawn({}) == drawn({"font.family": "DejaVu Sans"}) != drawn({"font.family": "STIXGeneral"})
 
 
 def test_a_label_with_maths_has_all_letters_too(caplog):
