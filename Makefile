@@ -10,7 +10,7 @@ STUDIES := sparse_baselines tracking zero_attraction contamination
 # What `make check` reruns. Add the studies with: make check CHECKED=.
 CHECKED ?= $(PAPERS) $(READINGS) $(SWEEPS)
 
-.PHONY: install reproduce-all studies studies-small check test lint bench scoreboard reference font constraints
+.PHONY: install reproduce-all studies studies-small check test lint bench scoreboard reference constraints
 
 install: .venv/.installed
 
@@ -48,12 +48,6 @@ scoreboard: .venv/.installed-bench
 
 reference: .venv/.installed
 	$(SHRINK) schema --markdown > docs/config.md
-
-# Latin and Greek letters, punctuation and common symbols. report/style.py says why.
-font: .venv/.installed
-	$(BIN)/pyftsubset "$$($(BIN)/python -c 'import matplotlib; print(matplotlib.get_data_path())')/fonts/ttf/DejaVuSans.ttf" \
-		--unicodes=20-7e,a0-ff,391-3c9,2013-2026,2212,221e,2248,2264,2265 --drop-tables+=GPOS,GSUB,GDEF,MATH,FFTM \
-		--legacy-kern --notdef-outline --name-IDs='*' --output-file=shrinkcli/report/font/DejaVuSans-cut.ttf
 
 constraints: .venv/.installed
 	$(BIN)/python -m pip install --quiet uv

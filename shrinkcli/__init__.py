@@ -1,8 +1,9 @@
 """Sparse adaptive filters, robust lasso regression, and the experiments that test them."""
 
-import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from shrinkcli.common.process_state import callers_warning_filters
 
 if TYPE_CHECKING:
     from shrinkcli.api.identify import identify
@@ -28,7 +29,7 @@ def __getattr__(name: str) -> Any:
     """Import each name at its first use, so that `import shrinkcli` is instant."""
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    with warnings.catch_warnings():  # libraries add warning filters as they load
+    with callers_warning_filters:
         return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 

@@ -1,18 +1,21 @@
+import io
 import json
 import os
 import subprocess
 import sys
 import time
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from types import SimpleNamespace
 
 # Set before NumPy loads, as the command does.
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
 
+import matplotlib  # noqa: F401  With it loaded, a command draws in this process, where tests can watch.
 import pytest
 import yaml
-from typer.testing import CliRunner
 
-from shrinkcli.cli.app import app
+from shrinkcli.cli.app import run_command
 
 SMALL_ENSEMBLE = {
     "kind": "ensemble",
@@ -31,8 +34,11 @@ class Shrink:
     """The command, in a folder of its own."""
 
     def __call__(self, *arguments, code=0):
-        result = CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
-        assert result.exit_code == code, result.output
+        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as errors:
+            status = run_command([str(argument) for argument in arguments])
+        result = SimpleNamespace(stdout=out.getvalue(), stderr=errors.getvalue())
+        result.output = result.stdout + result.stderr
+        assert status == code, result.output
         return result
 
     def refuses(self, *arguments):

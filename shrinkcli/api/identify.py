@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from functools import partial
 from numbers import Real
@@ -16,6 +15,7 @@ from shrinkcli.api.methods import chosen_methods, given
 from shrinkcli.api.result import Result
 from shrinkcli.api.running import PathLike, run_for_python
 from shrinkcli.common.errors import InputError
+from shrinkcli.common.process_state import callers_warning_filters
 from shrinkcli.common.text import readable
 from shrinkcli.config.inputs import HeldInput
 from shrinkcli.config.overrides import Overrides
@@ -55,7 +55,7 @@ def identify(
     first, second = _source(x, "x", "input", rate), None if d is None else _source(d, "d", "output", rate)
     options = {"taps": taps, "rate": rate, "channel": channel, "output_channel": output_channel}
     options = {key: value.item() if isinstance(value, np.generic) else value for key, value in options.items()}
-    with warnings.catch_warnings():  # libraries add warning filters as they load
+    with callers_warning_filters:
         names = [methods] if isinstance(methods, str) else methods or []
         experiment = identification(first, second, options, names, set or {})
     return run_for_python(experiment, Resources(jobs), out, figures, progress)

@@ -1,7 +1,6 @@
 """Predictions for new rows, from the model that a selection concluded with."""
 
 import os
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ import pandas as pd
 
 from shrinkcli.api.result import Result, load
 from shrinkcli.common.errors import InputError
+from shrinkcli.common.process_state import callers_warning_filters
 from shrinkcli.results.tables import write_csv
 from shrinkcli.sources.tables.coding import column_names
 from shrinkcli.sources.tables.new_rows import read_new_rows
@@ -39,7 +39,7 @@ def predict(
     source = Path(table) if isinstance(table, str | os.PathLike) else table
     reading: dict[str, Any] = {"missing": missing if pd.api.types.is_list_like(missing) else [missing]}
     reading |= {"sheet": sheet, "decimal": decimal, "encoding": encoding}
-    with warnings.catch_warnings():  # libraries add warning filters as they load
+    with callers_warning_filters:
         found = predictions(result if isinstance(result, Result) else load(result), source, reading).table["prediction"]
     return found if isinstance(source, Path) else found.set_axis(source.index)
 

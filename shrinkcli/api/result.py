@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import warnings
 from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
@@ -10,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shrinkcli.common.errors import InputError, suggest
+from shrinkcli.common.process_state import callers_warning_filters
+from shrinkcli.config.inputs import Inputs
 from shrinkcli.report.table import TextTable
 from shrinkcli.results.folder import Workspace
 
@@ -41,7 +42,7 @@ class Result(ResultData):
 
     def save(self, out: str | os.PathLike[str] | None = None, *, figures: bool = True) -> Path:
         """Write the usual result folder: to `out`, or else under `results/`. Return its path."""
-        with warnings.catch_warnings(), saving.claim(self, None if out is None else Path(out)) as workspace:
+        with callers_warning_filters, saving.claim(self, None if out is None else Path(out)) as workspace:
             write_draft(self, workspace, figures=figures)
             saving.publish(self, workspace)
         return workspace.target
@@ -64,7 +65,7 @@ class Result(ResultData):
         return render("notebook.html", result=self)
 
     def _draw(self) -> Generator[tuple[str, "Figure"], None, None]:
-        with warnings.catch_warnings():
+        with callers_warning_filters:
             from shrinkcli.report.figures import image, laid_out_plots
             from shrinkcli.report.style import house_style
 
@@ -80,11 +81,12 @@ def write_draft(result: ResultData, workspace: Workspace, *, figures: bool = Tru
     from shrinkcli.report.build import write_report
 
     numbers = partial(saving.write_numbers, result, workspace)
-    # The drawing process is sent the result, and has no use for the samples behind `files`.
-    write_report(replace(result, files={}), workspace.draft, figures=figures, meanwhile=numbers)
+    # The drawing process is sent the result, and has no use for the samples behind `files` and held inputs.
+    paths: Inputs = {text: found for text, found in result.inputs.items() if isinstance(found, Path)}
+    write_report(replace(result, files={}, inputs=paths), workspace.draft, figures=figures, meanwhile=numbers)
 
 
 def load(folder: str | os.PathLike[str]) -> Result:
     """Read a result folder. One whose files have been edited or cut since the run is refused."""
-    with warnings.catch_warnings():
+    with callers_warning_filters:
         return Result.load(Path(folder))

@@ -12,6 +12,7 @@ import pandas as pd
 
 from shrinkcli.api.progress import Progress
 from shrinkcli.api.result import Result, write_draft
+from shrinkcli.common.process_state import callers_warning_filters
 from shrinkcli.config.bundled import find_config
 from shrinkcli.config.inputs import short_names, with_texts
 from shrinkcli.experiments.base import Experiment, Outcome
@@ -47,7 +48,7 @@ def run(
     folder, and `figures=False` leaves the figures out of it. `jobs` limits the cores, `scheduler` is the address of a
     Dask scheduler, and `plugins` are Python files that register methods. Bad input raises `ValueError`.
     """
-    with warnings.catch_warnings():  # libraries add warning filters as they load
+    with callers_warning_filters:
         loaded = read_plugins([Path(path) for path in plugins])
         for plugin in loaded:
             plugin.load()
@@ -64,7 +65,7 @@ def run_for_python(
     """Where a command would exit with status 1 for a method that failed in one cell, this warns."""
     watcher = Progress(experiment.name) if progress else Watcher()
     folder = None if out is None else Path(out)
-    with warnings.catch_warnings():
+    with callers_warning_filters:
         result = run_experiment(experiment, resources, watcher, save=folder is not None, out=folder, figures=figures)
     for line in result.failures:
         warnings.warn(line, RuntimeWarning, stacklevel=3)
@@ -113,7 +114,10 @@ def computed(
 
 
 def _without_numbers(experiment: Experiment) -> Result:
-    return Result(experiment.to_data(), {}, source=experiment.source, inputs=dict(experiment.inputs))
+    inputs = dict(experiment.inputs)
+    return Result(
+        experiment.to_data(), {}, source=experiment.source, inputs=inputs, on_disk=saving.carried_inputs(inputs)
+    )
 
 
 def _stored_summary(outcome: Outcome, experiment: Experiment) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Selection on the user's own table."""
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import pandas as pd
 from shrinkcli.api.methods import chosen_methods, given
 from shrinkcli.api.result import Result
 from shrinkcli.api.running import PathLike, run_for_python
+from shrinkcli.common.process_state import callers_warning_filters
 from shrinkcli.common.text import readable
 from shrinkcli.config.overrides import Overrides
 from shrinkcli.experiments.base import Experiment
@@ -63,7 +63,7 @@ def select(
     }
     reading |= {"groups": groups, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     source = Path(table) if isinstance(table, str | os.PathLike) else table
-    with warnings.catch_warnings():  # libraries add warning filters as they load
+    with callers_warning_filters:
         experiment = selection(source, str(target), reading, _texts(methods), set or {}, _texts(keep), log)
     return run_for_python(experiment, Resources(jobs, scheduler), out, figures, progress)
 

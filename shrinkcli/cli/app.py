@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -10,8 +11,19 @@ from shrinkcli import __version__
 from shrinkcli.cli import identify, index, plot, select
 from shrinkcli.cli.failures import running_command
 from shrinkcli.cli.options import Jobs, NoFigures, Out, Plugins, Scheduler, Sets
+from shrinkcli.cli.streams import readers_may_leave
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def run_command(arguments: Sequence[str] | None = None) -> int:
+    """Return the exit status. The arguments default to the command line's."""
+    with readers_may_leave():
+        try:
+            app(arguments, prog_name="shrink")
+        except SystemExit as end:
+            return int(end.code or 0)
+    return 0
 
 
 def _print_version(wanted: bool) -> None:
@@ -44,7 +56,7 @@ def run(
     quiet: Annotated[bool, Option("--quiet", help="Print no tables.")] = False,
 ) -> None:
     """Run experiments and write their results."""
-    with running_command(plugin) as plugins:
+    with running_command(plugin, draws=not no_figures) as plugins:
         from shrinkcli.cli.running import load_configs, run_all
         from shrinkcli.runner.workers import Resources
 
@@ -68,7 +80,7 @@ def check(
     plugin: Plugins = None,
 ) -> None:
     """Rerun stored results; exit 1 if anything differs."""
-    with running_command(plugin) as plugins:
+    with running_command(plugin, draws=True) as plugins:
         from shrinkcli.cli.checking import check_all
         from shrinkcli.runner.workers import Resources
 

@@ -3,28 +3,27 @@
 import sys
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NoReturn
 
 from shrinkcli.common.errors import InputError
 from shrinkcli.common.text import one_line
+from shrinkcli.report.drawing_pool import drawing_ahead
 from shrinkcli.runner.plugins import Plugin, read_plugins, using_plugins
 
 _RESUME = "Earlier results are untouched; repeat a run to go on from its finished work."
 
 
 @contextmanager
-def running_command(plugin_paths: list[Path] | None) -> Iterator[list[Plugin]]:
+def running_command(plugin_paths: list[Path] | None, *, draws: bool = False) -> Iterator[list[Plugin]]:
     """Load the plug-ins, and turn what a user can mend into a message and an exit code."""
     try:
         plugins = read_plugins(plugin_paths or [])
-        with using_plugins(plugins):
+        with drawing_ahead() if draws else nullcontext(), using_plugins(plugins):
             yield plugins
     except (InputError, NotImplementedError) as error:  # the second: a plug-in lacks a method
         _fail(2, str(error))
-    except BrokenPipeError:
-        raise
     except OSError as error:
         _fail(2, f"{error.filename}: {error.strerror}" if error.filename else f"{error.strerror or error}. {_RESUME}")
     except ArithmeticError as error:

@@ -37,7 +37,7 @@ def identify(
     no_figures: NoFigures = False,
 ) -> None:
     """Find the impulse response between two recordings, and say whether it can be trusted."""
-    with running_command(plugin) as plugins:
+    with running_command(plugin, draws=not no_figures) as plugins:
         from shrinkcli.api.identify import identification
         from shrinkcli.cli.running import run_all
         from shrinkcli.runner.workers import Resources

@@ -43,7 +43,7 @@ def select(
     no_figures: NoFigures = False,
 ) -> None:
     """Find the columns of your table that matter, and the model to use."""
-    with running_command(plugin) as plugins:
+    with running_command(plugin, draws=not no_figures) as plugins:
         from shrinkcli.api.select import selection
         from shrinkcli.cli.running import run_all
         from shrinkcli.runner.workers import Resources

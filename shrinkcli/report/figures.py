@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from shrinkcli.report import drawing_process
+from shrinkcli.report import drawing_pool
 from shrinkcli.report.views import view_of
 from shrinkcli.results.data import ResultData
 from shrinkcli.results.files import FIGURE_RECORD, write_json
@@ -32,7 +32,7 @@ class Drawing:
     """A result's figures. They may be drawn in another process while the caller does something else."""
 
     def __init__(self, result: ResultData, *, pdf: bool) -> None:
-        self._wait = drawing_process.submit(partial(_render_all, result, ["png", "pdf"] if pdf else ["png"]))
+        self._wait = drawing_pool.submit(partial(_render_all, result, ["png", "pdf"] if pdf else ["png"]))
 
     def write(self, folder: Path) -> dict[str, Any]:
         """Return what each figure shows."""
@@ -65,35 +65,16 @@ def image(figure: "Figure", suffix: str) -> bytes:
     return content.getvalue()
 
 
-def warm_up() -> None:
-    """Draw a small figure, so that the first real one finds the fonts, both writers and the views' modules loaded."""
-    from shrinkcli.report import drawn  # noqa: F401
-    from shrinkcli.report.style import house_style, legend, panels
-    from shrinkcli.report.views import ensemble_plots  # noqa: F401
-
-    with house_style():
-        figure, (axes,) = panels(height=0.1)
-        figure.set_layout_engine(None)
-        axes.plot([0], gid="0")
-        axes.set(xticks=[0], yticks=[])
-        legend(figure, axes)
-        image(figure, "png"), image(figure, "pdf")
-
-
-def _render_all(result: ResultData, suffixes: list[str], map_over: drawing_process.Map) -> dict[str, _Rendered]:
+def _render_all(result: ResultData, suffixes: list[str]) -> dict[str, _Rendered]:
     from shrinkcli.report.drawn import describe
     from shrinkcli.report.style import house_style
 
-    def render(plot: "Plot") -> _Rendered:
-        figure = _laid_out(plot).figure
-        files = {suffix: image(figure, suffix) for suffix in suffixes}
-        return _Rendered({"caption": plot.caption} | describe(figure), files)
-
+    rendered = {}
     with house_style():
-        plots = list(view_of(result).plots(result))
-        slowest_first = sorted(plots, key=lambda plot: -len(plot.figure.axes))
-        rendered = dict(zip((plot.name for plot in slowest_first), map_over(render, slowest_first), strict=True))
-    return {plot.name: rendered[plot.name] for plot in plots}
+        for name, caption, figure in laid_out_plots(result):
+            files = {suffix: image(figure, suffix) for suffix in suffixes}
+            rendered[name] = _Rendered({"caption": caption} | describe(figure), files)
+    return rendered
 
 
 def _laid_out(plot: "Plot") -> "Plot":

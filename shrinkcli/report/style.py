@@ -1,9 +1,9 @@
 """How figures look. Each series has its own colour, dash and marker, so it can be told in grey too."""
 
+import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib.style
@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontEntry, FontProperties, fontManager
+from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
@@ -27,8 +27,7 @@ _MARKERS = "os^vDPX<>p*h"
 _WIDTH, _HEIGHT = 6.5, 3.8
 _LONGEST_LABEL = 48
 
-# The common characters of DejaVu Sans, cut out by `make font`. Subsetting the whole font takes most of a PDF's time.
-_CUT_FONT = FontEntry(str(Path(__file__).parent / "font/DejaVuSans-cut.ttf"), name="DejaVu Sans Cut", size="scalable")
+_ONE_STYLE_AT_A_TIME = threading.RLock()  # matplotlib's settings belong to the whole process
 _FOR_OTHER_SCRIPTS = [
     "Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Arial Unicode MS", "Microsoft YaHei", "Nirmala UI",
 ]  # fmt: skip
@@ -65,11 +64,9 @@ class Plot(NamedTuple):
 def house_style(changes: Mapping[str, Any] | None = None) -> Iterator[None]:
     """Our settings on matplotlib's defaults, whatever the user's matplotlibrc says, and these changes on top."""
     installed = {font.name for font in fontManager.ttflist}
-    if _CUT_FONT.name not in installed:
-        fontManager.ttflist.append(_CUT_FONT)
-    fonts = [_CUT_FONT.name, "DejaVu Sans", *(name for name in _FOR_OTHER_SCRIPTS if name in installed)]
+    fonts = ["DejaVu Sans", *(name for name in _FOR_OTHER_SCRIPTS if name in installed)]
     styles: list[Any] = ["default", _STYLE | {"font.family": fonts}, dict(changes or {})]
-    with matplotlib.style.context(styles), warnings.catch_warnings():
+    with _ONE_STYLE_AT_A_TIME, matplotlib.style.context(styles), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support|constrained_layout")
         yield
 
@@ -134,8 +131,7 @@ def title(axes: Axes, name: str, rest: str = "") -> None:
 
 def _show_maths(text: Text, name: object) -> None:
     if isinstance(name, Label) and name.has_maths:
-        fonts = [font for font in text.get_fontfamily() if font != _CUT_FONT.name]  # with maths, only the first counts
-        text.set(text=one_line(name.for_plots), parse_math=True, fontfamily=fonts)
+        text.set(text=one_line(name.for_plots), parse_math=True)
 
 
 def log_x(axes: Axes) -> None:

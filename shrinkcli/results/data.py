@@ -9,9 +9,10 @@ from typing import Any, Self
 import pandas as pd
 
 from shrinkcli.common.failures import failure_lines
-from shrinkcli.config.inputs import Inputs
+from shrinkcli.config.inputs import HeldInput, Inputs
+from shrinkcli.results.files import CONFIG, MANIFEST, RUN_RECORD, SUMMARY
 from shrinkcli.results.labels import method_labels
-from shrinkcli.results.manifest import Manifest, changed_since_the_run
+from shrinkcli.results.manifest import Manifest, changed_since_the_run, checksum_of, is_drawn
 from shrinkcli.results.reading import read_whole
 from shrinkcli.results.source import Source
 from shrinkcli.results.tables import read_csv
@@ -34,6 +35,8 @@ class ResultData:
     """The files and held data, by the text that stands for each in `config`."""
     files: dict[str, Callable[[Path], object]] = field(default_factory=dict)
     """The writers of files that are too large for a table, by file name. A loaded result has them in its folder."""
+    on_disk: dict[Path, str] = field(default_factory=dict)
+    """The checksum of each of its files that is not in memory, by absolute path. Another run may replace one."""
 
     @property
     def title(self) -> str:
@@ -64,7 +67,16 @@ class ResultData:
             except (pd.errors.ParserError, pd.errors.EmptyDataError, UnicodeError, FileNotFoundError):
                 raise changed_since_the_run(folder / f"{name}.csv") from None
         inputs: Inputs = {text: (folder / text).resolve() for text in manifest.inputs}
-        return cls(config, summary, tables, folder, manifest.source, inputs)
+        result = cls(config, summary, tables, folder, manifest.source, inputs)
+        result.note_files_in(folder, manifest)
+        return result
+
+    def note_files_in(self, folder: Path, manifest: Manifest) -> None:
+        held = [found.name for found in self.inputs.values() if isinstance(found, HeldInput)]
+        in_memory = {CONFIG, SUMMARY, MANIFEST, RUN_RECORD, *self.files, *held, *(f"{t}.csv" for t in self.tables)}
+        paths = [folder.resolve() / name for name in self.summary["files"] if not (name in in_memory or is_drawn(name))]
+        # Format 1 has no checksums.
+        self.on_disk = {path: manifest.sha256.get(path.name) or checksum_of(path) for path in paths if path.exists()}
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -2,9 +2,13 @@
 
 import json
 import math
-from collections.abc import Mapping
+import os
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -41,8 +45,32 @@ def write_json(data: Any, path: Path, indent: int | None = 1) -> None:
 
 
 def write_text(text: str, path: Path) -> None:
-    # A file name that is not UTF-8 has lone surrogates, whose escapes JSON reads back.
-    path.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+    with replacing(path) as file:
+        file.write(text)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """A text file that takes the place of `path` only once it is whole."""
+    is_stream = path.exists() and not path.is_file()
+    real = path if is_stream else path.resolve()
+    if real.is_file() and not os.access(real, os.W_OK):
+        raise InputError(f"{path}: write-protected; make it writable, or choose another place")
+    draft = real if is_stream else real.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        # A file name that is not UTF-8 has lone surrogates, whose escapes JSON reads back.
+        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+            yield file
+        if not is_stream:
+            if real.exists():
+                shutil.copymode(real, draft)
+            draft.replace(real)
+    except OSError as error:
+        error.filename = error.filename and str(path)
+        raise
+    finally:
+        if not is_stream:
+            draft.unlink(missing_ok=True)
 
 
 def plain(data: Any) -> Any:

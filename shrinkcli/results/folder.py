@@ -5,6 +5,7 @@ written: its files are moved in, and whoever next opens the folder completes a m
 """
 
 import contextlib
+import errno
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
@@ -41,8 +42,10 @@ class Workspace:
     def _ready(self) -> Path:
         return self.root / "ready"
 
-    def publish(self, summary: dict[str, Any], manifest: Manifest, kept: Sequence[str] = ()) -> list[str]:
-        """Put the draft in place of the earlier result, less the files that are `kept`. Return all the names."""
+    def publish(
+        self, summary: dict[str, Any], manifest: Manifest, kept: Sequence[str] = ()
+    ) -> tuple[list[str], Manifest]:
+        """Put the draft in place of the earlier result, less the `kept` files. Return the names and checksums."""
         names = (
             {path.name for path in self.draft.iterdir()} | {SUMMARY} | ({MANIFEST} if summary["format"] > 1 else set())
         )
@@ -52,14 +55,15 @@ class Workspace:
         files = sorted(names.union(kept))
         write_json(summary | {"files": files}, self.draft / SUMMARY)
         if MANIFEST in names:
-            manifest.covering(self.draft.iterdir(), kept).write(self.draft, self.target)
+            manifest = manifest.covering(self.draft.iterdir(), kept)
+            manifest.write(self.draft, self.target)
         _require_writable(self.target)
         self.draft.rename(self._ready)
         try:
             self.move_in()
         except KeyboardInterrupt:
             self.move_in()
-        return files
+        return files, manifest
 
     def forget_checkpoints(self) -> None:
         shutil.rmtree(self.checkpoints, ignore_errors=True)
@@ -91,6 +95,12 @@ def claim_folder(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Workspac
         lock.acquire()
     except Timeout:
         raise InputError(f"{target}: another run is writing here; wait for it, or choose another --out") from None
+    except OSError as error:
+        if error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
+            raise
+        raise InputError(
+            f"{target}: this file system has no locks, which keep two runs apart; give --out a folder on a local disk"
+        ) from None
     try:
         workspace.move_in()
         _require_replaceable(target, inputs)
@@ -135,7 +145,7 @@ def _work_folders(target: Path) -> tuple[Path, Path]:
 def _workspace(target: Path) -> Workspace:
     """Beside the target, unless files cannot be renamed from there into it."""
     real = target.resolve()
-    if real.exists() and (real.is_mount() or not os.access(real.parent, os.W_OK)):
+    if real.exists() and (os.path.ismount(real) or not os.access(real.parent, os.W_OK)):
         return Workspace(target, real / _SUFFIX)
     return Workspace(target, _work_folders(real)[0])
 

@@ -9,8 +9,6 @@ from shrinkcli.results.source import Source
 
 _PATH_KEYS = {"input", "output", "path", "path_after"}
 _TEXT_COLUMNS = ["method", "rows", "variable", "fitted_on", "Method", "Rows", "Variable", "Selected", "Published"]
-_COMMAND_TITLES = ("What predicts ", "The response from ")
-_COMMAND_SOURCE = ["kind", "seed", "data.path", "data.sheet", "input", "output", "channel", "output_channel"]
 _WORDING = ("name", "title", "about", "paper", "based_on", "claims")
 
 
@@ -34,17 +32,11 @@ def require_whole(folder: Path, config: dict[str, Any], summary: dict[str, Any])
 
 
 def is_rerun(stored: dict[str, Any], new: dict[str, Any]) -> bool:
-    """Whether a config, with its paths as seen from the stored result's folder, comes from the same source.
-
-    The title shows a result of `select` or `identify`, whose source its config holds. Of any other result, the new
-    config must have every setting and claim.
-    """
+    """Whether a config has every setting and claim of a stored one. Its paths are as seen from the stored folder."""
     old_settings, new_settings = (
         dict(flattened({key: value for key, value in config.items() if key not in _WORDING}))
         for config in (stored, new)
     )
-    if stored["title"].startswith(_COMMAND_TITLES) and stored["title"].casefold() == new["title"].casefold():
-        return all(old_settings.get(key) == new_settings.get(key) for key in _COMMAND_SOURCE)
     says = {claim["says"] for claim in new["claims"]}
     return (
         stored["name"] == new["name"]

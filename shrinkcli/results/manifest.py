@@ -39,7 +39,7 @@ class Manifest:
         """With the checksums of these files, and the earlier checksums of those that are `kept`."""
         # The report and the PDFs are left out: they repeat the rest, and are often not kept under version control.
         new = {
-            path.name: None if path.suffix in (".pdf", ".html") or path.name == RUN_RECORD else _checksum(path)
+            path.name: None if path.suffix in (".pdf", ".html") or path.name == RUN_RECORD else checksum_of(path)
             for path in paths
         }
         earlier = {name: self.sha256[name] for name in kept if name in self.sha256}
@@ -52,9 +52,9 @@ class Manifest:
             if checksum is None:
                 continue
             if is_drawn(name):
-                if drawn_too and path.exists() and _checksum(path) != checksum:
+                if drawn_too and path.exists() and checksum_of(path) != checksum:
                     raise InputError(f"{path}: changed since the run; `shrink plot {folder}` draws it again")
-            elif not path.exists() or _checksum(path) != checksum:
+            elif not path.exists() or checksum_of(path) != checksum:
                 raise changed_since_the_run(path)
 
 
@@ -68,7 +68,7 @@ def changed_since_the_run(path: Path) -> InputError:
     return InputError(f"{path}: {how} since the run; restore it, or run the folder's {CONFIG} again")
 
 
-def _checksum(path: Path) -> str:
+def checksum_of(path: Path) -> str:
     digest = hashlib.sha256()
     with path.open("rb") as file:
         while block := file.read(1 << 20):

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from shrinkcli.common.errors import InputError
-from shrinkcli.config.inputs import HeldInput, relative_path, renamed
+from shrinkcli.config.inputs import HeldInput, Inputs, relative_path, renamed
 from shrinkcli.config.yaml_text import format_yaml
 from shrinkcli.results import naming
 from shrinkcli.results.data import ResultData
-from shrinkcli.results.files import CONFIG, MANIFEST, SUMMARY, write_text
+from shrinkcli.results.files import CONFIG, write_text
 from shrinkcli.results.folder import Workspace, claim_folder
-from shrinkcli.results.manifest import Manifest, is_drawn
+from shrinkcli.results.manifest import Manifest, checksum_of
 from shrinkcli.results.tables import text_columns, write_csv
 
 
@@ -38,35 +38,37 @@ def write_numbers(result: ResultData, workspace: Workspace) -> None:
     for found in result.inputs.values():
         if isinstance(found, HeldInput):
             found.write(found.value, draft / found.name)
-        elif _is_carried(result, found, workspace.target):
-            shutil.copyfile(found, draft / found.name)
-    for name in result.summary.get("files", []):  # the large files of a loaded result
-        own = name in (SUMMARY, MANIFEST) or is_drawn(name) or (draft / name).exists()
-        if result.folder and not own and (result.folder / name).exists():
-            shutil.copyfile(result.folder / name, draft / name)
+    for path, checksum in result.on_disk.items():
+        if not path.exists() or checksum_of(shutil.copyfile(path, draft / path.name)) != checksum:
+            raise InputError(f"{path}: replaced or deleted since this result used it, so the result cannot be saved")
 
 
 def publish(result: ResultData, workspace: Workspace) -> None:
     target = workspace.target
     names = _input_names(result, target)
     manifest = Manifest(result.source, [*names.values()], {name: text_columns(t) for name, t in result.tables.items()})
-    result.summary["files"] = workspace.publish(result.summary, manifest)
+    result.summary["files"], manifest = workspace.publish(result.summary, manifest)
     result.config, result.folder = renamed(result.config, names), target
-    result.inputs = {name: (target / name).resolve() for name in names.values()}
+    result.inputs = {
+        names[text]: found if isinstance(found, HeldInput) else (target / names[text]).resolve()
+        for text, found in result.inputs.items()
+    }
+    result.note_files_in(target, manifest)
 
 
-def _is_carried(result: ResultData, path: Path, target: Path) -> bool:
-    """Data that came from Python lies in its result's folder, and goes wherever the result goes."""
-    manifest = Manifest.read(path.parent)
-    homes = [folder.resolve() for folder in (result.folder, target) if folder]
-    return bool(manifest and path.parent in homes and path.name in manifest.inputs and path.name in manifest.sha256)
+def carried_inputs(inputs: Inputs) -> dict[Path, str]:
+    """Data that came from Python lies in its result's folder, and goes wherever a rerun of that result goes."""
+    carried: dict[str, Path] = {}
+    for path in inputs.values():
+        manifest = Manifest.read(path.parent) if isinstance(path, Path) else None
+        if isinstance(path, Path) and manifest and path.name in manifest.inputs and path.name in manifest.sha256:
+            carried.setdefault(path.name, path)
+    return {path: checksum_of(path) for path in carried.values()}
 
 
 def _input_names(result: ResultData, target: Path) -> dict[str, str]:
     return {
-        text: found.name
-        if isinstance(found, HeldInput) or _is_carried(result, found, target)
-        else relative_path(found, target)
+        text: found.name if isinstance(found, HeldInput) or found in result.on_disk else relative_path(found, target)
         for text, found in result.inputs.items()
     }
 

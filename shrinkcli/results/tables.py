@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from shrinkcli.results.digits import rounded
+from shrinkcli.results.files import replacing
 
 # Spreadsheets run a cell that starts like a formula, and show one behind an apostrophe as text.
 _FORMULA = re.compile(r"^(?=\s*[=+\-@']|[\t\r])")
@@ -37,7 +38,7 @@ def text_columns(table: pd.DataFrame) -> list[str]:
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """This takes under half the time of `DataFrame.to_csv`."""
     table = with_text_cells(table, _shielded)
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+    with replacing(path) as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(table.columns)
         for start in range(0, len(table), _ROWS_AT_ONCE):

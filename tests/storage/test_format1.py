@@ -60,12 +60,10 @@ def test_the_command_that_made_it_replaces_it(shrink, no_figures):
     assert shrink.summary("results/geometry")["format"] == 2
 
 
-def test_select_replaces_its_own_tables_result_only(shrink, no_figures):
-    Path("feb").mkdir()
-    shutil.copy("table.csv", "feb")
-    for table, format_after in ("feb/table.csv", 1), ("table.csv", 2):
-        shrink("select", table, "--target", "y", "--methods", "lasso", "--jobs", 1)
-        assert shrink.summary("results/table")["format"] == format_after
+def test_a_command_with_other_settings_leaves_it_alone(shrink, no_figures):
+    before = shrink.files("results/table")
+    shrink("select", "table.csv", "--target", "y", "--methods", "lasso", "--jobs", 1)
+    assert shrink.files("results/table") == before
 
 
 @pytest.mark.parametrize(("file", "old", "new"), [("config.yaml", "runs: 3", "runs: 500"), ("curves.csv", "\n", "")])

@@ -79,7 +79,7 @@ def test_every_reader_completes_a_move_that_was_cut_short(shrink, monkeypatch, r
     replace = Path.replace
 
     def die_midway(path, target):
-        if target.name == "runs.csv":
+        if target.parts[-2:] == ("small", "runs.csv"):
             raise SystemExit(9)
         return replace(path, target)
 

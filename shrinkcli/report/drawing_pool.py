@@ -1,0 +1,58 @@
+"""A second process that loads matplotlib while a command is still starting, and later draws its figures.
+
+A command starts on one core, and loading matplotlib takes as long as that start. So this module imports nothing heavy.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib import import_module
+from typing import TypeVar
+
+Drawn = TypeVar("Drawn")
+
+_POOL = ContextVar[Executor | None]("pool", default=None)
+
+
+@contextmanager
+def drawing_ahead() -> Iterator[None]:
+    if "matplotlib" in sys.modules:  # nothing is left to gain
+        yield
+        return
+    with ProcessPoolExecutor(1, initializer=_follow_parent) as pool:
+        pool.submit(_load_matplotlib)
+        token = _POOL.set(pool)
+        try:
+            yield
+        finally:
+            _POOL.reset(token)
+
+
+def submit(draw: Callable[[], Drawn]) -> Callable[[], Drawn]:
+    """Return a function that gives what `draw` gives. The second process, if there is one, starts on it at once."""
+    pool = _POOL.get()
+    return pool.submit(draw).result if pool else draw
+
+
+def _load_matplotlib() -> None:
+    for module in "pandas", "matplotlib.backends.backend_agg", "matplotlib.backends.backend_pdf", "fontTools.subset":
+        import_module(module)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+
+    def wait_and_exit() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=wait_and_exit, daemon=True).start()
