@@ -211,12 +211,11 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
 
     def _pilot(self, design: Design) -> Solution:
         """The fit that sets adaptive weights: unpenalised, and on wide data only of the columns that tuning selects."""
-        problem = self._problem(design)
         if not design.is_wide:
-            if not self._has_lost_digits(design, unpenalised := problem.solve(0.0)):
+            unpenalised = solve_unpenalised(self._problem, design, None, np.ones(design.p + 1, bool))
+            if not self._has_lost_digits(design, unpenalised):
                 return unpenalised
-            problem = self._problem(design)
-        tuned = by_criterion(problem, self._scoring(), "ebic")
+        tuned = by_criterion(self._problem(design), self._scoring(), "ebic")
         return tuned.solution._replace(coef=tuned.refit.coef) if self.adaptive and tuned.refit else tuned.solution
 
     def _has_lost_digits(self, design: Design, solution: Solution | Refit) -> bool:

@@ -21,6 +21,7 @@ from shrinkcli.regression.scoring import Scoring, TrimmedScoring
 from shrinkcli.regression.spreads import MAD_TO_SIGMA
 
 PEAK_DENSITY = 1 / math.sqrt(2 * math.pi)
+_PATIENCE = 50  # steps that do not lower the objective
 
 
 class MTEProblem(Problem):
@@ -60,8 +61,12 @@ class MTEProblem(Problem):
                 continue
             # The objective runs out of digits before the coefficients do, so a few stalls prove nothing.
             stalls += new.objective >= point.objective
-            if self._model.is_exact(point, new, weights, self._bandwidth, curvature, may_stall=stalls > 50):
+            if self._model.is_exact(point, new, weights, self._bandwidth, curvature, may_stall=stalls > _PATIENCE):
                 return new
+            if majorises and stalls > _PATIENCE and new.objective >= point.objective:
+                return (
+                    point  # which minimises its majoriser as well as the lasso solver can, on nearly dependent columns
+                )
             curvature, drift = _review_step(point.residual, point.score, new.residual, new.score, weights, new.weights)
             point = new
             if drift > 0.1:

@@ -10,11 +10,11 @@ from shrinkcli.regression.problem import MakeProblem, Solution
 _DEPENDENT = 1e-11  # the share of a column's sum of squares that the others leave unexplained
 
 
-def solve_unpenalised(make: MakeProblem, design: Design, start: Solution, support: np.ndarray) -> Solution:
+def solve_unpenalised(make: MakeProblem, design: Design, start: Solution | None, support: np.ndarray) -> Solution:
     """Minimise a loss over the columns that `support` marks. Those that depend on the others stay at zero."""
     part = independent(design.on_features(np.flatnonzero(support[1:])))
     used = np.append(0, 1 + design.scaling.features.searchsorted(part.scaling.features))
-    solution = make(part, start._replace(coef=start.coef[used])).solve(0.0)
+    solution = make(part, start and start._replace(coef=start.coef[used])).solve(0.0)
     coef = np.zeros(design.p + 1)
     coef[used] = solution.coef
     return solution._replace(coef=coef)
