@@ -1,9 +1,13 @@
-"""Settings of the whole process that a call from Python changes for a while, on any number of threads at once."""
+"""The state of a whole process: settings that a call changes for a while, and when a child process ends."""
 
+import multiprocessing.connection
+import os
+import signal
 import threading
 import warnings
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
+from typing import Any
 
 
 class Shared:
@@ -27,6 +31,19 @@ class Shared:
             self._inside -= 1
             if not self._inside:
                 self._stack.close()
+
+
+def follow_parent(lifeline: Any = None) -> None:
+    """Leave Ctrl-C to the parent, and end when it does, or when it closes its end of the pipe `lifeline`."""
+
+    def wait_and_exit() -> None:
+        parent: Any = multiprocessing.parent_process()
+        multiprocessing.connection.wait([lifeline or parent.sentinel])
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=wait_and_exit, daemon=True).start()
 
 
 # Libraries add warning filters as they load, and the caller's must stay as they are.

@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Container, Iterator, Mapping, MutableMapping
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypeVar
 
@@ -97,6 +97,13 @@ _REGISTRIES: list[Registry[Any]] = []
 def added_classes() -> dict[tuple[str, str], type]:
     """What users have registered in this process, by noun and name."""
     return {(registry.noun, name): registry[name] for registry in _REGISTRIES for name in registry.added()}
+
+
+def remove_classes(keys: Container[tuple[str, str]]) -> None:
+    for registry in _REGISTRIES:
+        for name in registry.added():
+            if (registry.noun, name) in keys:
+                del registry[name]
 
 
 def summary_line(cls: Any) -> str:

@@ -95,10 +95,6 @@ class Experiment(Settings):
         """Whether a method or scenario, at any point of the sweep, is a class that a user has registered."""
         return self._finder.users_code
 
-    def warm_ups(self) -> list[Callable[[], None]]:
-        """Small jobs that load the kernels, so that forked workers need not each do it."""
-        return []
-
     def question(self) -> dict[str, str]:
         """What tells two analyses of the same input files apart, such as the target. Each gets its own folder."""
         return {}

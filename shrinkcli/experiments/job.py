@@ -53,8 +53,8 @@ def compute(
         checkpoints = Checkpoints.open(
             workspace.checkpoints, experiment.to_data(), experiment.inputs, resources.plugins
         )
-    opening = open_workers(resources, experiment.runs_users_code(), experiment.holds_the_gil(), experiment.warm_ups())
+    opening = open_workers(resources, watcher.note, experiment.runs_users_code(), experiment.holds_the_gil())
     with record.timing("computing"), opening as workers:
-        record.workers = workers.count()
+        record.workers = workers.count
         runner = Runner(workers, checkpoints, watcher)
         return run_sweep(experiment, runner) if experiment.sweep else experiment.outcome(runner)

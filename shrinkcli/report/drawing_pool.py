@@ -3,17 +3,15 @@
 A command starts on one core, and loading matplotlib takes as long as that start. So this module imports nothing heavy.
 """
 
-import multiprocessing
-import os
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
 from typing import TypeVar
+
+from shrinkcli.common.process_state import follow_parent
 
 Drawn = TypeVar("Drawn")
 
@@ -25,7 +23,7 @@ def drawing_ahead() -> Iterator[None]:
     if "matplotlib" in sys.modules:  # nothing is left to gain
         yield
         return
-    with ProcessPoolExecutor(1, initializer=_follow_parent) as pool:
+    with ProcessPoolExecutor(1, initializer=follow_parent) as pool:
         pool.submit(_load_matplotlib)
         token = _POOL.set(pool)
         try:
@@ -43,16 +41,3 @@ def submit(draw: Callable[[], Drawn]) -> Callable[[], Drawn]:
 def _load_matplotlib() -> None:
     for module in "pandas", "matplotlib.backends.backend_agg", "matplotlib.backends.backend_pdf", "fontTools.subset":
         import_module(module)
-
-
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-
-    def wait_and_exit() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=wait_and_exit, daemon=True).start()

@@ -1,22 +1,25 @@
 """Workers on a Dask cluster."""
 
+import hashlib
 import logging
+import sys
+import threading
+import time
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import ExitStack
-from threading import Lock
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+import cloudpickle
+
 from shrinkcli.common.errors import InputError
-from shrinkcli.runner.parcels import MOST_KEPT_PARTS, NUMERICAL_LIBRARIES, Parcel, environment
-from shrinkcli.runner.workers import Start, Work, Workers
-
-_CONNECT_SECONDS = 4
-_SAME_EVERYWHERE = "install the same shrinkcli and libraries everywhere"
+from shrinkcli.runner.parcels import SAME_EVERYWHERE, Start, Work, packed
 
 
-def open_cluster(address: str) -> Iterator[Workers]:
+@contextmanager
+def open_cluster(address: str, note: Callable[[str], None]) -> Iterator["Cluster"]:
     try:
         from distributed import Client, KilledWorker
         from distributed.comm import CommClosedError
@@ -29,84 +32,50 @@ def open_cluster(address: str) -> Iterator[Workers]:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "Sending large graph|Mismatched versions")
         try:
-            client = stack.enter_context(Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
+            client = stack.enter_context(Client(address, timeout=4, set_as_default=False))
         except (OSError, ValueError) as error:
             raise InputError(f"--scheduler {address}: cannot connect ({error}); is `dask scheduler` running?") from None
         try:
-            _require_same_versions(client, address)
-            yield Workers(_Sender(client).prepare, lambda: sum(client.nthreads().values()))
+            _require_same_python(client.get_versions(), address)
+            yield Cluster(client, note)
+        except ImportError as error:
+            raise InputError(
+                f"a worker cannot import shrinkcli ({error}); {SAME_EVERYWHERE}"
+            ) from None
         except KilledWorker:
             raise BrokenExecutor("one chunk ended several of them; do they have enough memory?") from None
         except (CancelledError, CommClosedError):
             raise BrokenExecutor("the scheduler stopped answering.") from None
 
 
-def _require_same_versions(client: Any, address: str) -> None:
-    def imported_environment() -> str | None:  # local, so that it is sent by value
-        try:
-            from shrinkcli.runner.parcels import environment
-        except ImportError:
-            return None
-        return environment()
-
-    # First what needs no code of ours: under another Python, code that is sent by value would not run.
-    found = client.get_versions(packages=NUMERICAL_LIBRARIES)
-    ours = _releases(found["client"])
-    for place, versions in _by_place(found["scheduler"], found["workers"]).items():
-        for name, theirs in _releases(versions).items():
-            if theirs != ours[name]:
-                what = f"{name} {theirs}, not {ours[name]}" if theirs else f"no {name}"
-                raise InputError(f"--scheduler {address}: {place} has {what}; {_SAME_EVERYWHERE}")
-    for place, theirs in _by_place(
-        client.run_on_scheduler(imported_environment), client.run(imported_environment)
-    ).items():
-        if theirs != environment():
-            what = "has another version of" if theirs else "cannot import"
-            raise InputError(f"--scheduler {address}: {place} {what} shrinkcli; {_SAME_EVERYWHERE}")
+def _require_same_python(versions: dict[str, Any], address: str) -> None:
+    """Under another Python a chunk would not even start. Each chunk checks the other versions itself."""
+    for place, theirs in ({"the scheduler": versions["scheduler"]} | versions["workers"]).items():
+        if not (python := theirs["packages"]["python"]).startswith("{}.{}.".format(*sys.version_info)):
+            raise InputError(f"--scheduler {address}: {place} has Python {python}; {SAME_EVERYWHERE}")
 
 
-def _by_place(scheduler: Any, workers: dict[str, Any]) -> dict[str, Any]:
-    return {"the scheduler": scheduler} | {f"the worker {address}": value for address, value in workers.items()}
-
-
-def _releases(versions: dict[str, Any]) -> dict[str, str | None]:
-    python = ".".join(versions["packages"]["python"].split(".")[:2])
-    return {"Python": python} | {name: versions["packages"].get(name) for name in NUMERICAL_LIBRARIES}
-
-
-class _Sender:
-    """Makes each large part a task of its own. Dask then copies it once to each worker, and again if one dies."""
-
-    def __init__(self, client: Any) -> None:
-        self._client = client
-        self._parts: dict[str, Any] = {}
-        self._lock = Lock()
+class Cluster:
+    def __init__(self, client: Any, note: Callable[[str], None]) -> None:
+        self._client, self.count = client, sum(client.nthreads().values())
+        self._recent_parts: deque[list[Any]] = deque(maxlen=4)  # Dask forgets a task that nothing refers to
+        threading.Thread(target=self._count_workers, args=[note], daemon=True).start()
 
     def prepare(self, work: Work) -> Start:
-        # Local, so that it is sent by value: a worker that joins later may lack shrinkcli, and has to say so.
-        def chunk(message: bytes, parts: dict[str, bytes]) -> Any:
-            try:
-                from shrinkcli.runner.parcels import work_on
-            except ImportError as error:
-                return False, str(error)
-            return True, work_on(message, parts)
+        def chunk(parts: list[bytes], task: bytes) -> Any:  # local, so that the scheduler need not import shrinkcli
+            from shrinkcli.runner.parcels import work_on
 
-        parcel = Parcel.of(work)
-        with self._lock:
-            parts = {
-                key: self._parts.pop(key, None) or self._client.submit(bytes, part, key=f"part-{key}")
-                for key, part in parcel.parts.items()
-            }
-            self._parts = dict(list(self._parts.items())[-MOST_KEPT_PARTS:]) | parts
+            return work_on(parts, task)
 
-        def start(task: Any) -> Callable[[], Any]:
-            future = self._client.submit(chunk, parcel.message(task), parts, pure=False)
-            return lambda: _value(*future.result())
+        # Each part is a task named by its content, so Dask copies it once to each worker, and again if one dies.
+        parts = [self._client.submit(bytes, part, key=hashlib.sha256(part).hexdigest()) for part in packed(work)]
+        self._recent_parts.append(parts)
+        return lambda task: self._client.submit(chunk, parts, cloudpickle.dumps(task), pure=False).result
 
-        return start
-
-
-def _value(imported: bool, value: Any) -> Any:
-    if not imported:
-        raise InputError(f"a worker cannot import shrinkcli ({value}); {_SAME_EVERYWHERE}")
-    return value
+    def _count_workers(self, note: Callable[[str], None]) -> None:
+        with suppress(Exception):  # the client is closed, or the run itself will report the lost scheduler
+            while True:
+                if not self.count:
+                    note(f"{time.strftime('%H:%M')} Waiting for a worker to join the scheduler.")
+                time.sleep(1)
+                self.count = sum(self._client.nthreads().values())

@@ -1,95 +1,54 @@
-"""Work on its way to another process. Its large parts, such as a table, travel apart, once to each worker."""
+"""Work on its way to another process or machine."""
 
 import functools
 import hashlib
 import pickle
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
+import cloudpickle  # it can send a class that was defined in a notebook
 from threadpoolctl import threadpool_limits
 
 from shrinkcli.common.errors import InputError
 from shrinkcli.runner.plugins import Plugin, loaded_plugins, using_plugins
 
+Work = Callable[[Any], Any]
+# Starts a task, and returns a function that waits for its result.
+Start = Callable[[Any], Callable[[], Any]]
+
 # Another release of any of these can change the last digits.
 NUMERICAL_LIBRARIES = ["numpy", "scipy", "numba", "scikit-learn"]
-MOST_KEPT_PARTS = 16
-_LARGE_BYTES = 1 << 15
-
-_kept: dict[str, bytes] = {}
+SAME_EVERYWHERE = "install the same Python, shrinkcli and libraries everywhere"
 
 
-class PartsLost(Exception):
-    """This worker lacks a large part that was sent earlier."""
+def packed(work: Work) -> list[bytes]:
+    """The work with its plug-ins, and then each large array, so that a cluster can tell a table that it has."""
+    arrays: list[pickle.PickleBuffer] = []
+    pickled = cloudpickle.dumps(work, 5, buffer_callback=lambda one: one.raw().nbytes < 2**15 or arrays.append(one))
+    return [pickle.dumps((environment(), loaded_plugins(), pickled)), *(array.raw().tobytes() for array in arrays)]
 
 
-@dataclass(frozen=True)
-class Parcel:
-    head: tuple[str, Sequence[Plugin], list[bytes | str]]
-    """The sender's environment, its plug-ins, and the pickled work with its buffers. A text is a large part's key."""
-    parts: dict[str, bytes]
-
-    @classmethod
-    def of(cls, work: Callable[[Any], Any]) -> Self:
-        import cloudpickle  # it can send a class that was defined in a notebook
-
-        buffers: list[pickle.PickleBuffer] = []
-
-        def in_band(buffer: pickle.PickleBuffer) -> bool:
-            if large := buffer.raw().nbytes >= _LARGE_BYTES:
-                buffers.append(buffer)
-            return not large
-
-        pickled = cloudpickle.dumps(work, 5, buffer_callback=in_band)
-        pieces: list[bytes | str] = []
-        parts = {}
-        for piece in [pickled, *(buffer.raw().tobytes() for buffer in buffers)]:
-            if len(piece) < _LARGE_BYTES:
-                pieces.append(piece)
-            else:
-                pieces.append(key := hashlib.sha256(piece).hexdigest())
-                parts[key] = piece
-        return cls((environment(), loaded_plugins(), pieces), parts)
-
-    def message(self, task: Any) -> bytes:
-        import cloudpickle
-
-        return pickle.dumps((*self.head, cloudpickle.dumps(task)))
-
-
-def work_on(message: bytes, parts: Mapping[str, bytes]) -> Any:
-    """What a worker does with a message."""
-    sender, plugins, pieces, task = pickle.loads(message)
-    if sender != environment():
-        raise InputError("a worker has another version of shrinkcli or its libraries; install the same ones everywhere")
-    if any(isinstance(piece, str) and piece not in parts for piece in pieces):
-        raise PartsLost
-    # Copies, because arrays over read-only bytes would need kernels of their own.
-    pickled, *buffers = (bytearray(parts[piece]) if isinstance(piece, str) else piece for piece in pieces)
-    with using_plugins(plugins):  # their classes must exist before the work is unpickled
-        work = pickle.loads(pickled, buffers=buffers)
+def work_on(parts: Sequence[bytes], pickled_task: bytes) -> Any:
+    sender, plugins, pickled = pickle.loads(parts[0])
+    for name, own in environment().items():
+        if own != sender[name]:
+            raise InputError(f"a worker has {name} {own}, not {sender[name]}; {SAME_EVERYWHERE}")
+    with using_plugins(plugins, Plugin.define):  # their classes must exist before the work is unpickled
+        # Copies, because arrays over read-only bytes would need kernels of their own.
+        work = pickle.loads(pickled, buffers=map(bytearray, parts[1:]))
         _use_one_thread(len(sys.modules))
-        return work(pickle.loads(task))
-
-
-def work_and_keep(message: bytes, new: dict[str, bytes], stale: Sequence[str]) -> Any:
-    """For a local worker, which has to keep the large parts itself."""
-    for key in stale:
-        _kept.pop(key, None)
-    _kept.update(new)
-    return work_on(message, _kept)
+        return work(pickle.loads(pickled_task))
 
 
 @functools.cache
-def environment() -> str:
-    """Identifies this version of the package, edits included, and of its numerical libraries."""
+def environment() -> dict[str, str]:
+    """The versions of the package, edits included, and of its numerical libraries."""
     sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
-    releases = " ".join(map(version, NUMERICAL_LIBRARIES))
-    return hashlib.sha256(b"".join([*sources, releases.encode()]).replace(b"\r", b"")).hexdigest()
+    digest = hashlib.sha256(b"".join(sources).replace(b"\r", b"")).hexdigest()[:16]
+    return {"shrinkcli": digest} | {name: version(name) for name in NUMERICAL_LIBRARIES}
 
 
 @functools.lru_cache(1)

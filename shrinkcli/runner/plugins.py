@@ -5,15 +5,18 @@ import sys
 import threading
 import traceback
 import types
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from shrinkcli.common.errors import InputError
+from shrinkcli.config.registry import added_classes, remove_classes
 
 _PREFIX = "shrink_plugin_"
-_loading = threading.Lock()
+_loading = threading.RLock()
+# For each file: the version that was loaded last, and the classes that it registered.
+_loaded: dict[Path, tuple["Plugin", dict[tuple[str, str], type]]] = {}
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,21 @@ class Plugin:
         return _PREFIX + hashlib.sha256(self.source).hexdigest()[:16]
 
     def load(self) -> None:
+        """Make the file's names stand for this version's classes, whatever was registered before."""
+        with _loading:
+            earlier, classes = _loaded.get(path := Path(self.path).resolve(), (self, {}))
+            in_force = dict(classes.items() & added_classes().items())
+            if earlier == self and classes and in_force == classes:
+                return
+            remove_classes(in_force)
+            for version in earlier, self:
+                sys.modules.pop(version.module_name, None)
+            before = added_classes()
+            self.define()
+            _loaded[path] = self, {key: cls for key, cls in added_classes().items() if before.get(key) is not cls}
+
+    def define(self) -> None:
+        """Enough for a worker, which finds a class by its module and not by its registered name."""
         with _loading:
             if self.module_name not in sys.modules:
                 module = sys.modules[self.module_name] = types.ModuleType(self.module_name)
@@ -40,11 +58,11 @@ class Plugin:
 
 
 @contextmanager
-def using_plugins(plugins: Sequence[Plugin]) -> Iterator[None]:
+def using_plugins(plugins: Sequence[Plugin], load: Callable[[Plugin], None] = Plugin.load) -> Iterator[None]:
     """Load plug-ins, and report an exception that passes through one by its line there."""
     try:
         for plugin in plugins:
-            plugin.load()
+            load(plugin)
         yield
     except (Exception, SystemExit) as error:
         if message := _place_in(plugins, error):

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from shrinkcli.runner.checkpoints import Checkpoints, Tally
-from shrinkcli.runner.workers import Workers
+from shrinkcli.runner.cluster import Cluster
+from shrinkcli.runner.workers import LocalWorkers
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
@@ -39,7 +40,7 @@ class Watcher:
 
 @dataclass(frozen=True)
 class Runner:
-    workers: Workers
+    workers: LocalWorkers | Cluster
     checkpoints: Checkpoints
     watcher: Watcher
     details: bool = True
@@ -55,9 +56,7 @@ class Runner:
         submit, submitted = self.workers.prepare(work), start
         for done in range(start, len(tasks)):
             self.watcher.progress(stage, done, len(tasks))
-            if not (count := self.workers.count()):
-                self.watcher.note("Waiting for a worker to join the scheduler.")
-            while submitted < len(tasks) and len(pending) < max(2, 2 * count // self.sharing):
+            while submitted < len(tasks) and len(pending) < max(2, 2 * self.workers.count // self.sharing):
                 pending.append(submit(tasks[submitted]))
                 submitted += 1
             yield pending.popleft()()

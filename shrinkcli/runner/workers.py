@@ -1,32 +1,36 @@
-"""Where chunks of work run: on threads, on processes where the GIL would hold threads back, or on a Dask cluster."""
+"""Where chunks of work run: on threads, on processes where the GIL would hold threads back, or on a Dask cluster.
+
+Processes come from loky, which starts them afresh on every system and, unlike multiprocessing, does not rerun the
+user's script. Each must import the numerical libraries, which takes about as long as a paper's whole experiment. So
+built-in methods start on threads, and move to processes only once waiting for the GIL has cost as much as that.
+"""
 
 import multiprocessing
-import operator
-import os
-import queue
-import signal
-import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
+import cloudpickle
+from joblib.externals import loky
 from threadpoolctl import threadpool_limits
 
 from shrinkcli.common.errors import InputError
 from shrinkcli.common.machine import granted_cores
-from shrinkcli.core.compiler.jit import can_cache_kernels
-from shrinkcli.runner.compiling import would_compile
-from shrinkcli.runner.parcels import MOST_KEPT_PARTS, Parcel, PartsLost, work_and_keep
+from shrinkcli.common.process_state import Shared, follow_parent
+from shrinkcli.runner.cluster import Cluster, open_cluster
+from shrinkcli.runner.parcels import Start, Work, packed, work_on
 from shrinkcli.runner.plugins import Plugin
 
-Work = Callable[[Any], Any]
-# Starts a task, and returns a function that waits for its result.
-Start = Callable[[Any], Callable[[], Any]]
+_SECONDS_TO_START_PROCESSES = 1.5
+# A longer wait in one chunk is for the compiler, which processes would not shorten.
+_LONGEST_GIL_WAIT = 0.25
+# BLAS threads would fight the workers, and their number would change the last digits.
+_one_blas_thread = Shared(partial(threadpool_limits, 1))
 
 
 @dataclass(frozen=True)
@@ -46,132 +50,48 @@ class Resources:
         return 1 if self.scheduler else self.jobs or granted_cores()
 
 
-@dataclass(frozen=True)
-class Workers:
-    prepare: Callable[[Work], Start]
-    """Makes some work ready to be started on many tasks."""
-    count: Callable[[], int]
-    """A cluster may grow while it works."""
-
-
 @contextmanager
 def open_workers(
-    resources: Resources, users_code: bool, holds_the_gil: bool, warm_ups: Sequence[Callable[[], None]] = ()
-) -> Iterator[Workers]:
-    """`warm_ups` load the kernels, so that forked workers inherit them."""
-    count = resources.workers_here()
-    # BLAS threads would fight the workers, and their number would change the last digits.
-    with threadpool_limits(1):
+    resources: Resources, note: Callable[[str], None], users_code: bool, holds_the_gil: bool
+) -> Iterator["LocalWorkers | Cluster"]:
+    with _one_blas_thread, ExitStack() as stack:
         if resources.scheduler:
-            from shrinkcli.runner.cluster import open_cluster
-
-            yield from open_cluster(resources.scheduler)
-        elif users_code and count > 1:
-            yield from _fresh_processes(count)
-        elif count > 1 and sys.platform == "linux" and not multiprocessing.current_process().daemon:
-            _warm_up(warm_ups, count)
-            yield from _forked_processes(count) if holds_the_gil else _threads(count)
+            yield stack.enter_context(open_cluster(resources.scheduler, note))
         else:
-            yield from _threads(count)
+            yield LocalWorkers(resources.workers_here(), users_code, holds_the_gil, stack)
 
 
-def _warm_up(steps: Sequence[Callable[[], None]], count: int) -> None:
-    """One process compiles one kernel at a time, so others first fill the kernel cache side by side."""
-    cold = [step for step in steps if would_compile(step)]
-    if len(cold) > 1 and can_cache_kernels():
-        with contextmanager(_forked_processes)(min(count, len(cold))) as workers:
-            for wait in list(map(workers.prepare(operator.call), cold)):
-                wait()
-    for step in cold:
-        step()
+class LocalWorkers:
+    def __init__(self, count: int, users_code: bool, holds_the_gil: bool, at_end: ExitStack) -> None:
+        self.count, self._users_code, self._holds_the_gil, self._at_end = count, users_code, holds_the_gil, at_end
+        self._threads, self._seconds_lost = ThreadPoolExecutor(count), 0.0
+        self._processes: Any = None
+        self._lock = threading.Lock()
+        at_end.callback(self._threads.shutdown, wait=False, cancel_futures=True)  # a chunk cannot be stopped midway
 
+    def prepare(self, work: Work) -> Start:
+        parts = cache(partial(packed, work))
 
-def _threads(count: int) -> Iterator[Workers]:
-    executor = ThreadPoolExecutor(count)
-    try:
-        yield Workers(lambda work: lambda task: executor.submit(work, task).result, lambda: count)
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)  # a thread cannot be stopped in mid-chunk
+        def start(task: Any) -> Callable[[], Any]:
+            held_back = self._holds_the_gil and self._seconds_lost > _SECONDS_TO_START_PROCESSES
+            if (self._users_code or held_back) and self.count > 1 and not multiprocessing.current_process().daemon:
+                return self._pool().submit(work_on, parts(), cloudpickle.dumps(task)).result
+            return self._threads.submit(self._timed, work, task).result
 
+        return start
 
-def _fresh_processes(count: int) -> Iterator[Workers]:
-    """Users' Python holds the GIL, and may not survive a fork. Unlike multiprocessing, loky does not rerun a script."""
-    from joblib.externals import loky
+    def _timed(self, work: Work, task: Any) -> Any:
+        began, cpu_before = time.perf_counter(), time.thread_time()
+        value = work(task)
+        waited = (time.perf_counter() - began) - (time.thread_time() - cpu_before)
+        self._seconds_lost += min(waited, _LONGEST_GIL_WAIT) / self.count
+        return value
 
-    pools = [loky.ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),)) for _ in range(count)]
-    yield from _processes(pools, lambda: [pool.shutdown(kill_workers=True) for pool in pools])
-
-
-def _forked_processes(count: int) -> Iterator[Workers]:
-    others = set(multiprocessing.active_children())
-    pools = [ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _follow, (os.getpid(),)) for _ in range(count)]
-    # A pool forks at its first task: now, while every other thread is idle.
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        for pool in pools:
-            pool.submit(int)
-    ours = set(multiprocessing.active_children()) - others
-
-    def stop() -> None:
-        for process in ours:
-            process.kill()
-        for pool in pools:
-            pool.shutdown()
-
-    yield from _processes(pools, stop)
-
-
-def _processes(pools: Sequence[Executor], stop: Callable[[], object]) -> Iterator[Workers]:
-    """Each process is a pool of one, so that it is known which large parts it already has."""
-    idle: queue.SimpleQueue[tuple[Executor, list[str]]] = queue.SimpleQueue()
-    for pool in pools:
-        idle.put((pool, []))
-
-    submitted: dict[Executor, Future[Any]] = {}
-    submitting = threading.Lock()
-
-    def send(parcel: Parcel, message: bytes) -> Any:
-        pool, held = idle.get()
-        try:
-            while True:
-                new = {key: part for key, part in parcel.parts.items() if key not in held}
-                stale = [key for key in held[:-MOST_KEPT_PARTS] if key not in parcel.parts]
-                held[:] = [key for key in held if key not in stale] + list(new)
-                with submitting:
-                    submitted[pool] = pool.submit(work_and_keep, message, new, stale)
-                with suppress(PartsLost):
-                    return submitted[pool].result()
-                held.clear()  # loky replaces a process whose memory has grown
-        finally:
-            idle.put((pool, held))
-
-    def prepare(work: Work) -> Start:
-        parcel = Parcel.of(work)
-        return lambda task: senders.submit(send, parcel, parcel.message(task)).result
-
-    senders = ThreadPoolExecutor(len(pools))
-    try:
-        yield Workers(prepare, lambda: len(pools))
-    finally:
-        senders.shutdown(wait=False, cancel_futures=True)
-        with submitting:
-            # loky trips over a task that is still in its queue when the pool is stopped.
-            while not all(future.running() or future.done() for future in submitted.values()):
-                time.sleep(0.001)
-            stop()
-
-
-def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-    import psutil
-
-    first_parent = os.getppid()
-
-    def wait_and_exit() -> None:
-        # POSIX gives an orphan a new parent, and Windows does not.
-        while os.getppid() == first_parent and psutil.pid_exists(parent):
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=wait_and_exit, daemon=True).start()
+    def _pool(self) -> Any:
+        with self._lock:
+            if self._processes is None:
+                theirs, lifeline = multiprocessing.Pipe(duplex=False)
+                self._processes = loky.ProcessPoolExecutor(self.count, initializer=follow_parent, initargs=[theirs])
+                self._at_end.enter_context(self._processes)
+                self._at_end.enter_context(lifeline)  # closing it ends them, even in mid-chunk
+            return self._processes

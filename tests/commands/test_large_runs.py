@@ -1,11 +1,11 @@
 """Interruption, resuming and clusters, with real processes."""
 
-import os
 import signal
 import socket
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -88,42 +88,45 @@ def cluster(address, tmp_path_factory, request):
     lacking = tmp_path_factory.mktemp("lacking")
     (lacking / "shrinkcli.py").write_text("raise ImportError")
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    commands = [
-        ["scheduler", "--port", address.rpartition(":")[2]],
-        *[["worker", address, "--no-nanny", "--nthreads=1"]] * 2,
-    ]
-    folders = [lacking if command[0] == getattr(request, "param", None) else elsewhere for command in commands]
-    processes = [
-        subprocess.Popen(dask + one + local, cwd=folder) for one, folder in zip(commands, folders, strict=True)
-    ]
+    options = {"scheduler": ["--port", address.rpartition(":")[2]], "worker": [address, "--no-nanny", "--nthreads=1"]}
+    processes = []
+
+    def start(role):
+        folder = lacking if role == request.param else elsewhere
+        processes.append(subprocess.Popen([*dask, role, *options[role], *local], cwd=folder))
+
     from distributed import Client
 
     try:
+        start("scheduler")
+        start("worker")
         with Client(address, timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
-        yield address
+            client.wait_for_workers(1, timeout=60)
+        yield SimpleNamespace(address=address, processes=processes, start=start)
     finally:
         for process in processes:
             process.kill()
             process.wait()
 
 
-def test_a_cluster_gives_the_same_digits_though_a_worker_dies(shrink, held, cluster):
-    process = shrink.start(*COMMAND, "out", "--scheduler", cluster)
+@pytest.mark.parametrize("cluster", ["scheduler"], indirect=True)
+def test_a_cluster_gives_the_same_digits_though_its_last_worker_dies(shrink, held, cluster):
+    process = shrink.start(*COMMAND, "out", "--scheduler", cluster.address)
     shrink.wait_for("stuck-*")
-    os.kill(int(next(Path().glob("stuck-*")).name.removeprefix("stuck-")), signal.SIGKILL)
+    cluster.processes[-1].kill()
+    next(line for line in process.stderr if "Waiting" in line)
     Path("hold").unlink()
+    cluster.start("worker")
     _, errors = process.communicate(timeout=120)
     assert process.returncode == 0, errors
     assert shrink.files() == shrink.files("whole")
     shrink.run(base={"kind": "selection", "data": {"type": "boston"}, "methods": {"a": {"type": "lasso"}}}, out="table")
-    shrink("check", "table", "--scheduler", cluster)
+    shrink("check", "table", "--scheduler", cluster.address)
 
 
-@pytest.mark.parametrize("cluster", ["scheduler", "worker"], indirect=True)
-def test_a_cluster_without_shrinkcli_is_refused(shrink, cluster, request):
-    line = shrink.refuses("run", shrink.config(), "--scheduler", cluster)
-    assert f"the {request.node.callspec.id} " in line and "cannot import shrinkcli" in line
+@pytest.mark.parametrize("cluster", ["worker"], indirect=True)
+def test_a_worker_without_shrinkcli_is_refused(shrink, cluster):
+    assert "cannot import shrinkcli" in shrink.refuses("run", shrink.config(), "--scheduler", cluster.address)
 
 
 def test_an_unreachable_scheduler(shrink, address):

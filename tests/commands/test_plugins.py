@@ -1,6 +1,9 @@
 from pathlib import Path
 
 import pytest
+import yaml
+
+import shrinkcli
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -31,6 +34,24 @@ def test_a_plugin_filter_equals_its_built_in_twin_in_a_sweep(shrink):
     sweep = {"methods.mine.step, methods.lms.step": [[0.01, 0.01], [0.02, 0.02], [0.02, 0.01]]}
     summary = shrink.run("--plugin", "mine.py", "--jobs", 1, methods=methods, claims=[claim], sweep=sweep)
     assert [point["verdict"] for point in summary["claims"][0]["points"]] == ["reproduced"] * 2 + ["not reproduced"]
+
+
+def test_a_plugin_runs_as_its_file_is_now(shrink):
+    config = yaml.safe_load(shrink.config(runs=2, methods={"mine": {"type": "mine"}}).read_text())
+
+    def error_with(source, name="mine.py"):
+        Path(name).write_text(source)
+        return shrinkcli.run(config, plugins=[name], jobs=1).summary["methods"]["mine"]["mse_db"]
+
+    edited = PLUGIN.replace("self.step *", "0 *")
+    first, second = error_with(PLUGIN), error_with(edited)
+    assert first < second and error_with(PLUGIN) == first
+    assert error_with(edited, "other.py") == second and error_with(PLUGIN) == first
+    with pytest.raises(SyntaxError):
+        error_with(PLUGIN + ")")
+    assert error_with(PLUGIN) == first
+    with pytest.raises(ValueError, match=r"methods\.mine\.type"):
+        error_with(PLUGIN.replace('"mine"', '"renamed"'))
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,16 @@
 """What a job is granted, and what travels to its workers."""
 
-from concurrent.futures import ProcessPoolExecutor
+import os
+import time
 from functools import partial
 
 import numpy as np
+import psutil
 import pytest
-from joblib.externals import loky
 
 from shrinkcli.common import machine
-from shrinkcli.core.compiler.jit import kernel
-from shrinkcli.runner import workers
+from shrinkcli.runner import parcels, workers
 from shrinkcli.runner.checkpoints import Checkpoints
-from shrinkcli.runner.compiling import would_compile
 from shrinkcli.runner.runner import Runner, Watcher
 
 
@@ -40,42 +39,26 @@ def test_a_slurm_jobs_cores_and_memory(monkeypatch, memory):
     assert (machine.granted_cores(), machine.granted_memory()) == (2, 100 << 20)
 
 
-@pytest.mark.parametrize("users_code", [False, True])
-def test_a_table_goes_once_to_each_process(monkeypatch, users_code):
-    table, sent = np.random.default_rng(0).standard_normal((1000, 50)), []
-    with workers.open_workers(workers.Resources(jobs=2), users_code, True) as opened:
-        pool = loky.ProcessPoolExecutor if users_code else ProcessPoolExecutor
-        submit = pool.submit
+def test_work_moves_to_processes_once_the_threads_have_waited_long(monkeypatch):
+    table = np.random.default_rng(0).standard_normal((1000, 50))
 
-        def counting(self, work, message, parts, stale):
-            sent.append(len(message) + sum(map(len, parts.values())))
-            return submit(self, work, message, parts, stale)
+    def total(table, row):
+        time.sleep(0.02)  # to a thread's clock, this is like waiting for the GIL
+        table[row] *= 1  # kernels for read-only arrays would have to be compiled too
+        return os.getpid(), table[row].sum()
 
-        monkeypatch.setattr(pool, "submit", counting)
-        runner = Runner(opened, Checkpoints(), Watcher())
-        for reduce in np.sum, np.max:
-            assert np.array_equal(list(runner.map("", partial(reduce, table), [0] * 9))[-1], reduce(table, 0))
-        assert sum(sent) < 2.2 * table.nbytes
-        table += 1
-        assert np.array_equal(next(runner.map("", partial(np.sum, table), [0])), table.sum(0))
+    monkeypatch.setattr(workers, "_SECONDS_TO_START_PROCESSES", 0.05)
+    for holds_the_gil in False, True:
+        with workers.open_workers(workers.Resources(jobs=2), print, False, holds_the_gil) as opened:
+            runner = Runner(opened, Checkpoints(), Watcher())
+            places, sums = zip(*runner.map("", partial(total, table), range(20)), strict=True)
+        assert sums == tuple(row.sum() for row in table[:20])
+        assert places[0] == os.getpid() and (places[-1] != os.getpid()) == holds_the_gil
+    assert not psutil.pid_exists(places[-1])
 
 
-def test_a_process_that_has_lost_the_table_gets_it_again():
-    table = np.ones((1000, 50))
-
-    def total_then_forget(task):
-        from shrinkcli.runner import parcels
-
-        parcels._kept.clear()
-        return table.sum()
-
-    with workers.open_workers(workers.Resources(jobs=2), False, True) as opened:
-        assert list(Runner(opened, Checkpoints(), Watcher()).map("", total_then_forget, range(6))) == [50_000] * 6
-
-
-def test_asking_whether_a_step_would_compile_compiles_nothing_and_does_no_harm():
-    offset = 1  # a closure is never in the cache
-    add = kernel(lambda number: number + offset)
-    assert would_compile(lambda: add(1)) and not add.signatures
-    assert add(1) == 2
-    assert not would_compile(lambda: add(1))
+def test_a_worker_with_another_library_names_it(monkeypatch):
+    parts, ours = parcels.packed(abs), parcels.environment()
+    monkeypatch.setattr(parcels, "environment", lambda: ours | {"scipy": "0.1"})
+    with pytest.raises(ValueError, match=f"scipy 0.1, not {ours['scipy']}"):
+        parcels.work_on(parts, b"")

@@ -77,7 +77,7 @@ def _measure_all(experiment: Experiment, grid: Grid, points: list[Point], runner
         runner.watcher.note(f"Resuming from the finished points; {len(left):,} of {len(points):,} are left.")
     shared = SharedRuns(experiment.to_data(), left)
     # Points with few chunks would leave workers idle, so several feed them at once.
-    sharing = max(1, min(len(left), runner.workers.count()))
+    sharing = max(1, min(len(left), runner.workers.count))
     curve_rows = max(1, _MOST_CURVE_ROWS // len(points)) if grid.options.curves else 0
 
     def measure(index: int) -> Record:
