@@ -1,5 +1,6 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 SHRINK := $(BIN)/shrink
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -9,58 +10,71 @@ SWEEPS := sensors_fraction sensors_zeros g168_fraction g168_zeros
 STUDIES := sparse_baselines tracking zero_attraction contamination
 # What `make check` reruns. Add the studies with: make check CHECKED=.
 CHECKED ?= $(PAPERS) $(READINGS) $(SWEEPS)
+QUICK_TESTS := tests/experiments/test_config.py tests/filters/test_settings.py tests/storage/test_own_data.py \
+	tests/commands/test_process.py
 
-.PHONY: install reproduce-all studies studies-small check test lint bench scoreboard reference constraints
+.PHONY: install reproduce-all main-job test-quick studies studies-small check test lint bench scoreboard reference constraints
 
-install: .venv/.installed
+install: $(VENV)/.installed
 
-reproduce-all: .venv/.installed
+reproduce-all: $(VENV)/.installed
 	$(SHRINK) run --quiet $(PAPERS) $(READINGS) $(SWEEPS)
 	$(SHRINK) index results
 
-studies: .venv/.installed
+studies: $(VENV)/.installed
 	$(SHRINK) run --quiet $(STUDIES)
 	$(SHRINK) index results
 
-studies-small: .venv/.installed
+main-job: $(VENV)/.installed
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && $(SHRINK) run configs/faulty_sensors.yaml --out "$$scratch/out"
+
+studies-small: $(VENV)/.installed
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && cd "$$scratch" && \
-	"$(CURDIR)/$(SHRINK)" run --quiet $(STUDIES) --set runs=2
+	"$(abspath $(SHRINK))" run --quiet $(STUDIES) --set runs=2
 
 # Against the results as committed, so that a rerun cannot vouch for itself.
-check: .venv/.installed
+check: $(VENV)/.installed
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && git archive HEAD results | tar -x -C "$$scratch" && \
-	cd "$$scratch/results" && "$(CURDIR)/$(SHRINK)" check --sample 12 --differences "$(CURDIR)/check-differences" $(CHECKED)
+	cd "$$scratch/results" && "$(abspath $(SHRINK))" check --sample 12 --differences "$(CURDIR)/check-differences" $(CHECKED)
 
-test: .venv/.installed-dev
+test: $(VENV)/.installed-oracle
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
 
-lint: .venv/.installed-dev
+test-quick: $(VENV)/.installed
+	$(INSTALL) pytest hypothesis jsonschema
+	$(BIN)/pytest -q $(QUICK_TESTS)
+
+lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.installed-bench
+bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks $(BENCH)
 
-scoreboard: .venv/.installed-bench
+scoreboard: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks.scoreboard
 
-reference: .venv/.installed
+reference: $(VENV)/.installed
 	$(SHRINK) schema --markdown > docs/config.md
 
-constraints: .venv/.installed
+constraints: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
 		pyproject.toml --output-file constraints.txt
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.installed-oracle: $(VENV)/.installed-dev
+	$(INSTALL) --no-deps cvxpy
+	touch $@
+
+$(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[cluster,$*]'
-	touch $@ .venv/.installed
+	touch $@ $(VENV)/.installed
