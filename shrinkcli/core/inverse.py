@@ -14,11 +14,11 @@ from shrinkcli.core.compiler.lanes import (
     dot_rows,
     fma,
     lane,
-    lane_count,
     load,
     load_first,
     over,
     plus,
+    real_part,
     running_total,
     shift_in,
     stack_vector,
@@ -106,25 +106,25 @@ def update(
     """
     clear(gain, size)
     shares, pulls = stack_vector(x), stack_vector(x)  # of each row in the gain, and of the gain so far in each row
-    variance, height, band = noise, lane_count(x), _band_height(size)
-    for first in range(skip - skip % height, size, band):
+    variance, band = noise, _band_height(size)
+    for first in range(skip - skip % WIDTH, size, band):
         stop = min(first + band, size)
-        for top in range(first, stop, height):
-            store(pulls, top - first, dot_rows(rows, top, x, top + height))
-        for top in range(first, stop, height):
+        for top in range(first, stop, WIDTH):
+            store(pulls, top - first, dot_rows(rows, top, x, top + WIDTH))
+        for top in range(first, stop, WIDTH):
             projections, old_scales = load(pulls, top - first), load(scales, top)
             store(shares, top - first, times(old_scales, conjugate(projections)))
-            increases = running_total(times(load(shares, top - first), projections))
+            increases = running_total(real_part(times(load(shares, top - first), projections)))
             after = plus(variance, increases)
             before = shift_in(variance, after)
-            variance += lane(increases, height - 1).real
+            variance += lane(increases, WIDTH - 1)
             store(pulls, top - first, over(times(-1.0, projections), before))
             store(scales, top, times(times(growth, old_scales), over(before, after)))
-        for top in range(first, stop, height):
-            for i in range(0, top + height, height):
+        for top in range(first, stop, WIDTH):
+            for i in range(0, top + WIDTH, WIDTH):
                 fetch_next_band(rows, size, top, i)
                 lanes = load(gain, i)
-                for row in range(height):
+                for row in range(WIDTH):
                     old = load(rows, (top + row, i))
                     store(rows, (top + row, i), fma(pulls[top - first + row], lanes, old))
                     lanes = fma(shares[top - first + row], old, lanes)
@@ -143,11 +143,10 @@ def append(rows: Floats, scales: Floats, size: int, product: Floats, curvature: 
 def diagonal(rows: Array, scales: Array, size: int, out: Array) -> None:
     """out = P's diagonal."""
     clear(out, size)
-    height = lane_count(out)
-    for top in range(0, size, height):
-        for i in range(0, top + height, height):
+    for top in range(0, size, WIDTH):
+        for i in range(0, top + WIDTH, WIDTH):
             sums = load(out, i)
-            for row in range(height):
+            for row in range(WIDTH):
                 lanes = load(rows, (top + row, i))
                 sums = fma(times(scales[top + row], lanes), conjugate(lanes), sums)
             store(out, i, sums)

@@ -7,10 +7,12 @@ turns it back into a tuple with `detach`. The methods and functions that the met
 import builtins
 import dis
 import functools
+import hashlib
 import inspect
 import itertools
+import marshal
 import re
-from types import CellType, CodeType, FunctionType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
@@ -30,6 +32,8 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "arcp"},
 }
 _VALUES = bool | int | float | complex | str | tuple | np.generic | np.ndarray | np.random.Generator | None
+_CONSTANTS = bool | int | float | complex | str | bytes | np.generic | None
+_LIBRARIES = {"numpy", "math", "cmath", "operator"}  # their releases are in the kernel cache's key
 _serial_numbers = itertools.count()
 _overload_method: Any = extending.overload_method
 _intrinsic: Any = extending.intrinsic  # numba supplies the first argument, which a type checker cannot know
@@ -43,14 +47,17 @@ class Method:
         self.functions: dict[str, FunctionType] = {}  # the method, and the others of the class that it calls
         self.attributes: list[str] = []  # of self, or of any other object
         self.assigned: set[str] = set()
-        self._key: list[Any] = []
+        self.is_self_contained = True
+        """Whether the digest covers all that it uses, so that its code may be kept for another process."""
+        self._hash = hashlib.sha256()
         self._add_method(cls, name)
+        self.digest = self._hash.hexdigest()[:32]
 
     def __hash__(self) -> int:
-        return hash(tuple(self._key))
+        return hash(self.digest)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Method) and self._key == other._key
+        return isinstance(other, Method) and self.digest == other.digest
 
     def values_of(self, instance: Any) -> dict[str, Any]:
         """The instance's attributes that the code names."""
@@ -62,8 +69,7 @@ class Method:
 
     def _add_method(self, cls: type, name: str) -> None:
         function = self.functions[name] = getattr(cls, name)
-        self._key.append(name)
-        self._describe(function, set())
+        self._describe((name, function), [])
         if "super" in function.__code__.co_names:
             raise TypeError("it calls super(); move the shared lines into a method of their own")
         self.assigned.update(_names(function.__code__, "STORE_ATTR"))
@@ -77,17 +83,28 @@ class Method:
                 else:
                     self.attributes.append(attribute)
 
-    def _describe(self, function: FunctionType, seen: set[FunctionType]) -> None:
-        """Add a function to the key, with the outside values that it names, because numba freezes those."""
-        seen.add(function)
-        self._key += function.__code__, repr(function.__defaults__)
-        for value in _outside_values(function).values():
-            if isinstance(value, np.ndarray):
-                self._key += value.dtype.str, value.shape, value.tobytes()
-            elif not _is_plain_function(value):
-                self._key.append(repr(value))
-            elif value not in seen:
-                self._describe(value, seen)
+    def _describe(self, value: Any, seen: list[Any]) -> None:
+        """Add a value to the digest. A function comes with the outside values that it names, as numba freezes those."""
+        text, parts = repr(type(value)), list[Any]()
+        if isinstance(value, tuple):
+            text, parts = f"{text} {getattr(value, '_fields', len(value))}", list(value)
+        elif isinstance(value, np.ndarray):
+            text += f"{value.dtype} {value.shape} {value.strides} {hashlib.sha256(value.tobytes()).hexdigest()}"
+        elif not _is_plain_function(value):
+            text += repr(value)
+            self.is_self_contained &= isinstance(value, _CONSTANTS) or _is_library(value)
+        elif value in seen:
+            text += str(seen.index(value))
+        else:
+            seen.append(value)
+            code = marshal.dumps(value.__code__, 2)  # later versions depend on reference counts
+            outside, names = _outside_values(value), _names(value.__code__, "LOAD_ATTR", "LOAD_METHOD")
+            modules = [one for one in outside.values() if isinstance(one, ModuleType) and not _is_library(one)]
+            members = repr([vars(module).get(name) for module in modules for name in names])
+            parts = [hashlib.sha256(code).hexdigest(), value.__defaults__, tuple(outside.items()), members]
+        self._hash.update(f"{text}\n".encode())
+        for part in parts:
+            self._describe(part, seen)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -105,20 +122,27 @@ def _outside_values(function: FunctionType) -> dict[str, Any]:
     return {name: known[name] for name in names if name in known} | {name: cell.cell_contents for name, cell in cells}
 
 
+def _is_library(value: Any) -> bool:
+    home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
+    return str(home).partition(".")[0] in _LIBRARIES
+
+
 def _is_plain_function(value: Any) -> bool:
     return isinstance(value, FunctionType) and not str(value.__module__).startswith(("numpy.", "numba."))
 
 
-def _dispatcher(function: FunctionType, made: dict[FunctionType, Any]) -> Any:
+def _dispatcher(function: FunctionType, digest: str, made: dict[FunctionType, Any]) -> Any:
     """Compile a copy of the function, in which the plain functions that it names are compiled too."""
     if function not in made:
         code = function.__code__
         names = {"__builtins__": vars(builtins), "__name__": __name__}
         cells = tuple(CellType() for _ in code.co_freevars)
         copy = FunctionType(code, names, code.co_name, function.__defaults__, cells)
+        # Code from the cache is linked by name, and must not meet another function under its own.
+        copy.__qualname__ = f"{code.co_name}_{digest}_{len(made)}"
         made[function] = numba.njit(**_OPTIONS)(copy)
         for name, value in _outside_values(function).items():
-            names[name] = _dispatcher(value, made) if _is_plain_function(value) else value
+            names[name] = _dispatcher(value, digest, made) if _is_plain_function(value) else value
         for name, cell in zip(code.co_freevars, cells, strict=True):
             cell.cell_contents = names[name]
     return made[function]
@@ -132,15 +156,16 @@ class Self(types.Type):
         super().__init__(type(self).__name__)
 
 
-def compile_method(method: Method, fields: dict[str, Any], *arguments: Any) -> Self:
+def compile_method(method: Method, digest: str, fields: dict[str, Any], *arguments: Any) -> Self:
     """Compile a method for these types of attributes and arguments. Return the type of `self` on which to call it.
 
     Python lets an attribute start as 0 and become 0.5, where numba would round it. So widen it, and compile again.
+    `digest` identifies the method with those types.
     """
     while True:
-        kind, made = type(f"self_{next(_serial_numbers)}", (Self,), {}), {}  # type: Any, Any
+        kind, made = type(f"self_{next(_serial_numbers)}_{digest}", (Self,), {}), {}  # type: Any, Any
         _register(kind)
-        dispatchers = {name: _dispatcher(function, made) for name, function in method.functions.items()}
+        dispatchers = {name: _dispatcher(function, digest, made) for name, function in method.functions.items()}
         for name, dispatcher in dispatchers.items():
             _overload_method(kind, name, jit_options={"forceinline": True})(_call(dispatcher))
         self, wider = kind(fields), dict(fields)
@@ -163,7 +188,7 @@ def explain(error: Exception) -> str:
     reason = next((line.strip() for line in text.splitlines() if line.strip()), type(error).__name__)
     if calls := re.findall(r">>> (.*)", text):
         reason = f"numba has no {calls[0]}"
-    reason = re.sub(r"(?<=of type )self_\d+", "self", reason).rstrip(".:")
+    reason = re.sub(r"(?<=of type )self_\w+", "self", reason).rstrip(".:")
     lines = re.findall(r'File "(?!.*numba).*", line (\d+)', text)
     return f"{reason}, at line {lines[0]}" if lines else reason
 

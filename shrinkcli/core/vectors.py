@@ -19,13 +19,13 @@ from shrinkcli.core.compiler.lanes import (
     count_bits,
     fma,
     lane,
-    lane_count,
     load,
     load_first,
     magnitude,
     nonzero,
     plus,
     prefetch,
+    real_part,
     store,
     store_first,
     subtract_strip,
@@ -36,6 +36,7 @@ from shrinkcli.core.compiler.lanes import (
 )
 
 FITS_L1 = 96  # the size of the largest triangle that stays in the first cache
+_LEAST_MODULUS = 1e-150  # the square of a smaller number may underflow
 
 Four = tuple[Any, Any, Any, Any]
 
@@ -44,18 +45,24 @@ Four = tuple[Any, Any, Any, Any]
 def dot(first: Array, second: Array, size: int) -> Any:
     """Σ firstᵢ·secondᵢ, with no conjugate."""
     partial = zero_lanes(first)
-    for i in range(0, size, lane_count(first)):
+    for i in range(0, size, WIDTH):
         partial = fma(load(first, i), load(second, i), partial)
+    return total(partial)
+
+
+@inlined
+def dot_conjugate(first: Array, second: Array, size: int) -> Any:
+    """Σ firstᵢ·secondᵢ*."""
+    partial = zero_lanes(first)
+    for i in range(0, size, WIDTH):
+        partial = fma(load(first, i), conjugate(load(second, i)), partial)
     return total(partial)
 
 
 @inlined
 def squared_norm(vector: Array, size: int) -> float:
     """Σ |vectorᵢ|²."""
-    partial = zero_lanes(vector)
-    for i in range(0, size, lane_count(vector)):
-        partial = fma(load(vector, i), conjugate(load(vector, i)), partial)
-    return total(partial).real
+    return dot_conjugate(vector, vector, size).real
 
 
 @inlined
@@ -68,18 +75,18 @@ def weighted_squares(weights: Floats, vector: Floats, size: int) -> float:
 
 
 @inlined
-def l1_norm(vector: Floats, size: int) -> float:
+def l1_norm(vector: Array, size: int) -> float:
     """Σ |vectorᵢ|."""
-    partial = zero_lanes(vector)
+    partial = real_part(zero_lanes(vector))
     for i in range(0, size, WIDTH):
         partial = plus(magnitude(load(vector, i)), partial)
     return total(partial)
 
 
 @inlined
-def largest_magnitude(vector: Floats, size: int) -> float:
+def largest_magnitude(vector: Array, size: int) -> float:
     """max |vectorᵢ|."""
-    partial, largest = zero_lanes(vector), 0.0
+    partial, largest = real_part(zero_lanes(vector)), 0.0
     for i in range(0, size, WIDTH):
         lanes = magnitude(load(vector, i))
         partial = where(above(lanes, partial), lanes, partial)
@@ -91,7 +98,7 @@ def largest_magnitude(vector: Floats, size: int) -> float:
 @inlined
 def count_nonzero(vector: Array, size: int) -> int:
     count = 0
-    for i in range(0, size, lane_count(vector)):
+    for i in range(0, size, WIDTH):
         count += count_bits(nonzero(load(vector, i)))
     return count
 
@@ -99,14 +106,21 @@ def count_nonzero(vector: Array, size: int) -> int:
 @inlined
 def add_scaled(target: Array, amount: Any, source: Array, size: int) -> None:
     """target += amount·source."""
-    for i in range(0, size, lane_count(target)):
+    for i in range(0, size, WIDTH):
         store(target, i, fma(amount, load(source, i), load(target, i)))
+
+
+@inlined
+def add_conjugate(target: Array, amount: Any, source: Array, size: int) -> None:
+    """target += amount·source*."""
+    for i in range(0, size, WIDTH):
+        store(target, i, fma(amount, conjugate(load(source, i)), load(target, i)))
 
 
 @inlined
 def set_scaled(target: Array, amount: Any, source: Array, size: int) -> None:
     """target = amount·source."""
-    for i in range(0, size, lane_count(target)):
+    for i in range(0, size, WIDTH):
         store(target, i, fma(amount, load(source, i), zero_lanes(target)))  # the sum turns −0 into 0
 
 
@@ -148,15 +162,15 @@ def move_and_sign(
 @inlined
 def copy(target: Array, source: Array, size: int) -> None:
     """target = source."""
-    for i in range(0, size, lane_count(target)):
+    for i in range(0, size, WIDTH):
         store(target, i, load(source, i))
 
 
 @inlined
 def copy_from(target: Array, source: Array, start: int, size: int) -> None:
     """target = source[start : start + size], padded with zeros. The source need not be padded."""
-    whole = size - size % lane_count(target)
-    for i in range(0, whole, lane_count(target)):
+    whole = size - size % WIDTH
+    for i in range(0, whole, WIDTH):
         store(target, i, load(source, start + i))
     if whole < size:
         store(target, whole, load_first(source, start + whole, size - whole))
@@ -165,7 +179,7 @@ def copy_from(target: Array, source: Array, start: int, size: int) -> None:
 @inlined
 def clear(target: Array, size: int) -> None:
     """target = 0."""
-    for i in range(0, size, lane_count(target)):
+    for i in range(0, size, WIDTH):
         store(target, i, zero_lanes(target))
 
 
@@ -182,7 +196,7 @@ def close_gap(vector: Floats, index: int, size: int) -> None:
 def fetch_next_band(matrix: Array, size: int, top: int, column: int) -> None:
     """Ask for the entries PADDING rows below those in use. Rows are too short for the CPU to fetch ahead by itself."""
     if size > FITS_L1:
-        for row in range(lane_count(matrix)):
+        for row in range(WIDTH):
             prefetch(matrix, top + row + PADDING, column)
 
 
@@ -190,7 +204,7 @@ def fetch_next_band(matrix: Array, size: int, top: int, column: int) -> None:
 def dot_four_rows(matrix: Array, top: int, vector: Array, size: int) -> Four:
     """The products of a vector with four consecutive rows, which share its loads."""
     first = second = third = fourth = zero_lanes(vector)
-    for i in range(0, size, lane_count(vector)):
+    for i in range(0, size, WIDTH):
         lanes = load(vector, i)
         first = fma(load(matrix, (top, i)), lanes, first)
         second = fma(load(matrix, (top + 1, i)), lanes, second)
@@ -202,7 +216,7 @@ def dot_four_rows(matrix: Array, top: int, vector: Array, size: int) -> Four:
 @inlined
 def add_four_rows(target: Array, amounts: Four, matrix: Array, rows: Four, size: int) -> None:
     """target += Σ amountsₖ·matrix[rowsₖ]."""
-    for i in range(0, size, lane_count(target)):
+    for i in range(0, size, WIDTH):
         lanes = fma(amounts[0], load(matrix, (rows[0], i)), load(target, i))
         lanes = fma(amounts[1], load(matrix, (rows[1], i)), lanes)
         lanes = fma(amounts[2], load(matrix, (rows[2], i)), lanes)
@@ -268,6 +282,21 @@ def gather(target: Floats, source: Floats, positions: Indices, count: int) -> No
 
 
 @inlined
-def sign(value: float) -> float:
-    """−1, 0 or 1, in a form that vectorises."""
+def square(value: Any) -> float:
+    """|value|²."""
+    return (value * value.conjugate()).real
+
+
+@inlined
+def modulus(value: Any) -> float:
+    """|value|, in a form that vectorises for complex numbers too."""
+    return math.sqrt(square(value)) if isinstance(value, complex) else abs(value)
+
+
+@inlined
+def sign(value: Any) -> Any:
+    """value/|value|, or 0, in a form that vectorises."""
+    if isinstance(value, complex):
+        scale = 1 / max(modulus(value), _LEAST_MODULUS)
+        return complex(scale * value.real, scale * value.imag)
     return math.copysign(1.0, value) if value != 0 else 0.0

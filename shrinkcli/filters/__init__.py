@@ -32,8 +32,10 @@ FILTERS: Registry["Filter"] = Registry(
             "Affine projection: NLMS on the last few samples at once, which converges sooner on coloured input.",
         ),
         "ipnlms": BuiltIn("ipnlms:IPNLMS", "Improved proportionate NLMS: large weights take larger steps."),
+        "pnlms": BuiltIn("pnlms:PNLMS", "Proportionate NLMS: each weight takes a step in proportion to its size."),
         "za_lms": BuiltIn("za_lms:ZALMS", "Zero-attracting LMS: each step also pulls every weight towards zero."),
         "rza_lms": BuiltIn("rza_lms:RZALMS", "Reweighted zero-attracting LMS: the pull spares large weights."),
+        "l0_lms": BuiltIn("l0_lms:L0LMS", "LMS with an approximate L0 penalty: only small weights are pulled to zero."),
         "l1_rls": BuiltIn(
             "l1_rls:L1RLS", "RLS with a subgradient step on an L1 penalty: small weights, but no true zeros."
         ),

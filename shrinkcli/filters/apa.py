@@ -1,4 +1,4 @@
-"""Affine projection (Ozeki and Umeda, 1984): w ← w + μ·Xᵀ(XXᵀ + δI)⁻¹(d − Xw).
+"""Affine projection (Ozeki and Umeda, 1984): w ← w + μ·Xᴴ(XXᴴ + δI)⁻¹(d − Xw).
 
 The rows of X and the entries of d are the last `order` samples, which start as zeros.
 """
@@ -10,7 +10,7 @@ from annotated_types import Ge, Le
 
 from shrinkcli.core.arrays import Array, aligned_zeros, padded
 from shrinkcli.core.compiler.jit import inlined, lean_kernel
-from shrinkcli.core.vectors import add_scaled, copy, dot
+from shrinkcli.core.vectors import add_conjugate, copy, dot, dot_conjugate
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.normalised import NormalisedFilter, regularise
 
@@ -23,7 +23,7 @@ class _Window(NamedTuple):
 
     inputs: Array  # X
     desired: Array
-    gram: Array  # XXᵀ
+    gram: Array  # XXᴴ
     oldest: Array  # [its row]
     system: Array  # scratch, with the right-hand side as its last column
 
@@ -36,13 +36,13 @@ class APA(NormalisedFilter):
 
     def _allocate(self, taps: int) -> None:
         super()._allocate(taps)
-        order = self.order
+        order, dtype = self.order, self.weights.dtype
         self._window = _Window(
-            inputs=aligned_zeros(order, padded(taps)),
-            desired=np.zeros(order),
-            gram=np.zeros((order, order)),
+            inputs=aligned_zeros(order, padded(taps), dtype=dtype),
+            desired=np.zeros(order, dtype),
+            gram=np.zeros((order, order), dtype),
             oldest=np.zeros(1, np.int64),
-            system=np.zeros((order, order + 1)),
+            system=np.zeros((order, order + 1), dtype),
         )
 
     def _process(self, batch: Batch) -> None:
@@ -54,9 +54,9 @@ def _solve(system: Array, gram: Array) -> None:
     """Gaussian elimination, which a positive definite matrix allows without pivoting. The last column is solved."""
     order = len(system)
     for i in range(order):
-        system[i, i] = 1 / max(system[i, i], _DEPENDENT * gram[i, i])
+        system[i, i] = 1 / max(system[i, i].real, _DEPENDENT * gram[i, i].real)
         for row in range(i + 1, order):
-            factor = system[i, row] * system[i, i]
+            factor = system[i, row].conjugate() * system[i, i]
             for column in range(row, order + 1):
                 system[row, column] -= factor * system[i, column]
     for i in range(order - 1, -1, -1):
@@ -75,8 +75,9 @@ def _run(batch: Batch, window: _Window, step: float, fixed_delta: float, meter: 
         window.desired[newest] = batch.desired[k]
         copy(inputs[newest], batch.x, taps)
         for i in range(order):
-            gram[newest, i] = gram[i, newest] = dot(inputs[i], batch.x, taps)
-        delta, _ = regularise(fixed_delta, meter, batch, gram[newest, newest], batch.desired[k], error)
+            gram[i, newest] = dot_conjugate(inputs[i], batch.x, taps)
+            gram[newest, i] = gram[i, newest].conjugate()
+        delta, _ = regularise(fixed_delta, meter, batch, gram[newest, newest].real, batch.desired[k], error)
         for i in range(order):
             for j in range(i, order):
                 system[i, j] = gram[i, j]
@@ -84,5 +85,5 @@ def _run(batch: Batch, window: _Window, step: float, fixed_delta: float, meter: 
             system[i, order] = window.desired[i] - dot(inputs[i], batch.weights, taps)
         _solve(system, gram)
         for i in range(order):
-            add_scaled(batch.weights, step * system[i, order], inputs[i], taps)
+            add_conjugate(batch.weights, step * system[i, order], inputs[i], taps)
         end_sample(batch, k)

@@ -55,7 +55,7 @@ class Filter:
     taps: Annotated[int, Ge(1)] | None = None
     """Length of the delay line for a 1-D signal. For a matrix it is the number of columns."""
 
-    supports_complex: ClassVar[bool] = False
+    supports_complex = False  # a property, if it depends on the settings
     compiled: ClassVar[bool] = False
     max_taps: ClassVar[int] = MAX_TAPS
     _square_arrays: ClassVar[int] = 0  # how many taps × taps arrays the state has
@@ -119,10 +119,9 @@ class Filter:
             raise ValueError(f"plant must be a vector, not of shape {plant.shape}")
         self.plant = plant.copy()
 
-    @classmethod
-    def state_bytes(cls, taps: int) -> int:
+    def state_bytes(self, taps: int) -> int:
         """About how much memory the filter holds for real signals. Complex ones take twice that."""
-        return 8 * row_stride(taps) * (cls._square_arrays * padded(taps) + 40)
+        return 8 * row_stride(taps) * (self._square_arrays * padded(taps) + 40)
 
     def reset(self) -> None:
         """Forget every sample. Check the settings, and use any that changed. The seed and a revealed plant stay."""

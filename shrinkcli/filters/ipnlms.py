@@ -1,6 +1,6 @@
 """Improved proportionate NLMS (Benesty and Gay, 2002), for M taps.
 
-gᵢ = (1 − α)/2M + (1 + α)|wᵢ|/2‖w‖₁        w ← w + μ·e·(g∘x)/(xᵀ(g∘x) + δ(1 − α)/2M)
+gᵢ = (1 − α)/2M + (1 + α)|wᵢ|/2‖w‖₁        w ← w + μ·e·(g∘x*)/(xᵀ(g∘x*) + δ(1 − α)/2M)
 """
 
 from typing import Annotated
@@ -9,7 +9,7 @@ from annotated_types import Ge, Lt
 
 from shrinkcli.core.arrays import Array
 from shrinkcli.core.compiler.jit import lean_kernel
-from shrinkcli.core.vectors import squared_norm
+from shrinkcli.core.vectors import modulus, square, squared_norm
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.normalised import NormalisedFilter, regularise
 
@@ -37,10 +37,10 @@ def _run(batch: Batch, step: float, proportion: float, fixed_delta: float, meter
         delta, error = regularise(fixed_delta, meter, batch, energy, batch.desired[k], error)
         norm = weighted_energy = 0.0
         for i in range(len(x)):
-            norm += abs(weights[i])
-            weighted_energy += abs(weights[i]) * (x[i] * x[i])
+            norm += modulus(weights[i])
+            weighted_energy += modulus(weights[i]) * square(x[i])
         proportional = (1 + proportion) / (2 * norm + _TINY)
-        amount = step * error / (even * (energy + delta) + proportional * weighted_energy)
+        amount = error * (step / (even * (energy + delta) + proportional * weighted_energy))
         for i in range(len(x)):
-            weights[i] += amount * (even + proportional * abs(weights[i])) * x[i]
+            weights[i] += amount * (even + proportional * modulus(weights[i])) * x[i].conjugate()
         end_sample(batch, k)

@@ -1,7 +1,7 @@
-"""Least mean squares (Widrow and Hoff, 1960): w ← w + μ·e·x."""
+"""Least mean squares (Widrow and Hoff, 1960): w ← w + μ·e·x*."""
 
 from shrinkcli.core.compiler.jit import lean_kernel
-from shrinkcli.core.vectors import add_scaled
+from shrinkcli.core.vectors import add_conjugate
 from shrinkcli.filters.base import MAX_LMS_TAPS, Filter
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.settings import Positive
@@ -13,6 +13,7 @@ class LMS(Filter):
     step: Positive = 5e-3
     """Step size μ. It is not normalised: keep it well below 2/(taps × input power)."""
 
+    supports_complex = True
     max_taps = MAX_LMS_TAPS
 
     def _process(self, batch: Batch) -> None:
@@ -22,5 +23,5 @@ class LMS(Filter):
 @lean_kernel
 def _run(batch: Batch, step: float) -> None:
     for k in range(len(batch.desired)):
-        add_scaled(batch.weights, step * begin_sample(batch, k), batch.x, batch.taps)
+        add_conjugate(batch.weights, step * begin_sample(batch, k), batch.x, batch.taps)
         end_sample(batch, k)

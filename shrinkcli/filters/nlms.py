@@ -2,15 +2,13 @@
 
 from shrinkcli.core.arrays import Array
 from shrinkcli.core.compiler.jit import lean_kernel
-from shrinkcli.core.vectors import squared_norm
+from shrinkcli.core.vectors import add_conjugate, squared_norm
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.normalised import NormalisedFilter, regularise
 
 
 class NLMS(NormalisedFilter):
     """Normalised least mean squares."""
-
-    supports_complex = True
 
     def _process(self, batch: Batch) -> None:
         _run(batch, self.step, *self._regularisation())
@@ -23,7 +21,5 @@ def _run(batch: Batch, step: float, fixed_delta: float, meter: Array) -> None:
         error = begin_sample(batch, k)
         energy = squared_norm(x, batch.taps)
         delta, error = regularise(fixed_delta, meter, batch, energy, batch.desired[k], error)
-        amount = error * (step / (delta + energy))
-        for i in range(len(x)):
-            weights[i] += amount * x[i].conjugate()
+        add_conjugate(weights, error * (step / (delta + energy)), x, batch.taps)
         end_sample(batch, k)

@@ -10,7 +10,7 @@ import numpy as np
 
 from shrinkcli.core.arrays import Array
 from shrinkcli.core.compiler.jit import inlined
-from shrinkcli.core.vectors import clear
+from shrinkcli.core.vectors import clear, square
 from shrinkcli.filters.base import MAX_LMS_TAPS, Filter
 from shrinkcli.filters.batch import Batch
 from shrinkcli.filters.settings import Positive
@@ -30,6 +30,7 @@ class NormalisedFilter(Filter):
     delta: Positive | Literal["auto"] = "auto"
     """Regularisation δ, added to the input's energy ‖x‖². "auto" is 3 % of that energy's level outside pauses."""
 
+    supports_complex = True
     max_taps = MAX_LMS_TAPS
 
     def _allocate(self, taps: int) -> None:
@@ -54,7 +55,7 @@ def regularise(delta: float, meter: Array, batch: Batch, energy: float, desired:
         meter[_TOTAL_ENERGY] = earlier + energy
         reciprocal = 1 / (earlier + energy)
         meter[_LEVEL] = meter[_LEVEL] * (earlier * reciprocal) + energy * (energy * reciprocal)
-        meter[_ERROR_REMOVED] += (desired * desired.conjugate() - error * error.conjugate()).real
+        meter[_ERROR_REMOVED] += square(desired) - square(error)
         if energy > meter[_NEXT_CHECK]:
             if meter[_ERROR_REMOVED] < 0:
                 clear(batch.weights, batch.taps)

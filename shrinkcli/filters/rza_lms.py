@@ -1,4 +1,4 @@
-"""Reweighted zero-attracting LMS (Chen, Gu and Hero, 2009): w ← w + μ·e·x − ρ·sign(w)/(1 + ε|w|)."""
+"""Reweighted zero-attracting LMS (Chen, Gu and Hero, 2009): w ← w + μ·e·x* − ρ·sign(w)/(1 + ε|w|)."""
 
 from shrinkcli.filters.batch import Batch
 from shrinkcli.filters.settings import NonNegative

@@ -1,7 +1,7 @@
-"""Zero-attracting LMS (Chen, Gu and Hero, 2009): w ← w + μ·e·x − ρ·sign(w)."""
+"""Zero-attracting LMS (Chen, Gu and Hero, 2009): w ← w + μ·e·x* − ρ·sign(w)."""
 
 from shrinkcli.core.compiler.jit import lean_kernel
-from shrinkcli.core.vectors import sign
+from shrinkcli.core.vectors import modulus, sign
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.lms import LMS
 from shrinkcli.filters.settings import NonNegative
@@ -19,14 +19,15 @@ class ZALMS(LMS):
 
 @lean_kernel
 def run_attracted(batch: Batch, step: float, attraction: float, sharpness: float) -> None:
-    """w ← w + μ·e·x − ρ·sign(w)/(1 + ε|w|), where ε is `sharpness`."""
+    """w ← w + μ·e·x* − ρ·sign(w)/(1 + ε|w|), where ε is `sharpness`."""
     x, weights = batch.x, batch.weights
     for k in range(len(batch.desired)):
         amount = step * begin_sample(batch, k)
         if sharpness == 0:  # spares the divisions
             for i in range(len(x)):
-                weights[i] += amount * x[i] - attraction * sign(weights[i])
+                weights[i] += amount * x[i].conjugate() - attraction * sign(weights[i])
         else:
             for i in range(len(x)):
-                weights[i] += amount * x[i] - attraction * sign(weights[i]) / (1 + sharpness * abs(weights[i]))
+                pull = attraction / (1 + sharpness * modulus(weights[i]))
+                weights[i] += amount * x[i].conjugate() - pull * sign(weights[i])
         end_sample(batch, k)

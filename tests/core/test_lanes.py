@@ -35,6 +35,7 @@ def results(estimators):
     d = np.convolve(x, [1, 0, -0.5])[: len(x)] + 0.01 * rng.standard_normal(len(x))
     for taps in 1, 8, 13, 70:
         found += [cls(taps=taps, **settings).run(x, d, True).weights[-1] for cls, settings in FILTERS]
+        found += [cls(taps=taps).run(x + 1j * x[::-1], d, True).weights[-1] for cls in (filters.RLS, filters.APA)]
     for rows in 9, 37:
         X = rng.standard_normal((rows, 11))
         y = X[:, 0] - X[:, 5] + 0.1 * rng.standard_normal(rows)

@@ -1,5 +1,6 @@
 """A user's filter with `compiled = True` does what it does in Python, or says why it cannot."""
 
+import os
 import subprocess
 import sys
 
@@ -82,6 +83,35 @@ def test_a_class_with_no_source_file_runs_in_another_process():
     assert subprocess.run([sys.executable, "-c", script], input=pickled, capture_output=True).stdout.strip() == b"2.5"
 
 
+PLUG_IN = """
+import gains
+from shrinkcli.filters import Filter, compiled
+GAIN = {gain}
+def helper(value): return {factor} * value
+class Own(Filter):
+    compiled = True
+    def update(self, x, d): self.weights[0] = helper(GAIN * (x @ x))
+class Borrowing(Own):
+    def update(self, x, d): self.weights[0] = gains.GAIN
+made, compile_method = [], compiled.compile_method
+compiled.compile_method = lambda *arguments: made.append(1) or compile_method(*arguments)
+for cls in {classes}:
+    print(cls(taps=1).run([1, 1], [0, 0]).output[1], len(made))
+"""
+
+
+def test_code_is_kept_on_disk_and_is_never_stale(tmp_path):
+    def printed(classes="[Own]", gain=2.0, factor=3, borrowed=5.0):
+        (tmp_path / "gains.py").write_text(f"GAIN = {borrowed}")
+        (tmp_path / "mine.py").write_text(PLUG_IN.format(gain=gain, factor=factor, classes=classes))
+        settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+        return subprocess.check_output([sys.executable, "-B", tmp_path / "mine.py"], env=settings, text=True).split()
+
+    assert printed("[Own, Borrowing]") == ["6.0", "1", "5.0", "2"]
+    assert printed("[Own, Borrowing]", borrowed=7.0) == ["6.0", "0", "7.0", "1"]
+    assert printed(factor=4) == ["8.0", "1"]
+
+
 def unsupported(self, x, d):
     self.weights += np.einsum("i,i", x, x)
 
@@ -126,6 +156,6 @@ def test_mistakes_at_run_time_raise_as_in_python():
                 return self.weights
             return self.weights + x
 
-    for mistake, message in enumerate(["out of bounds", "keep their shape", "must assign self.weights"]):
-        with pytest.raises((IndexError, ValueError), match=message):
+    for mistake, message in enumerate(["IndexError.*out of bounds", "keep their shape", "must assign self.weights"]):
+        with pytest.raises(ValueError, match=message):
             Mistaken(taps=3, mistake=mistake).run(X, D)

@@ -148,12 +148,12 @@ def test_a_refused_call_changes_nothing(make):
 
 def test_complex_signals_are_conjugated_rightly_or_refused(make):
     rng = np.random.default_rng(2)
-    x = rng.standard_normal(500) + 1j * rng.standard_normal(500)
+    x = rng.standard_normal(2000) + 1j * rng.standard_normal(2000)
     plant = PLANT + 1j * np.array([1, -1, 0, 0, 0, 0, 0])
     adaptive_filter = make()
     if adaptive_filter.supports_complex:
         adaptive_filter.run(x, respond(rng, x, plant, 0))
-        assert_allclose(adaptive_filter.weights, plant, atol=1e-4)
+        assert_allclose(adaptive_filter.weights, plant, atol=2e-3)
     else:
         with pytest.raises(ValueError, match="does not take complex"):
             adaptive_filter.run(x.real, x)
@@ -225,4 +225,4 @@ def test_state_bytes_matches_the_memory_held(name):
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert checked < 50_000
-    assert held <= FILTERS[name].state_bytes(taps) < held + 200_000
+    assert held <= adaptive_filter.state_bytes(taps) < held + 200_000

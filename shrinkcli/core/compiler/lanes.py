@@ -3,13 +3,14 @@
 LLVM's own vector loops start at 16 or 32 elements and finish one element at a time, which is slow on the short
 rows of a triangle.
 
-A "lanes" value is WIDTH consecutive reals: eight with AVX-512, and otherwise four. For a complex array it is one
-number, so one kernel serves both: step through an array by `lane_count(array)`, and give it a length that
-`arrays.padded` returned. In arithmetic, one real stands for that value in every lane. A comparison gives an integer
+A "lanes" value is WIDTH consecutive numbers: eight with AVX-512, and otherwise four. Complex ones are held as their
+real and their imaginary parts, so one kernel serves both: step through an array by WIDTH, and give it a length that
+`arrays.padded` returned. In arithmetic, one number stands for that value in every lane. A comparison gives an integer
 with a bit for each lane. With NUMBA_BOUNDSCHECK=1, every load and store checks its first and its last lane.
 """
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -37,24 +38,31 @@ STACK_SIZE = 64
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _MASK = ir.VectorType(ir.IntType(1), WIDTH)
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+# Complex lanes hold their numbers in this order. It parts them with no move between a register's halves, and so makes
+# complex RLS nearly twice as fast.
+_ORDER = [place // 2 + place % 2 * WIDTH // 2 for place in range(WIDTH)]
+_PLACES = [_ORDER.index(number) for number in range(WIDTH)]
 _Lowering = tuple[Any, Callable[..., Any]]
+_Parts = list[Any]  # a vector of real parts and, for complex numbers, one of imaginary parts
 _intrinsic: Any = intrinsic  # numba supplies the first argument, which a type checker cannot know
 
 
 class _Lanes(types.Type):
-    """The numba type of WIDTH reals in a register."""
+    """The numba type of WIDTH numbers in registers."""
 
 
-_LANES = _Lanes("lanes")
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_LANES, _COMPLEX_LANES = _Lanes("lanes"), _Lanes("complex_lanes")
+register_model(_Lanes)(
+    lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR if kind == _LANES else ir.ArrayType(_VECTOR, 2))
+)
 
 
 def _lanes_of(array: Any) -> Any:
-    return _LANES if array.dtype == types.float64 else array.dtype
+    return _LANES if array.dtype == types.float64 else _COMPLEX_LANES
 
 
-def _count(lanes: Any) -> int:
-    return WIDTH if lanes == _LANES else 1
+def _number_in(kind: Any) -> Any:
+    return types.complex128 if kind == _COMPLEX_LANES or isinstance(kind, types.Complex) else types.float64
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -64,7 +72,7 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 
 def _shuffle(builder: Any, first: Any, second: Any, order: Any) -> Any:
     """Pick lanes by number. Those of `second` come after those of `first`."""
-    return builder.shuffle_vector(first, second, ir.VectorType(_INT32, WIDTH)(list(order)))
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT32, len(order)), list(order)))
 
 
 def _spread(builder: Any, value: Any) -> Any:
@@ -75,28 +83,50 @@ def _spread(builder: Any, value: Any) -> Any:
     return _shuffle(builder, first, first, [0] * WIDTH)
 
 
+def _parts(builder: Any, value: Any) -> _Parts:
+    """Of lanes, or of one number in every lane."""
+    is_complex = isinstance(value.type, ir.Aggregate) and not isinstance(value.type, ir.VectorType)
+    return [_spread(builder, part) for part in (cgutils.unpack_tuple(builder, value, 2) if is_complex else [value])]
+
+
+def _joined(builder: Any, parts: _Parts) -> Any:
+    return parts[0] if len(parts) == 1 else cgutils.pack_array(builder, parts)
+
+
+def _reordered(builder: Any, parts: _Parts, order: list[int]) -> _Parts:
+    return [_shuffle(builder, part, part, order) for part in parts]
+
+
+def _number(builder: Any, parts: _Parts, index: Any) -> Any:
+    reals = [builder.extract_element(part, index) for part in parts]
+    return reals[0] if len(reals) == 1 else cgutils.pack_struct(builder, reals)
+
+
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: Any = None) -> Any:
-    """Point at the lanes that start at array[index], of which `count` are used."""
+    """Point at the reals of the lanes that start at array[index], of which `count` are used."""
+    pointer = ir.VectorType(ir.DoubleType(), WIDTH * kind.dtype.bitwidth // 64).as_pointer()
     if isinstance(kind, types.CPointer):
-        return builder.bitcast(builder.gep(array, [index]), context.get_value_type(_lanes_of(kind)).as_pointer())
+        return builder.bitcast(builder.gep(array, [index]), pointer)
     array = context.make_array(kind)(context, builder, array)
     indices = index if isinstance(index, list) else cgutils.unpack_tuple(builder, index) if kind.ndim > 1 else [index]
     if context.enable_boundscheck:
-        last = builder.add(indices[-1], builder.sub(count or _INT64(_count(_lanes_of(kind))), _INT64(1)))
+        last = builder.add(indices[-1], builder.sub(count or _INT64(WIDTH), _INT64(1)))
         for checked in indices, [*indices[:-1], last]:
             cgutils.get_item_pointer(context, builder, kind, array, checked, boundscheck=True)
-    first = cgutils.get_item_pointer(context, builder, kind, array, indices)
-    return builder.bitcast(first, context.get_value_type(_lanes_of(kind)).as_pointer())
+    return builder.bitcast(cgutils.get_item_pointer(context, builder, kind, array, indices), pointer)
 
 
-def _first_lanes(builder: Any, count: Any) -> Any:
-    return builder.icmp_signed("<", ir.VectorType(_INT64, WIDTH)(list(range(WIDTH))), _spread(builder, count))
+def _from_memory(builder: Any, reals: Any) -> _Parts:
+    """In memory, the parts of complex numbers alternate."""
+    if reals.type == _VECTOR:
+        return [reals]
+    return [_shuffle(builder, reals, reals, [2 * i + part for i in _ORDER]) for part in range(2)]
 
 
-@_intrinsic
-def lane_count(_: Any, array: Any) -> _Lowering:
-    """How many of the array's elements one lanes value holds."""
-    return types.intp(array), lambda *_: _INT64(_count(_lanes_of(array)))
+def _first_lanes(builder: Any, count: Any, parts: int = 1) -> Any:
+    """A mask for the reals of the first `count` numbers."""
+    mask = builder.icmp_signed("<", ir.VectorType(_INT64, WIDTH)(list(range(WIDTH))), _spread(builder, count))
+    return _shuffle(builder, mask, mask, [i // parts for i in range(parts * WIDTH)])
 
 
 @_intrinsic
@@ -122,7 +152,8 @@ def load(_: Any, array: Any, index: Any) -> _Lowering:
     """Read lanes from a C-contiguous array, at an integer or a (row, column) pair."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments), align=8)
+        reals = builder.load(_address(context, builder, array, *arguments), align=8)
+        return _joined(builder, _from_memory(builder, reals))
 
     return _lanes_of(array)(array, index), emit
 
@@ -132,7 +163,10 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> _Lowering:
     """Write lanes where `load` would read them."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=8)
+        reals, *imaginary = _parts(builder, arguments[2])
+        if imaginary:
+            reals = _shuffle(builder, reals, imaginary[0], [at + part for at in _PLACES for part in (0, WIDTH)])
+        builder.store(reals, _address(context, builder, array, *arguments[:2]), align=8)
 
     return types.void(array, index, _lanes_of(array)), emit
 
@@ -157,25 +191,12 @@ def load_first(_: Any, array: Any, index: Any, count: Any) -> _Lowering:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = _address(context, builder, array, *arguments)
-        if _lanes_of(array) != _LANES:
-            return builder.load(address)
-        mask = _first_lanes(builder, arguments[2])
-        return _call(builder, f"llvm.masked.load.v{WIDTH}f64.p0", _VECTOR, address, _INT32(8), mask, _VECTOR(None))
+        reals = address.type.pointee
+        mask = _first_lanes(builder, arguments[2], reals.count // WIDTH)
+        loaded = _call(builder, f"llvm.masked.load.v{reals.count}f64.p0", reals, address, _INT32(8), mask, reals(None))
+        return _joined(builder, _from_memory(builder, loaded))
 
     return _lanes_of(array)(array, index, types.intp), emit
-
-
-@_intrinsic
-def store_squares(_: Any, reals: Any, index: Any, lanes: Any) -> _Lowering:
-    """Write each lane's squared magnitude to a real array, also for a complex number."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, reals, arguments[0], arguments[1], _INT64(_count(lanes)))
-        parts = [arguments[2]] if lanes == _LANES else cgutils.unpack_tuple(builder, arguments[2], 2)
-        squares = functools.reduce(builder.fadd, [builder.fmul(part, part) for part in parts])
-        builder.store(squares, builder.bitcast(address, squares.type.as_pointer()), align=8)
-
-    return types.void(reals, index, lanes), emit
 
 
 @_intrinsic
@@ -189,23 +210,41 @@ def store_first(_: Any, array: Any, index: Any, count: Any, lanes: Any) -> _Lowe
     return types.void(array, index, types.intp, _LANES), emit
 
 
-def _operation(on_lanes: Callable[..., Any], on_numbers: Any, *operands: Any, result: Any = None) -> _Lowering:
-    """Lower an operation to `on_lanes(builder, *operands)`, or for complex arrays to the function `on_numbers`."""
-    if _LANES not in operands:
-        return (result or types.complex128)(*operands), lambda c, b, s, a: c.compile_internal(b, on_numbers, s, a)
+def _operation(on_parts: Callable[..., Any], *operands: Any, result: Any = None) -> _Lowering:
+    """Lower an operation to `on_parts(builder, *parts of each operand)`, which gives parts unless `result` is a number.
+
+    The result defaults to lanes, which are complex if an operand is.
+    """
+    is_complex = types.complex128 in map(_number_in, operands)
+    result = result or (_COMPLEX_LANES if is_complex else _LANES)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return on_lanes(builder, *(_spread(builder, argument) for argument in arguments))
+        parts = [_parts(builder, argument) for argument in arguments]
+        if is_complex:
+            pairs = zip(parts, operands, strict=True)
+            parts = [_reordered(builder, own, _ORDER) if kind == _LANES else own for own, kind in pairs]
+        value = on_parts(builder, *parts)
+        if is_complex and result == _LANES:
+            value = _reordered(builder, value, _PLACES)
+        return _joined(builder, value) if isinstance(result, _Lanes) else value
 
-    return (result or _LANES)(*(kind if kind == _LANES else types.float64 for kind in operands)), emit
+    return result(*(kind if isinstance(kind, _Lanes) else _number_in(kind) for kind in operands)), emit
 
 
 def _fused(builder: Any, first: Any, second: Any, addend: Any) -> Any:
     return _call(builder, f"llvm.fmuladd.v{WIDTH}f64", _VECTOR, first, second, addend)
 
 
-def _multiply_add(first: Any, second: Any, addend: Any) -> Any:
-    return first * second + addend
+def _product(builder: Any, first: _Parts, second: _Parts, addend: _Parts | None = None) -> _Parts:
+    sums = dict(enumerate(addend or []))
+    for (i, left), (j, right) in itertools.product(enumerate(first), enumerate(second)):
+        part, factors = i ^ j, (builder.fneg(left) if i and j else left, right)
+        sums[part] = _fused(builder, *factors, sums[part]) if part in sums else builder.fmul(*factors)
+    return list(sums.values())
+
+
+def _absolute(builder: Any, reals: Any) -> Any:
+    return _call(builder, f"llvm.fabs.v{WIDTH}f64", _VECTOR, reals)
 
 
 def _bits(builder: Any, mask: Any) -> Any:
@@ -215,61 +254,86 @@ def _bits(builder: Any, mask: Any) -> Any:
 @_intrinsic
 def fma(_: Any, first: Any, second: Any, addend: Any) -> _Lowering:
     """first·second + addend."""
-    return _operation(_fused, _multiply_add, first, second, addend)
+    return _operation(_product, first, second, addend)
 
 
 @_intrinsic
 def plus(_: Any, first: Any, second: Any) -> _Lowering:
-    return _operation(ir.IRBuilder.fadd, lambda a, b: a + b, first, second)
+    def on_parts(builder: Any, *parts: _Parts) -> _Parts:
+        return [builder.fadd(*pair) for pair in itertools.zip_longest(*parts, fillvalue=_VECTOR(None))]
+
+    return _operation(on_parts, first, second)
+
+
+@_intrinsic
+def real_part(_: Any, lanes: Any) -> _Lowering:
+    return _operation(lambda builder, parts: parts[:1], lanes, result=_LANES)
 
 
 @_intrinsic
 def times(_: Any, first: Any, second: Any) -> _Lowering:
-    return _operation(ir.IRBuilder.fmul, lambda a, b: a * b, first, second)
+    return _operation(_product, first, second)
 
 
 @_intrinsic
 def over(_: Any, numerator: Any, denominator: Any) -> _Lowering:
     """numerator/denominator, where the denominator's value is real."""
-    return _operation(ir.IRBuilder.fdiv, lambda a, b: a * b.real**-1.0, numerator, denominator)
+    return _operation(lambda b, top, bottom: [b.fdiv(part, bottom[0]) for part in top], numerator, denominator)
 
 
 @_intrinsic
 def conjugate(_: Any, lanes: Any) -> _Lowering:
-    return _operation(lambda builder, real: real, lambda z: z.conjugate(), lanes)
+    return _operation(lambda builder, parts: [parts[0], *map(builder.fneg, parts[1:])], lanes)
+
+
+def _squares(builder: Any, parts: _Parts) -> _Parts:
+    return functools.reduce(lambda sums, part: _product(builder, [part], [part], sums), parts, [])
+
+
+@_intrinsic
+def squared(_: Any, lanes: Any) -> _Lowering:
+    """Real lanes: the squared magnitudes."""
+    return _operation(_squares, lanes, result=_LANES)
 
 
 @_intrinsic
 def magnitude(_: Any, lanes: Any) -> _Lowering:
-    """The absolute value of real lanes."""
-    return _operation(lambda builder, real: _call(builder, f"llvm.fabs.v{WIDTH}f64", _VECTOR, real), None, lanes)
+    """Real lanes: the absolute values. That of a complex number is 0 below 1e-162, where its square underflows."""
+
+    def on_parts(builder: Any, parts: _Parts) -> _Parts:
+        if len(parts) == 1:
+            return [_absolute(builder, *parts)]
+        return [_call(builder, f"llvm.sqrt.v{WIDTH}f64", _VECTOR, *_squares(builder, parts))]
+
+    return _operation(on_parts, lanes, result=_LANES)
 
 
 @_intrinsic
 def above(_: Any, first: Any, second: Any) -> _Lowering:
     """The real lanes in which first > second."""
-    return _operation(lambda b, *pair: _bits(b, b.fcmp_ordered(">", *pair)), None, first, second, result=types.intp)
+    return _operation(lambda b, x, y: _bits(b, b.fcmp_ordered(">", *x, *y)), first, second, result=types.intp)
 
 
 @_intrinsic
 def nonzero(_: Any, lanes: Any) -> _Lowering:
-    """The lanes that are not 0."""
+    """The lanes that are not 0. Those of complex lanes are only to be counted."""
 
-    def on_lanes(builder: Any, real: Any) -> Any:
-        return _bits(builder, builder.fcmp_unordered("!=", real, _VECTOR(None)))
+    def on_parts(builder: Any, parts: _Parts) -> Any:
+        masks = [builder.fcmp_unordered("!=", part, _VECTOR(None)) for part in parts]
+        return _bits(builder, functools.reduce(builder.or_, masks))
 
-    return _operation(on_lanes, lambda z: z != 0, lanes, result=types.intp)
+    return _operation(on_parts, lanes, result=types.intp)
 
 
 @_intrinsic
 def flushed(_: Any, lanes: Any, least: Any) -> _Lowering:
-    """0 in each lane whose magnitude is below `least`."""
+    """0 in each lane whose parts are all smaller than `least`."""
 
-    def on_lanes(builder: Any, real: Any, limit: Any) -> Any:
-        size = _call(builder, f"llvm.fabs.v{WIDTH}f64", _VECTOR, real)
-        return builder.select(builder.fcmp_ordered("<", size, limit), _VECTOR(None), real)
+    def on_parts(builder: Any, parts: _Parts, limit: _Parts) -> _Parts:
+        masks = [builder.fcmp_ordered("<", _absolute(builder, part), *limit) for part in parts]
+        return [builder.select(functools.reduce(builder.and_, masks), _VECTOR(None), part) for part in parts]
 
-    return _operation(on_lanes, lambda z, limit: z * (abs(z.real) + abs(z.imag) >= 2 * limit), lanes, least)
+    return _operation(on_parts, lanes, least)
 
 
 @_intrinsic
@@ -297,24 +361,26 @@ def lowest_bit(_: Any, bits: Any) -> _Lowering:
 @_intrinsic
 def lane(_: Any, lanes: Any, index: Any) -> _Lowering:
     """One lane's number."""
-    if lanes != _LANES:
-        return lanes(lanes, index), lambda context, builder, signature, arguments: arguments[0]
-    return types.float64(lanes, types.intp), lambda _, builder, __, arguments: builder.extract_element(*arguments)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        parts = _parts(builder, arguments[0])
+        return _number(builder, parts if lanes == _LANES else _reordered(builder, parts, _PLACES), arguments[1])
+
+    return _number_in(lanes)(lanes, types.intp), emit
 
 
 @_intrinsic
 def total(_: Any, lanes: Any) -> _Lowering:
     """The sum of the lanes."""
-    if lanes != _LANES:
-        return lanes(lanes), lambda context, builder, signature, arguments: arguments[0]
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        sums, distance = arguments[0], WIDTH
+    def on_parts(builder: Any, parts: _Parts) -> Any:
+        distance = WIDTH
         while distance := distance // 2:
-            sums = builder.fadd(sums, _shuffle(builder, sums, sums, (i ^ distance for i in range(WIDTH))))
-        return builder.extract_element(sums, _INT32(0))
+            order = [i ^ distance for i in range(WIDTH)]
+            parts = [builder.fadd(sums, _shuffle(builder, sums, sums, order)) for sums in parts]
+        return _number(builder, parts, _INT32(0))
 
-    return types.float64(lanes), emit
+    return _operation(on_parts, lanes, result=_number_in(lanes))
 
 
 def _shifted(builder: Any, filler: Any, lanes: Any, distance: int) -> Any:
@@ -323,20 +389,21 @@ def _shifted(builder: Any, filler: Any, lanes: Any, distance: int) -> Any:
 
 @_intrinsic
 def shift_in(_: Any, first: Any, lanes: Any) -> _Lowering:
-    """Move each lane up by one, and put a real number in the first."""
-    return _operation(lambda builder, a, b: _shifted(builder, a, b, 1), lambda a, b: a, first, lanes)
+    """Move each real lane up by one, and put a number in the first."""
+    return _operation(lambda builder, a, b: [_shifted(builder, a[0], b[0], 1)], first, lanes)
 
 
 @_intrinsic
 def running_total(_: Any, lanes: Any) -> _Lowering:
-    """In each lane, the sum of the lanes up to it."""
+    """In each real lane, the sum of the lanes up to it."""
 
-    def on_lanes(builder: Any, sums: Any) -> Any:
+    def on_parts(builder: Any, parts: _Parts) -> _Parts:
+        (sums,) = parts
         for level in range(WIDTH.bit_length() - 1):
             sums = builder.fadd(sums, _shifted(builder, _VECTOR(None), sums, 1 << level))
-        return sums
+        return [sums]
 
-    return _operation(on_lanes, lambda z: z, lanes)
+    return _operation(on_parts, lanes)
 
 
 @_intrinsic
@@ -349,17 +416,23 @@ def dot_rows(_: Any, matrix: Any, top: Any, vectors: Any, size: Any) -> _Lowerin
         kind, arrays = (
             (vectors.dtype, cgutils.unpack_tuple(builder, arguments[2])) if several else (vectors, [arguments[2]])
         )
-        zero, height = context.get_constant_null(lanes), _count(lanes)
-        sums = [[cgutils.alloca_once_value(builder, zero) for _ in range(height)] for _ in arrays]
-        kinds, emit_fma = _operation(_fused, _multiply_add, lanes, lanes, lanes)
-        with cgutils.for_range_slice(builder, _INT64(0), arguments[3], _INT64(height)) as (column, _):
-            factors = [builder.load(_address(context, builder, kind, array, column), align=8) for array in arrays]
+        zero = context.get_constant_null(lanes)
+        sums = [[cgutils.alloca_once_value(builder, zero) for _ in range(WIDTH)] for _ in arrays]
+
+        def read(*place: Any) -> _Parts:
+            return _from_memory(builder, builder.load(_address(context, builder, *place), align=8))
+
+        with cgutils.for_range_slice(builder, _INT64(0), arguments[3], _INT64(WIDTH)) as (column, _):
+            factors = [read(kind, array, column) for array in arrays]
             for offset, partials in enumerate(zip(*sums, strict=True)):
-                place = [builder.add(arguments[1], _INT64(offset)), column]
-                entries = builder.load(_address(context, builder, matrix, arguments[0], place), align=8)
+                entries = read(matrix, arguments[0], [builder.add(arguments[1], _INT64(offset)), column])
                 for factor, partial in zip(factors, partials, strict=True):
-                    builder.store(emit_fma(context, builder, kinds, [entries, factor, builder.load(partial)]), partial)
-        totals = [_transposed_totals(builder, [builder.load(partial) for partial in own]) for own in sums]
+                    added = _product(builder, entries, factor, _parts(builder, builder.load(partial)))
+                    builder.store(_joined(builder, added), partial)
+        totals, order = [], range(WIDTH) if lanes == _LANES else _ORDER
+        for own in sums:
+            by_part = zip(*(_parts(builder, builder.load(own[row])) for row in order), strict=True)
+            totals.append(_joined(builder, [_transposed_totals(builder, list(vectors)) for vectors in by_part]))
         return context.make_tuple(builder, result, totals) if several else totals[0]
 
     return result(matrix, types.intp, vectors, types.intp), emit

@@ -91,6 +91,17 @@ def inlined(function: Function) -> Function:
     return _with_options(lean(function), forceinline=True)
 
 
+def load_closure(compiled: Any, signature: tuple[Any, ...]) -> bool:
+    """Keep a closure's kernel on disk after all, and return whether this signature's code was there.
+
+    The closure's qualified name must identify every value that its code depends on.
+    """
+    compiled._cache = _KernelCache(compiled.py_func, compiled.targetoptions)
+    if found := compiled._cache.load_overload(signature, compiled.targetctx):
+        compiled.add_overload(found)
+    return found is not None
+
+
 def can_cache_kernels() -> bool:
     """Whether a kernel that one process compiles can be loaded by another."""
     with contextlib.suppress(OSError):
@@ -193,7 +204,7 @@ class _KernelCache(NullCache):
         kernel_cache.watch(function.__code__.co_filename)
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
-        if self._function.__module__.startswith("shrinkcli."):
+        if self._function.__module__.startswith("shrinkcli.") and not self._function.__closure__:
             rtsys.initialize(target_context)  # the allocator is all that our own machine code needs
         else:
             target_context.refresh()

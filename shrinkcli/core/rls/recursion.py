@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from shrinkcli.core.arrays import Array, Floats
 from shrinkcli.core.compiler.jit import inlined
-from shrinkcli.core.compiler.lanes import flushed, lane_count, load, store, store_squares
+from shrinkcli.core.compiler.lanes import WIDTH, flushed, load, squared, store
 from shrinkcli.core.inverse import rank_one_update
 from shrinkcli.core.rls.forgetting import choose_forgetting
 from shrinkcli.core.rls.regularisation import UNCHANGED, follow_power
@@ -30,10 +30,10 @@ def _safeguard(rls: Recursion, columns: Floats | None, x: Array) -> tuple[float,
     """Return the λ to use, and what happened to δ. Without `columns`, numba compiles neither safeguard."""
     forgetting, change = 1.0, UNCHANGED
     if columns is not None:
-        for i in range(0, rls.taps, lane_count(x)):
+        for i in range(0, rls.taps, WIDTH):
             lanes = flushed(load(x, i), _LEAST_INPUT)
             store(x, i, lanes)
-            store_squares(columns, (SQUARE, i), lanes)
+            store(columns, (SQUARE, i), squared(lanes))
         if rls.follows_power:
             change = follow_power(rls)
         if rls.forgetting < 1:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shrinkcli.common.metrics import FILTER_METRICS, column_of, power
-from shrinkcli.core.compiler.jit import lean_kernel
+from shrinkcli.core.compiler.jit import inlined, lean_kernel
+from shrinkcli.core.vectors import square
 from shrinkcli.experiments.ensemble.signals import Signals
 
 # What is measured at each sample. None is in dB yet.
@@ -87,6 +88,13 @@ class Measurement:
         return zeros
 
 
+@inlined
+def _is_within(value: Any, limit: float) -> bool:
+    if isinstance(value, complex):  # a root would take longer than the filter
+        return square(value) <= limit * limit
+    return bool(abs(value) <= limit)
+
+
 @lean_kernel
 def _compare(
     errors: np.ndarray,
@@ -100,10 +108,10 @@ def _compare(
     for k in range(len(weights)):
         w, plant, distance, count = weights[k], plants[min(k, len(plants) - 1)], 0.0, 0
         for tap in range(len(w)):
-            distance += (w[tap] - plant[tap]) ** 2
-            count += abs(w[tap]) <= threshold
+            distance += square(w[tap] - plant[tap])
+            count += _is_within(w[tap], threshold)
         deviation[k], zeros[k] = distance, count
-        if not distance + errors[k] ** 2 < _OVERFLOW:
+        if not distance + square(errors[k]) < _OVERFLOW:
             return False
     return True
 
@@ -124,11 +132,11 @@ def _compare_supports(
         w, plant = weights[k], plants[min(k, len(plants) - 1)]
         dropped, same, small, caught = 0.0, 0, 0, 0
         for tap in range(len(w)):
-            is_zero = abs(w[tap]) <= threshold
-            dropped += plant[tap] ** 2 * is_zero
-            same += is_zero == (abs(plant[tap]) <= threshold)
-            small += abs(w[tap]) < near_zero
+            is_zero = _is_within(w[tap], threshold)
+            dropped += square(plant[tap]) * is_zero
+            same += is_zero == _is_within(plant[tap], threshold)
+            small += square(w[tap]) < near_zero * near_zero
         for tap in faulty:
-            caught += abs(w[tap]) <= threshold
+            caught += _is_within(w[tap], threshold)
         agreeing[k], near_zeros[k], zeroed_energy[k] = same, small, dropped
         faulty_zeroed[k] = caught / max(len(faulty), 1)
