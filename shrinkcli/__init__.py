@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from shrinkcli.api.running import run
     from shrinkcli.api.select import select
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Result", "identify", "load", "predict", "run", "select"]
 
 _HOMES = {

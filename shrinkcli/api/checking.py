@@ -16,7 +16,7 @@ from shrinkcli.report.build import write_report
 from shrinkcli.report.compare_figures import figure_differences, is_side_by_side, same_release, write_side_by_side
 from shrinkcli.report.figures import Drawing
 from shrinkcli.results.compare import number_differences
-from shrinkcli.results.files import CONFIG, FIGURE_RECORD
+from shrinkcli.results.files import CONFIG, FIGURE_RECORD, FORMAT
 from shrinkcli.results.folder import Workspace
 from shrinkcli.results.manifest import is_drawn
 from shrinkcli.results.reading import read_headers
@@ -43,14 +43,14 @@ def check(folder: Path, images: Path, resources: Resources, watcher: Watcher, sa
         draft = workspace.draft
         draft.mkdir()
         points = len(summary.get("points", []))
-        sampled = bool(sample and sample < points and "grid_size" in summary)  # older sweeps are rerun whole
+        current = summary["format"] == FORMAT
+        sampled = bool(sample and sample < points and current)  # older sweeps are rerun whole
         if sample and sampled:
             kept = Checkpoints.open(workspace.checkpoints, experiment.to_data(), experiment.inputs, resources.plugins)
             keep_all_but(sample, summary, Result.read(folder, config, summary, manifest).tables, kept)
         fresh = computed(experiment, resources, watcher, workspace, RunRecord())
         write_numbers(fresh, workspace)
         # Another release words and draws the same numbers differently.
-        current = summary["format"] == fresh.summary["format"]
         listed = [name for name in summary["files"] if current or not is_drawn(name)]
         write_report(fresh, draft, figures=FIGURE_RECORD in listed, pdf=False)
         numbers = list(number_differences(folder, summary | {"files": listed}, fresh, draft))

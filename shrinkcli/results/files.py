@@ -14,7 +14,7 @@ import numpy as np
 
 from shrinkcli.common.errors import InputError
 
-FORMAT = 2
+FORMAT = 3
 SUMMARY, CONFIG, MANIFEST = "summary.json", "config.yaml", "manifest.json"
 FIGURE_RECORD, RUN_RECORD = "figures.json", "run.json"
 

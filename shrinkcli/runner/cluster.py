@@ -39,9 +39,7 @@ def open_cluster(address: str, note: Callable[[str], None]) -> Iterator["Cluster
             _require_same_python(client.get_versions(), address)
             yield Cluster(client, note)
         except ImportError as error:
-            raise InputError(
-                f"a worker cannot import shrinkcli ({error}); {SAME_EVERYWHERE}"
-            ) from None
+            raise InputError(f"a worker cannot import shrinkcli ({error}); {SAME_EVERYWHERE}") from None
         except KilledWorker:
             raise BrokenExecutor("one chunk ended several of them; do they have enough memory?") from None
         except (CancelledError, CommClosedError):

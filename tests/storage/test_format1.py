@@ -9,6 +9,7 @@ import pytest
 
 import shrinkcli
 from shrinkcli.experiments.loading import load_experiment
+from shrinkcli.results.files import FORMAT
 
 RELEASED = Path(__file__).parents[1] / "data/format1"
 RESULTS = sorted(folder.name for folder in (RELEASED / "results").iterdir())
@@ -31,7 +32,7 @@ def test_a_result_opens_whole_redraws_and_reruns(shrink, name):
     assert any(folder.glob("*.png"))
     assert all((folder / file).read_bytes() == content for file, content in before.items() if file.endswith(".csv"))
     shrink("run", folder / "config.yaml", "--no-figures", "--jobs", 1)
-    assert shrinkcli.load(folder).summary["format"] == 2 and len(list(Path("results").iterdir())) == len(RESULTS)
+    assert shrinkcli.load(folder).summary["format"] == FORMAT and len(list(Path("results").iterdir())) == len(RESULTS)
 
 
 @pytest.mark.parametrize("name", ["ensemble", "geometry", "simulated", "sweep"])
@@ -57,7 +58,7 @@ def test_another_source_does_not_replace_it(shrink, no_figures):
 
 def test_the_command_that_made_it_replaces_it(shrink, no_figures):
     shrink("run", "geometry")
-    assert shrink.summary("results/geometry")["format"] == 2
+    assert shrink.summary("results/geometry")["format"] == FORMAT
 
 
 def test_a_command_with_other_settings_leaves_it_alone(shrink, no_figures):
