@@ -3,14 +3,18 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
 
 from shrinkcli.common.failures import Failure
+from shrinkcli.common.metrics import level_of
 
 # A method, and for a selection the rows that it was fitted on.
 Subject = tuple[str, str]
+# What was found about one of them, as in sweep.csv.
+Row = dict[str, Any]
 
 # What is measured on each fold of a selection, in the order that `Fitter.score` gives it.
 HELD_OUT = ["held_out_median_squared_error", "held_out_mean_absolute_error", "held_out_mean_squared_error", "fold_size"]
@@ -39,11 +43,28 @@ class Measure:
     """Test rows over training rows, for folds that share data (Nadeau and Bengio, 2003)."""
     floor: float = -np.inf
     """Where an interval is cut off: a mean of errors or counts cannot be negative."""
+    is_median: bool = False
 
     @classmethod
     def mean_of(cls, values: np.ndarray, overlap: float = 0.0) -> Self:
         mean = float(values.mean()) if len(values) else np.nan
         return cls(mean, values - mean, overlap, 0.0 if np.all(values >= 0) else -np.inf)
+
+    @classmethod
+    def median_of(cls, values: np.ndarray) -> Self:
+        """Its standard error is the bootstrap's, in closed form (Maritz and Jarrett, 1978).
+
+        A run's share of that error depends only on the side of the median on which it lies.
+        """
+        from scipy.special import betainc
+
+        count, middle = len(values), (len(values) + 1) / 2
+        median = float(np.median(values)) if count else np.nan
+        sides = np.sign(values - median)
+        if sides.any():
+            weights, ordered = np.diff(betainc(middle, middle, np.linspace(0, 1, count + 1))), np.sort(values)
+            sides *= np.sqrt(count * weights @ (ordered - weights @ ordered) ** 2) / sides.std(ddof=1)
+        return cls(median, sides, floor=0.0 if np.all(values >= 0) else -np.inf, is_median=True)
 
     @classmethod
     def decibels_of(cls, powers: np.ndarray) -> Self:
@@ -62,16 +83,23 @@ class Measure:
         return Measure(value, deviations, self.overlap)
 
     @property
+    def standard_error(self) -> float:
+        """0 for an exact number, and NaN for a single run."""
+        if self.deviations is None:
+            return 0.0
+        count = len(self.deviations)
+        return float(self.deviations.std(ddof=1) * np.sqrt(1 / count + self.overlap)) if count > 1 else np.nan
+
+    @property
     def interval(self) -> tuple[float, float]:
         """Student's 95 % interval: a point for an exact number, and NaN for a single run."""
         if self.deviations is None:
             return self.value, self.value
-        count = len(self.deviations)
-        if count < 2:
+        if len(self.deviations) < 2:
             return np.nan, np.nan
         from scipy.special import stdtrit  # here, so that drawing a stored result does not load SciPy
 
-        half = float(stdtrit(count - 1, 0.975) * self.deviations.std(ddof=1) * np.sqrt(1 / count + self.overlap))
+        half = float(stdtrit(len(self.deviations) - 1, 0.975) * self.standard_error)
         return max(self.value - half, self.floor), self.value + half
 
 
@@ -85,6 +113,12 @@ class Scope:
     variables: Sequence[str] = ()
     published: Sequence[Subject] = ()
     windows: Sequence[str] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        """The metrics as sweep.csv names them, where those of a window start with its name."""
+        over_windows = (f"{window}.{name}" for window in self.windows for name in self.metrics if not level_of(name))
+        return [*self.metrics, *over_windows]
 
 
 Measures = dict[Subject, dict[str, Measure]]
@@ -123,6 +157,16 @@ class Evidence:
             summary["windows"] = {name: _with_intervals(own.get(subject, {})) for name, own in self.windows.items()}
         return summary
 
+    def rows(self, scope: Scope) -> list[Row]:
+        found = []
+        for rows, method in product(scope.rows, scope.methods):
+            summary = self.summary_of(method, rows)
+            row: Row = {"method": method} | ({"fitted_on": rows} if scope.variables else {})
+            for window, measured in [("", summary), *summary.pop("windows", {}).items()]:
+                row |= _columns(measured, f"{window}." if window else "")
+            found.append(row | ({"selected": self.selected[method, rows]} if (method, rows) in self.selected else {}))
+        return found
+
     def take(self, method: str, other: "Evidence") -> None:
         """Add all that another run, on the same draws, found about one method."""
 
@@ -147,4 +191,16 @@ def _with_intervals(measures: dict[str, Measure]) -> dict[str, Any]:
         summary[metric] = measure.value
         if measure.deviations is not None:
             summary[f"{metric}_ci"] = list(measure.interval)
+        if measure.is_median:
+            summary[f"{metric}_se"] = measure.standard_error
     return summary
+
+
+def _columns(measured: dict[str, Any], prefix: str) -> Row:
+    columns: Row = {}
+    for name, value in measured.items():
+        if name.endswith("_ci"):
+            columns |= {f"{prefix}{name[:-3]}_low": value[0], f"{prefix}{name[:-3]}_high": value[1]}
+        else:
+            columns[prefix + name] = int(value) if isinstance(value, bool) else value
+    return columns

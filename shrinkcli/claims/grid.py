@@ -131,12 +131,21 @@ class Grid:
             if level != OFF_GRID and (axes is None or axis in axes)
         )
 
-    def changes(self, point: Point) -> list[str]:
+    def name_at(self, point: Point, axis: Axis) -> str:
+        """What a point's value on an axis is called. Off the grid, it goes by the axis's first key alone."""
+        if (level := point.levels[self.axes.index(axis)]) != OFF_GRID:
+            return axis.value_name(level)
+        value = point.settings.get(axis.key, "")
+        same = (axis.value_name(level) for level, step in enumerate(axis.steps) if step[axis.key] == value)
+        return next(same, value_text(value))
+
+    def changes(self, point: Point, axes: list[Axis] | None = None) -> list[str]:
         """How a point of the grid differs from the config's own settings, as in "the pole is 0.5"."""
         return [
             f"{axis.name} is {axis.value_name(level)}"
             for axis, level in zip(self.axes, point.levels, strict=True)
-            if any(value != value_at(self._config, key) for key, value in axis.steps[level].items())
+            if (axes is None or axis in axes)
+            and any(value != value_at(self._config, key) for key, value in axis.steps[level].items())
         ]
 
     def _settings(self, levels: tuple[int, ...]) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from annotated_types import Ge
 from shrinkcli.claims.claims import Effect, Finding, MethodClaim, in_sentence, unjudged_part
 from shrinkcli.claims.evidence import Evidence, Measure, Scope, Subject, beyond
 from shrinkcli.common.errors import SettingError, require_known
-from shrinkcli.common.wording import amount, level_of, listed, metric_noun
+from shrinkcli.common.metrics import level_of
+from shrinkcli.common.wording import amount, listed, metric_noun
 from shrinkcli.config.settings import Names
 
 # Without noise, an error falls until it is all round-off, near −300 dB. Any two below this count as equal.

@@ -25,6 +25,8 @@ class SweepOptions(Settings):
     """Points by name, which are run besides the sample."""
     curves: bool = True
     """Keep the learning curves of each point."""
+    table: list[str] = Field(default_factory=list)
+    """The metrics of the table for a paper, and of the figures. With just one, each method gets a column."""
     readings: bool = False
     """The axes are settings that a paper leaves open. Each point is then a reading, and is judged as its run ends."""
     names: dict[str, Name] = Field(default_factory=dict)

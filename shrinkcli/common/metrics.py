@@ -29,6 +29,10 @@ class Metric(NamedTuple):
     """Whether that curve is stored without being asked for."""
     only_if_named: bool = False
     """Whether a sweep leaves it out of its figures unless the config names it."""
+    median: bool = False
+    """Whether the runs are summed up by their median, and not by their mean."""
+    tabulated: bool = False
+    """Whether the table of a study has it without being asked."""
 
 
 def power(values: Any) -> Any:
@@ -125,11 +129,68 @@ FILTER_METRICS = {
     ),
 }
 
+# Each `measure` gives a value for one run, from the `Fit` of experiments/regression_ensemble.py.
+_RUNS = "share of runs"
+_MODEL_ERROR = Metric("Model error", "model error", measure=lambda fit: fit.model_error, only_if_named=True)
 REGRESSION_METRICS = {
-    "model_error_db": Metric("Model error", "model error", "dB"),
-    "median_squared_error": Metric("Median squared error", "median squared error"),
-    "true_selected": Metric("True variables selected", "the number of true variables selected"),
-    "false_selected": Metric("False variables selected", "the number of false variables selected"),
+    "model_error_db": _MODEL_ERROR._replace(unit="dB", only_if_named=False),
+    "median_squared_error": Metric("Median squared error", "median squared error", "", lambda fit: fit.median_square),
+    "true_selected": Metric(
+        "True variables selected", "the number of true variables selected", "", lambda fit: fit.true_selected
+    ),
+    "false_selected": Metric(
+        "False variables selected", "the number of false variables selected", "", lambda fit: fit.false_selected
+    ),
+    "model_error": _MODEL_ERROR,
+    "median_model_error": Metric(
+        "Median model error", "median model error", "", _MODEL_ERROR.measure, "model_error", median=True, tabulated=True
+    ),
+    "median_relative_model_error": Metric(
+        "Median model error over σ²",
+        "median model error over σ²",
+        measure=lambda fit: fit.model_error / (fit.noise**2 or float("nan")),
+        column="relative_model_error",
+        median=True,
+        only_if_named=True,
+    ),
+    "median_slope_error": Metric(
+        "Median error of the slopes",
+        "median error of the slopes",
+        measure=lambda fit: fit.missed.var(),  # the model error without its constant part: (b − β)ᵀV(b − β)
+        column="slope_error",
+        median=True,
+        only_if_named=True,
+    ),
+    "under_fit": Metric(
+        "Under-fitted", "the share of under-fitted runs", _RUNS, lambda fit: fit.wrong_zeros > 0, only_if_named=True
+    ),
+    "correct_fit": Metric(
+        "Correctly fitted",
+        "the share of correctly fitted runs",
+        _RUNS,
+        lambda fit: fit.wrong_zeros == 0 == fit.false_selected,
+        tabulated=True,
+    ),
+    "over_fit": Metric(
+        "Over-fitted",
+        "the share of over-fitted runs",
+        _RUNS,
+        lambda fit: fit.wrong_zeros == 0 < fit.false_selected,
+        only_if_named=True,
+    ),
+    "mean_absolute_error": Metric(
+        "Mean absolute error", "mean absolute error", "", lambda fit: abs(fit.errors).mean(), tabulated=True
+    ),
+    "mean_squared_error": Metric(
+        "Mean squared error", "mean squared error", "", lambda fit: power(fit.errors).mean(), only_if_named=True
+    ),
+    "zeros": FILTER_METRICS["zeros"],
+    "wrong_zeros": Metric(
+        "Wrong zeros", "the number of wrong zeros", "count", lambda fit: fit.wrong_zeros, only_if_named=True
+    ),
+    "right_zeros": Metric(
+        "Right zeros", "the number of right zeros", "count", lambda fit: fit.zeros - fit.wrong_zeros, only_if_named=True
+    ),
 }
 
 METRICS = {

@@ -10,6 +10,8 @@ from pydantic import Field, PrivateAttr
 from shrinkcli.claims import CLAIMS
 from shrinkcli.claims.claims import Claim
 from shrinkcli.claims.evidence import Evidence, Scope
+from shrinkcli.claims.grid import Grid
+from shrinkcli.claims.printed_tables import PrintedTable, beside_ours
 from shrinkcli.claims.sweep_options import SweepOptions
 from shrinkcli.common.errors import blaming
 from shrinkcli.config.dotted import swept_keys, value_at, with_values
@@ -43,6 +45,10 @@ class Paper(Settings):
     """The settings that the paper gives, by dotted key. The report marks every other one as our choice."""
     figures: dict[str, str] = Field(default_factory=dict)
     """What the paper calls each of our figures, as in `{zero_counts: Fig. 4}`. The index shows them so."""
+    tables: list[PrintedTable] = Field(default_factory=list)
+    """The tables that it prints. The report shows our number beside each cell."""
+    closest: bool = False
+    """This config extends the paper's, and is the reading that a search found closest to it. The index shows it so."""
 
 
 class Experiment(Settings):
@@ -83,6 +89,13 @@ class Experiment(Settings):
             with blaming(f"claims.{index}"):
                 claim.build().check(self.scope())
 
+    def check_printed_tables(self) -> None:
+        """Their rows name the points of the sweep, so they are checked against the whole of it."""
+        for index, table in enumerate(self.paper.tables if self.paper else []):
+            grid = Grid(self.to_data())
+            with blaming(f"paper.tables.{index}"):
+                table.check(grid, self.variant(grid.points()[0].settings).scope())
+
     def bytes_needed(self, workers: int) -> float:
         """Roughly the memory that a run takes beyond the program itself."""
         return 0
@@ -105,6 +118,7 @@ class Experiment(Settings):
         outcome.evidence.labels = method_labels(self.to_data(), outcome.summary)
         outcome.summary["claims"] = [claim.build().judge(outcome.evidence) for claim in self.claims]
         outcome.summary["failures"] = [failure._asdict() for failure in outcome.evidence.failures]
+        outcome.summary |= beside_ours(self.to_data(), [outcome.evidence.rows(self.scope())])
         return outcome
 
     @property

@@ -60,6 +60,7 @@ def _checked(document: Document, finder: InputFinder, overrides: Overrides, sour
             experiment.sweep = renamed(experiment.sweep, finder.spellings)  # only now is it known which are paths
         else:
             experiment.check()
+        experiment.check_printed_tables()
     if changes and "name" not in changes:
         experiment.name = _name_with(experiment.name, texts, finder)
     parts = source.parts if source else _parts_of_inputs(experiment)

@@ -1,14 +1,18 @@
 """`kind: regression_ensemble`: regressors on many draws of a simulated table."""
 
-from collections.abc import Callable
-from typing import Any, Literal
+import copy
+from functools import cached_property
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from shrinkcli.claims.evidence import Evidence, Measure, Scope
+from shrinkcli.common.errors import blaming
 from shrinkcli.common.failures import Failure, attempt
+from shrinkcli.common.metrics import REGRESSION_METRICS, Metric, column_of
 from shrinkcli.common.seeds import stream
+from shrinkcli.config.settings import Choice, ChosenFrom, Settings, validated
 from shrinkcli.experiments.base import Outcome
 from shrinkcli.experiments.monte_carlo import MonteCarlo
 from shrinkcli.experiments.regression_methods import (
@@ -18,14 +22,41 @@ from shrinkcli.experiments.regression_methods import (
     coefficients,
     predictions,
     seeded_regressor,
-    warm_ups,
 )
+from shrinkcli.regression import ESTIMATORS
 from shrinkcli.runner.checkpoints import Tally
 from shrinkcli.runner.runner import Runner
-from shrinkcli.sources.simulated_table import SimulatedTable
+from shrinkcli.sources.simulated_table import Sample, SimulatedTable
 
-_METRICS = ["model_error", "median_squared_error", "true_selected", "false_selected"]
+_COLUMNS = {column_of(name): metric.measure for name, metric in REGRESSION_METRICS.items() if metric.measure}
 _TEST_ROWS = 1000
+_EXACT = 1e-12  # a fit that misses the signal by less than this share of it has only round-off for an error
+
+
+class Fit(NamedTuple):
+    """What one run says of one method. The table of metrics takes its measures from this."""
+
+    missed: np.ndarray
+    """The predictions for fresh rows, less their response without noise."""
+    errors: np.ndarray
+    """The same, less their response with noise."""
+    noise: float
+    true_selected: int
+    false_selected: int
+    wrong_zeros: int
+    zeros: int
+
+    @property
+    def model_error(self) -> float:
+        return float(np.mean(self.missed**2))
+
+    @property
+    def median_square(self) -> float:
+        return float(np.median(self.errors**2))
+
+
+class _Nested(Settings):
+    estimator: Annotated[Choice[Any], ChosenFrom(ESTIMATORS)]
 
 
 class RegressionEnsemble(MonteCarlo):
@@ -38,13 +69,15 @@ class RegressionEnsemble(MonteCarlo):
     """Regressors by name. Defaults to the paper's six, each tuning itself."""
 
     def scope(self) -> Scope:
-        return Scope(list(self.methods), ["model_error_db", *_METRICS[1:]])
+        return Scope(list(self.methods), list(REGRESSION_METRICS))
+
+    def check(self) -> None:
+        for name in self.methods:
+            self._regressor(name)
+        super().check()
 
     def holds_the_gil(self) -> bool:
         return self.data.rows * self.data.columns <= SMALL_TABLE
-
-    def warm_ups(self) -> list[Callable[[], None]]:
-        return warm_ups(self.methods)
 
     def bytes_needed(self, workers: int) -> float:
         cells = (5 * self.data.rows + _TEST_ROWS) * self.data.columns
@@ -53,24 +86,55 @@ class RegressionEnsemble(MonteCarlo):
     def simulate(self, run: int) -> Tally:
         train_rng, test_rng = np.random.default_rng(stream(self.seed, run)).spawn(2)
         train, test = self.data.contaminated(train_rng), self.data.clean(test_rng, _TEST_ROWS)
-        true = self.data.truth != 0
-        scores, failures = np.full((len(self.methods), len(_METRICS)), np.nan), []
-        for own, (name, method) in zip(scores, self.methods.items(), strict=True):
-            regressor = seeded_regressor(name, method, self.seed)
-            if isinstance(failure := attempt(name, f"run {run + 1}", regressor.fit, train.X, train.y), Failure):
-                failures.append(failure)
-                continue
-            predicted, selected = predictions(regressor, test.X), coefficients(regressor, len(true)) != 0
-            errors = [np.mean((predicted - test.signal) ** 2), np.median((predicted - test.y) ** 2)]
-            own[:] = [*errors, np.sum(selected & true), np.sum(selected & ~true)]
+        scores, failures = np.full((len(self.methods), len(_COLUMNS)), np.nan), []
+        for own, name in zip(scores, self.methods, strict=True):
+            if isinstance(found := attempt(name, f"run {run + 1}", self._fit, name, train, test), Failure):
+                failures.append(found)
+            else:
+                own[:] = [measure(found) for measure in _COLUMNS.values()]
         return Tally(rows=[scores[np.newaxis]], failures=failures)
 
     def run(self, runner: Runner) -> Outcome:
-        tally = self.tally_runs(runner, 4)
+        tally = self.tally_runs(runner, 32 if self.holds_the_gil() else 4)
         scores, evidence = tally.joined_rows(), Evidence(failures=tally.failures)
         for name, own in zip(self.methods, scores.transpose(1, 0, 2), strict=True):
-            model_error, *others = own[~np.isnan(own[:, -1])].T.copy()  # without the runs that failed
-            measures = [Measure.decibels_of(model_error), *map(Measure.mean_of, others)]
-            evidence.measures[name, "all"] = dict(zip(self.scope().metrics, measures, strict=True))
+            failed = np.isnan(own).all(axis=1)
+            runs = dict(zip(_COLUMNS, own[~failed].T.copy(), strict=True))
+            evidence.measures[name, "all"] = {
+                key: _average(metric, runs[column_of(key)]) for key, metric in REGRESSION_METRICS.items()
+            }
         summary = {"methods": {name: evidence.summary_of(name) for name in self.methods}}
-        return Outcome(summary, {"runs": self.runs_table(scores, _METRICS)}, evidence)
+        return Outcome(summary, {"runs": self.runs_table(scores, list(_COLUMNS))}, evidence)
+
+    def _fit(self, name: str, train: Sample, test: Sample) -> Fit:
+        regressor, true = copy.deepcopy(self._regressors[name]), self.data.truth != 0
+        X, fresh = train.X, test.X
+        if self.methods[name].name == "oracle":
+            # A fit needs a column, so without any true variable it gets one of zeros.
+            X, fresh = (table[:, true] if true.any() else 0 * table[:, :1] for table in (X, fresh))
+            true = true[true]
+        regressor.fit(X, train.y)
+        selected, missed = coefficients(regressor, len(true)) != 0, predictions(regressor, fresh) - test.signal
+        if np.abs(missed).max() <= _EXACT * np.abs(test.signal).max():
+            missed[:] = 0
+        counts = map(np.count_nonzero, [selected & true, selected & ~true, true & ~selected])
+        zeros = self.data.columns - np.count_nonzero(selected)
+        return Fit(missed, missed + (test.signal - test.y), self.data.noise, *counts, zeros)
+
+    def _regressor(self, name: str) -> Any:
+        method = self.methods[name]
+        if method.name == "oracle":
+            with blaming(f"methods.{name}"):
+                method = validated(_Nested, {"estimator": method.build().settings()}, self._finder).estimator
+        return seeded_regressor(name, method, self.seed)
+
+    @cached_property
+    def _regressors(self) -> dict[str, Any]:
+        """Unfitted. A copy costs less than building and seeding one for each run."""
+        return {name: self._regressor(name) for name in self.methods}
+
+
+def _average(metric: Metric, runs: np.ndarray) -> Measure:
+    if metric.unit == "dB":
+        return Measure.decibels_of(runs)
+    return Measure.median_of(runs) if metric.median else Measure.mean_of(runs)

@@ -55,6 +55,17 @@ ESTIMATORS: Registry["BaseEstimator"] = Registry(
             "mte_package:MTEPackage",
             "The default procedure of the R package MTE 1.0.0, for the regression paper; it finds no optimum.",
         ),
+        "least_squares": BuiltIn("baselines:LeastSquares", "Least squares on every column, without a penalty."),
+        "ridge": BuiltIn(
+            "baselines:Ridge", "Least squares with an L2 penalty: shrinks every coefficient, and selects no variables."
+        ),
+        "elastic_net": BuiltIn(
+            "baselines:ElasticNet",
+            "Least squares with both an L1 and an L2 penalty: tends to select correlated variables together.",
+        ),
+        "oracle": BuiltIn(
+            "baselines:Oracle", "Least squares, or another estimator, on the true variables of a simulated table."
+        ),
     },
     package=__name__,
 )

@@ -12,7 +12,6 @@ from shrinkcli.report import contents
 from shrinkcli.report.figures import Drawing
 from shrinkcli.report.pages import write_page
 from shrinkcli.report.table import TextTable
-from shrinkcli.report.views import view_of
 from shrinkcli.results.data import ResultData
 from shrinkcli.results.files import CONFIG, write_text
 
@@ -31,7 +30,7 @@ def write_report(
     drawing = Drawing(result, pdf=pdf) if figures else None
     if meanwhile:
         meanwhile()
-    tables = list(view_of(result).tables(result))
+    tables = contents.tables(result)
     for table in tables:
         if table.file:
             write_text(table.markdown(), folder / f"{table.file}.md")

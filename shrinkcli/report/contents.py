@@ -1,19 +1,24 @@
 """What a result says in words and tables, for the terminal, a notebook and the report."""
 
 from shrinkcli.common.text import one_line
+from shrinkcli.report.printed_tables import printed_tables
 from shrinkcli.report.table import TextTable
 from shrinkcli.report.verdict_words import worded
 from shrinkcli.report.views import view_of
 from shrinkcli.results.data import ResultData
 
 
+def tables(result: ResultData) -> list[TextTable]:
+    return [*printed_tables(result), *view_of(result).tables(result)]
+
+
 def text_tables(result: ResultData) -> list[TextTable]:
     """The main tables, and then the verdicts."""
-    tables = [table for table in view_of(result).tables(result) if table.in_terminal]
+    shown = [table for table in tables(result) if table.in_terminal]
     if rows := [[one["says"], str(worded(one)), one["measured"]] for one in result.summary.get("claims", [])]:
         measured = "Measured" if result.config["sweep"] else "Measured [95 % interval]"
-        tables.append(TextTable("Verdicts", ["Claim", "Verdict", measured], rows))
-    return tables
+        shown.append(TextTable("Verdicts", ["Claim", "Verdict", measured], rows))
+    return shown
 
 
 def conclusion(result: ResultData) -> list[str | TextTable]:

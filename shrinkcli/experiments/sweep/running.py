@@ -1,7 +1,6 @@
 """Measures each point of a sweep, on common random numbers, and gathers the results."""
 
 import math
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
@@ -10,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from shrinkcli.claims.decoys import printed_matches
-from shrinkcli.claims.evidence import Evidence
+from shrinkcli.claims.evidence import Evidence, Row
 from shrinkcli.claims.grid import Grid, Point, cell
+from shrinkcli.claims.printed_tables import beside_ours
+from shrinkcli.claims.sweep_table import numbers_table
 from shrinkcli.claims.verdicts import overall_verdict
-from shrinkcli.common.errors import SettingError
+from shrinkcli.common.errors import SettingError, require_known
 from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.sweep.reuse import SharedRuns
 from shrinkcli.results.labels import method_labels
@@ -31,7 +32,7 @@ def check_sweep(experiment: Experiment) -> None:
     grid.check()
     for point in grid.points():
         try:
-            experiment.variant(point.settings).check()
+            (variant := experiment.variant(point.settings)).check()
         except SettingError as error:
             if error.key.startswith("claims."):
                 raise
@@ -39,6 +40,7 @@ def check_sweep(experiment: Experiment) -> None:
                 raise SettingError(f"sweep_options.include.{point.name}", str(error)) from None
             where = ", ".join(f"{key} = {cell(value)}" for key, value in point.settings.items())
             raise SettingError("sweep", f"at {where}: {error}") from None
+        require_known("sweep_options.table", grid.options.table, variant.scope().columns)
 
 
 def checkpoint_name(index: int) -> str:
@@ -59,11 +61,14 @@ def run_sweep(experiment: Experiment, runner: Runner) -> Outcome:
         ],
         "failures": [failure for record in records for failure in record["failures"]],
     }
+    rows = [record["rows"] for record in records]
+    summary |= beside_ours(experiment.to_data(), rows)
     if any(getattr(claim, "printed", False) for claim in claims):
-        first, rows = experiment.variant(points[0].settings), [record["rows"] for record in records]
+        first = experiment.variant(points[0].settings)
         published = first.to_data().get("published", {})
         summary["printed"] = printed_matches(claims, judged, rows, published, first.scope(), points)
     tables = {"sweep": _sweep_table(points, records)}
+    tables |= numbers_table(grid, summary["points"], tables["sweep"])
     if curves := {number: record["curves"] for number, record in enumerate(records, 1) if record["curves"]}:
         frames = [pd.DataFrame({"point": n, "method": name} | one) for n in curves for name, one in curves[n].items()]
         tables["curves"] = pd.concat(frames, ignore_index=True)
@@ -118,36 +123,21 @@ def _record(experiment: Experiment, outcomes: dict[str, Outcome], curve_rows: in
         evidence.converging = {name: dict.fromkeys(own, (0.0, 0.0)) for name, own in evidence.converging.items()}
     return {
         "claims": [claim.build().judge(evidence) for claim in experiment.claims],
-        "rows": list(_rows(experiment, evidence, outcomes)),
+        "rows": [
+            row | _tuned(row["method"], evidence, outcomes[row["method"]]) for row in evidence.rows(experiment.scope())
+        ],
         "failures": [failure._asdict() for failure in evidence.failures],
         "curves": curves,
     }
 
 
-def _rows(experiment: Experiment, evidence: Evidence, outcomes: dict[str, Outcome]) -> Iterator[dict[str, Any]]:
-    scope = experiment.scope()
-    for rows in scope.rows:
-        for method in scope.methods:
-            summary = evidence.summary_of(method, rows)
-            row: dict[str, Any] = {"method": method} | ({"fitted_on": rows} if scope.variables else {})
-            for window, measured in [("", summary), *summary.pop("windows", {}).items()]:
-                row |= _columns(measured, f"{window}." if window else "")
-            row |= {f"tuned.{key}": cell(value) for key, value in evidence.tuned.get(method, {}).items()}
-            if method in evidence.tuned:
-                own = outcomes[method].summary["methods"][method]
-                row |= {f"tuned.{key}.edge": side for key, side in own.get("tuned_at_edge", {}).items()}
-                row["tuned.failed"] = int(own.get("tuning_failed", False))
-            yield row | ({"selected": evidence.selected[method, rows]} if (method, rows) in evidence.selected else {})
-
-
-def _columns(measured: dict[str, Any], prefix: str) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
-    for name, value in measured.items():
-        if name.endswith("_ci"):
-            columns |= {f"{prefix}{name[:-3]}_low": value[0], f"{prefix}{name[:-3]}_high": value[1]}
-        else:
-            columns[prefix + name] = int(value) if isinstance(value, bool) else value
-    return columns
+def _tuned(method: str, evidence: Evidence, outcome: Outcome) -> Row:
+    if method not in evidence.tuned:
+        return {}
+    own = outcome.summary["methods"][method]
+    values = {f"tuned.{key}": cell(value) for key, value in evidence.tuned[method].items()}
+    edges = {f"tuned.{key}.edge": side for key, side in own.get("tuned_at_edge", {}).items()}
+    return values | edges | {"tuned.failed": int(own.get("tuning_failed", False))}
 
 
 def _sweep_table(points: list[Point], records: list[Record]) -> pd.DataFrame:

@@ -9,7 +9,8 @@ from shrinkcli.results.data import ResultData
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
 
-_METRICS = ["model_error_db", "median_squared_error", "true_selected", "false_selected"]
+_ERRORS = ["median_model_error", "model_error_db", "mean_absolute_error", "median_squared_error"]
+_SELECTIONS = ["under_fit", "correct_fit", "over_fit", "true_selected", "false_selected"]
 
 
 def notes(result: ResultData) -> Iterator[str]:
@@ -17,17 +18,24 @@ def notes(result: ResultData) -> Iterator[str]:
 
 
 def tables(result: ResultData) -> Iterator[TextTable]:
-    how = f"Means with 95 % intervals over {result.config['runs']:,} runs."
-    how += " A run in which a method failed is left out of its means." * bool(result.failures)
-    yield methods_table("Errors and selections", _by_label(result), _METRICS, how)
+    how = f"With 95 % margins over {result.config['runs']:,} runs."
+    how += " A run in which a method failed is left out." * bool(result.failures)
+    yield methods_table("Errors", _by_label(result), _stored(result, _ERRORS), how)
+    how = "A run is under-fitted if it misses a true variable, and over-fitted if it has them all and another."
+    yield methods_table("Selections", _by_label(result), _stored(result, _SELECTIONS), how)
 
 
 def plots(result: ResultData) -> Iterator["Plot"]:
     from shrinkcli.report.intervals import intervals_figure
     from shrinkcli.report.style import Plot
 
-    figure = intervals_figure(_by_label(result), _METRICS)
+    figure = intervals_figure(_by_label(result), _stored(result, _ERRORS + _SELECTIONS))
     yield Plot("methods", "Errors and selections, with 95 % intervals over runs.", figure)
+
+
+def _stored(result: ResultData, metrics: list[str]) -> list[str]:
+    """Earlier releases stored fewer."""
+    return [name for name in metrics if any(name in own for own in result.summary["methods"].values())]
 
 
 def _by_label(result: ResultData) -> dict[str, dict[str, Any]]:

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from shrinkcli.claims.grid import Grid, Point, value_text
+from shrinkcli.claims.evidence import Row
+from shrinkcli.claims.grid import Grid, Point
+from shrinkcli.claims.sweep_table import by_subject, laid_out, metrics_in, tabulated
 from shrinkcli.common.wording import counted, listed, percent
 from shrinkcli.report.table import TextTable, metric_label, with_interval
-from shrinkcli.report.views.sweep_rows import metrics, series
 from shrinkcli.results.data import ResultData
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ DECOY_PAPERS = (
     "of its numbers. A reading that was found by a search had more chances than its decoys, so their rate flatters it. "
     "A setting that a reading does not name is as in the main settings."
 )
-_MOST_TABLE_ROWS = 60
 _STRONG_RATE, _WEAK_RATE = 0.1, 0.5
 
 
@@ -58,8 +58,12 @@ def _warnings(label: str, rows: pd.DataFrame, where: str) -> Iterator[str]:
 
 def tables(result: ResultData) -> Iterator[TextTable]:
     grid = Grid(result.config)
-    if grid.is_plain and metrics(result):
-        yield _metric_table(result, grid)
+    if metrics := tabulated(grid, metrics_in(result.tables["sweep"], result.summary["points"])):
+        yield _metric_table(result, grid, metrics)
+    yield from decoy_tables(result)
+
+
+def decoy_tables(result: ResultData) -> Iterator[TextTable]:
     if "printed" in result.summary:
         yield _printed_table(result)
         if result.summary["printed"]["best"]:
@@ -77,7 +81,7 @@ def plots(result: ResultData) -> Iterator["Plot"]:
 
 def weight_of_match(decoy_rate: float | None) -> str:
     if decoy_rate is None or decoy_rate >= _WEAK_RATE:
-        return "not evidence"
+        return "no evidence"
     return "evidence" if decoy_rate <= _STRONG_RATE else "weak evidence"
 
 
@@ -126,24 +130,24 @@ def _point_text(grid: Grid, point: Point) -> str:
     return f"Where {listed(changes)}" if (changes := grid.changes(point)) else "The main settings"
 
 
-def _metric_table(result: ResultData, grid: Grid) -> TextTable:
-    metric, by_label = metrics(result)[0], series(result, result.tables["sweep"])
-    cells = [{row["point"]: _cell(row, metric) for row in own.to_dict("records")} for own in by_label.values()]
-    points = result.summary["points"][:_MOST_TABLE_ROWS]
-    keys = {key: axis.name if key == axis.key else key for axis in grid.axes for key in axis.differing_keys}
-    rows = [
-        [*(value_text(point[key]) if key in point else "" for key in keys), *(own.get(number) for own in cells)]
-        for number, point in enumerate(points, 1)
-    ]
-    note = "Means with 95 % intervals." * (f"{metric}_high" in result.tables["sweep"])
-    note += f" These are the first {_MOST_TABLE_ROWS} points." * (len(points) < len(result.summary["points"]))
-    return TextTable(metric_label(metric), [*keys.values(), *by_label], rows, note.strip())
+def _metric_table(result: ResultData, grid: Grid, metrics: list[str]) -> TextTable:
+    sweep, headings = result.tables["sweep"], {name: _heading(name) for name in metrics}
+    header, rows = laid_out(grid, result.summary["points"], by_subject(sweep, result.label), headings, _cell)
+    title = headings[metrics[0]] if len(metrics) == 1 else "Metrics by method"
+    note = "After ± stands the 95 % margin." * any(f"{name}_high" in sweep for name in metrics)
+    return TextTable(title, header, rows, note, file="table" * ("table" in result.tables))
 
 
-def _cell(row: dict[Any, Any], metric: str) -> str:
+def _heading(metric: str) -> str:
+    window, _, name = metric.rpartition(".")
+    return metric_label(name) + f", {window}" * bool(window)
+
+
+def _cell(row: Row, metric: str) -> dict[str, str]:
     if row.get("failed"):
-        return "failed"
+        return {"": "failed"}
     value, high = (None if pd.isna(row.get(key)) else float(row[key]) for key in (metric, f"{metric}_high"))
     diverged = int(row["diverged"]) if row.get("diverged", 0) > 0 else 0
-    text = with_interval({metric: value, f"{metric}_ci": (None, high), "diverged": diverged}, metric)
-    return text + f" (diverged in {counted(diverged, 'run')})" * bool(diverged and value is not None)
+    name = metric.rpartition(".")[2]  # without its window
+    text = with_interval({name: value, f"{name}_ci": (None, high), "diverged": diverged}, name)
+    return {"": text + f" (diverged in {counted(diverged, 'run')})" * bool(diverged and value is not None)}

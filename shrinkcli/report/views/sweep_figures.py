@@ -10,16 +10,15 @@ from matplotlib.figure import Figure
 
 from shrinkcli.claims.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED
 from shrinkcli.claims.grid import OFF_GRID, Axis, Grid, Point, value_text
+from shrinkcli.claims.sweep_table import by_subject, metrics_in
+from shrinkcli.common.metrics import CURVE_FIGURES, metric_of
 from shrinkcli.common.text import one_line
-from shrinkcli.experiments.ensemble.figure_settings import CURVE_FIGURES
 from shrinkcli.report.curves import thinned
 from shrinkcli.report.style import COLOURS, Plot, grid_of_names, label, legend, log_x, look, panels, title
 from shrinkcli.report.table import metric_label
-from shrinkcli.report.views.sweep_rows import metrics, series
 from shrinkcli.results.data import ResultData
 
 VERDICT_MARKS = {REPRODUCED: ("o", COLOURS[2]), NOT_REPRODUCED: ("X", COLOURS[3]), UNDECIDED: ("_", "#555555")}
-_ONLY_IF_NAMED = {"msd_db", "excess_mse_db", "support_recovery"}
 _MOST_FIGURES, _MOST_PANELS, _MOST_NAMED_POINTS, _MOST_CURVES, _CURVE_POINTS = 12, 12, 24, 7, 200
 
 
@@ -33,7 +32,7 @@ def plots(result: ResultData, grid: Grid) -> Iterator[Plot]:
         if OFF_GRID not in point.levels:
             facets.setdefault(grid.describe(point, others), {})[number] = point.levels[along]
     on_methods = all(key.startswith("methods.") for key in axis.keys)
-    shown = _drawn_metrics(result)
+    shown = _drawn_metrics(result, grid)
     for count, (facet, levels) in enumerate(list(facets.items())[:_MOST_FIGURES], 1):
         own = table[table["point"].isin(levels)]
         suffix, where = (f"_{count}", f", at {facet} ({count} of {len(facets)})") if others else ("", "")
@@ -55,13 +54,15 @@ def plots(result: ResultData, grid: Grid) -> Iterator[Plot]:
         yield Plot("verdicts", "The verdict on each claim at each point.", _verdicts_figure(result, grid, points))
 
 
-def _drawn_metrics(result: ResultData) -> list[str]:
+def _drawn_metrics(result: ResultData, grid: Grid) -> list[str]:
     """Those of the claims come first. One that mostly repeats another is drawn only if the config names it."""
     config, table = result.config, result.tables["sweep"]
     claimed = {".".join(filter(None, [one.get("window"), one.get("metric")])) for one in config["claims"]}
     named = {*claimed, *config.get("extra_curves", []), *map(CURVE_FIGURES.get, config.get("figures", {}))}
-    usual = {name for name in table if "." not in name} - _ONLY_IF_NAMED  # a window's metric has a dot
-    drawn = [name for name in metrics(result) if name in usual | named and table[name].fillna(0).any()]
+    metrics = metrics_in(table, result.summary["points"])
+    # A window's metric has a dot.
+    usual = grid.options.table or [name for name in metrics if "." not in name and not metric_of(name).only_if_named]
+    drawn = [name for name in metrics if name in {*usual, *named} and table[name].fillna(0).any()]
     return sorted(drawn, key=lambda name: name not in claimed)[:_MOST_PANELS]
 
 
@@ -74,7 +75,7 @@ def _metrics_figure(
     numbers = None if stacked else axis.numbers
     place = {point: numbers[level] if numbers else level for point, level in levels.items()}
     for axes, metric in zip(all_axes, names, strict=True):
-        for index, (name, own) in enumerate(series(result, table).items()):
+        for index, (name, own) in enumerate(by_subject(table, result.label).items()):
             drawn = own.filter([metric, f"{metric}_low", f"{metric}_high"])
             own = drawn.assign(place=own["point"].map(place)).sort_values("place", kind="stable")
             _draw_series(axes, index, name, own, "place", metric)
@@ -105,7 +106,7 @@ def _ticks(values: Sequence[str], points: Sequence[int] | dict[int, int]) -> lis
 
 def _tradeoff_figure(result: ResultData, table: pd.DataFrame) -> Figure:
     figure, (axes,) = panels()
-    for index, (name, own) in enumerate(series(result, table).items()):
+    for index, (name, own) in enumerate(by_subject(table, result.label).items()):
         _draw_series(axes, index, name, own.sort_values("zeros", kind="stable"), "zeros", "mse_db")
     axes.set(xlabel=metric_label("zeros"), ylabel=metric_label("mse_db"))
     legend(figure, axes)

@@ -11,12 +11,12 @@ from matplotlib.ticker import MaxNLocator
 
 from shrinkcli.claims.claims import DEPENDS, UNDECIDED, Effect
 from shrinkcli.claims.grid import Grid
+from shrinkcli.claims.sweep_table import by_subject, metrics_in
 from shrinkcli.common.text import one_line
 from shrinkcli.experiments.sweep.reuse import needed_by
 from shrinkcli.report.style import COLOURS, Plot, label, legend, panels
 from shrinkcli.report.table import metric_label
 from shrinkcli.report.views.sweep_figures import VERDICT_MARKS
-from shrinkcli.report.views.sweep_rows import metrics, series
 from shrinkcli.results.data import ResultData
 
 _MOST_CURVES, _MOST_ROWS_PER_AXIS, _ROW_HEIGHT, _EFFECT_HEIGHT = 6, 12, 0.115, 2.0
@@ -52,8 +52,9 @@ def plots(result: ResultData, grid: Grid) -> Iterator[Plot]:
         why = _UNDECIDED_NOTE * any(_is_undecided_though_clear(point, *effect["holds"]) for point in claim["points"])
         caption = f"“{claim['says']}” {claim['measured']} {_EFFECT_NOTE}{why} {_GRID_NOTE}{bold}."
         yield Plot(f"specification_{index + 1}", caption, figure)
-    if not (judged or grid.is_plain) and (names := metrics(result)):
-        for number, (name, own) in enumerate(list(series(result, result.tables["sweep"]).items())[:_MOST_CURVES], 1):
+    sweep = result.tables["sweep"]
+    if not (judged or grid.is_plain) and (names := grid.options.table or metrics_in(sweep, result.summary["points"])):
+        for number, (name, own) in enumerate(list(by_subject(sweep, result.label).items())[:_MOST_CURVES], 1):
             rows = own.set_index("point").reindex(range(1, len(levels) + 1)).to_dict("records")
             points = [
                 {"value": row[names[0]], "ci": [row.get(f"{names[0]}_{end}") for end in ("low", "high")]}

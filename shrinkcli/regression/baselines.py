@@ -1,0 +1,129 @@
+"""The baselines of a simulation table, solved by scikit-learn: least squares, ridge, the elastic net and the oracle."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from annotated_types import Ge, Gt, Le
+from numpy.typing import ArrayLike
+from sklearn import linear_model
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from shrinkcli.config.checking import check_settings
+from shrinkcli.core.arrays import Floats
+from shrinkcli.core.errors import ConvergenceError
+from shrinkcli.regression.cross_validation import FOLDS, Split, make_splits
+
+_RIDGE_GRID = np.logspace(2, -7, 100)  # times the sum of squares of X, which bounds its largest eigenvalue
+_MOST_SWEEPS = 100_000
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class LeastSquares(RegressorMixin, BaseEstimator):
+    """Least squares on every column, without a penalty."""
+
+    fit_intercept: bool = True
+    """Fit an unpenalised intercept."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        check_settings(self)
+        table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        scales = _spread(table) if getattr(self, "standardize", True) else 1.0
+        self.coef_ = self._slopes(table / scales, target.astype(np.float64)) / scales
+        self.intercept_ = float(np.mean(target - table @ self.coef_)) if self.fit_intercept else 0.0
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return validate_data(self, X, reset=False, dtype=np.float64) @ self.coef_ + self.intercept_
+
+    def _slopes(self, X: Floats, y: Floats) -> Floats:
+        return linear_model.LinearRegression(fit_intercept=self.fit_intercept).fit(X, y).coef_
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Oracle(LeastSquares):
+    """Least squares, or another estimator, on the true variables of a simulated table."""
+
+    estimator: dict[str, Any] | None = None
+    """Another estimator, as in `{type: lad, alpha: 0}`."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        raise ValueError("the oracle needs the true variables, which only `kind: regression_ensemble` knows")
+
+    def settings(self) -> dict[str, Any]:
+        """Those of the estimator that is fitted in its place."""
+        return ({} if self.fit_intercept else {"fit_intercept": False}) | (self.estimator or {"type": "least_squares"})
+
+
+@dataclass(eq=False, repr=False)
+class _Penalised(LeastSquares):
+    alpha: Annotated[float, Gt(0)] | Literal["cv"] = "cv"
+    """The size of the penalty, as scikit-learn defines it, or cv to choose it by cross-validation."""
+    _: KW_ONLY
+    cv: Annotated[int, Ge(2)] | Any = FOLDS
+    """When alpha is cv: the number of random folds, a list of (train, test) rows, or a scikit-learn splitter."""
+    standardize: bool = True
+    """Penalise coefficients per standard deviation (true), or in the data's units (false)."""
+    random_state: Annotated[int, Ge(0)] | None = 0
+    """The seed of the folds."""
+
+    def _splits(self, X: Floats, y: Floats) -> list[Split]:
+        return make_splits(self.cv, X, y, None, np.ones(len(y), bool), self.random_state)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Ridge(_Penalised):
+    """Least squares with an L2 penalty: shrinks every coefficient, and selects no variables.
+
+    Minimises Σ r² + alpha·Σ βⱼ².
+    """
+
+    def _slopes(self, X: Floats, y: Floats) -> Floats:
+        if self.alpha == "cv":
+            alphas = _RIDGE_GRID * (np.sum((X - self._centre(X)) ** 2) or 1.0)
+            errors = np.zeros(len(alphas))
+            for train, test in self._splits(X, y):
+                fitted = (X[test] - self._centre(X[train])) @ self._path(X[train], y[train], alphas).T
+                errors += np.sum((fitted.T + self._centre(y[train]) - y[test]) ** 2, axis=1)
+        self.alpha_ = float(alphas[errors.argmin()] if self.alpha == "cv" else self.alpha)
+        return self._path(X, y, np.array([self.alpha_]))[0]
+
+    def _path(self, X: Floats, y: Floats, alphas: Floats) -> Floats:
+        """Each alpha gets a copy of y, so that one decomposition serves them all. RidgeCV makes one for each."""
+        copies = np.tile(y - self._centre(y), (len(alphas), 1)).T
+        slopes = linear_model.ridge_regression(X - self._centre(X), copies, alphas, solver="svd", check_input=False)
+        return slopes.reshape(len(alphas), -1)
+
+    def _centre(self, values: Floats) -> Floats:
+        return values.mean(axis=0) * self.fit_intercept
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ElasticNet(_Penalised):
+    """Least squares with both an L1 and an L2 penalty: tends to select correlated variables together.
+
+    Minimises (1/2n) Σ r² + alpha·Σ (l1_ratio·|βⱼ| + (1 − l1_ratio)·βⱼ²/2) (Zou and Hastie, 2005). With `standardize`,
+    the second term is divided by the standard deviation of y, so that the unit of y does not shift the balance.
+    """
+
+    l1_ratio: Annotated[float, Gt(0), Le(1)] = 0.5
+    """The share of the L1 penalty; 1 gives the lasso."""
+
+    def _slopes(self, X: Floats, y: Floats) -> Floats:
+        unit = float(_spread(y)) if self.standardize else 1.0
+        shared = {"l1_ratio": self.l1_ratio, "fit_intercept": self.fit_intercept, "max_iter": _MOST_SWEEPS}
+        if self.alpha == "cv":
+            self.alpha_ = unit * linear_model.ElasticNetCV(cv=self._splits(X, y), **shared).fit(X, y / unit).alpha_
+        else:
+            self.alpha_ = self.alpha
+        model = linear_model.ElasticNet(self.alpha_ / unit, tol=1e-8, **shared).fit(X, y / unit)
+        if model.n_iter_ >= _MOST_SWEEPS:
+            raise ConvergenceError("the elastic net did not reach an optimum; are some columns nearly identical?")
+        return unit * model.coef_
+
+
+def _spread(values: Floats) -> Floats:
+    """The standard deviation of each column, or 1 for a constant one."""
+    return np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1.0)
