@@ -42,4 +42,4 @@ def _parse(text: str) -> tuple[str, Any]:
         raise InputError(f"--set {text}: write key=value, as in --set scenario.noise_variance=1e-2")
     if " #" in value:  # YAML would drop the rest as a comment
         return key.strip(), value
-    return key.strip(), parse_yaml(value, f"--set {text}").data
+    return key.strip(), parse_yaml(value, f"--set {text}", (key.strip(),)).data

@@ -18,6 +18,8 @@ _FIXES = {
     "mapping values": "a colon is out of place; check the indent, use plain spaces, and quote text that has a colon",
 }
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+# These name columns or a sheet, and the column 1.10 or 007 is not the column 1.1 or 7.
+_NAMING_KEY = re.compile(r"(sweep\.)?(data\.(target|exclude|categorical|groups|sheet)|keep|.+\.selected)(\.\d+)*")
 
 
 @dataclass
@@ -37,12 +39,13 @@ def read_yaml(path: Path) -> Document:
     return parse_yaml(content, str(path))
 
 
-def parse_yaml(content: str | bytes, source: str) -> Document:
+def parse_yaml(content: str | bytes, source: str, keys: tuple[str, ...] = ()) -> Document:
+    """`keys` are those above the content, if it is part of a config."""
     document = Document(source)
     try:
         reader = _Reader(content, document)
         root = reader.get_single_node()
-        document.data = None if root is None else reader.convert(root, ())
+        document.data = None if root is None else reader.convert(root, keys)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = next((fix for sign, fix in _FIXES.items() if sign in str(error.problem)), error.problem)
@@ -79,7 +82,9 @@ class _Reader(yaml.BaseLoader):
         self._limit_depth(len(keys), node)
         self.document.lines.setdefault(".".join(keys), node.start_mark.line + 1)
         if isinstance(node, yaml.ScalarNode):
-            return node.value if node.style else _plain_value(node.value)
+            value = node.value if node.style else _plain_value(node.value)
+            is_respelt = type(value) in (int, float) and str(value) != node.value
+            return node.value if is_respelt and _NAMING_KEY.fullmatch(".".join(keys)) else value
         if isinstance(node, yaml.SequenceNode):
             return [self.convert(item, (*keys, str(index))) for index, item in enumerate(node.value)]
         return self._convert_mapping(node, keys)

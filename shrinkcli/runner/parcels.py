@@ -27,7 +27,13 @@ SAME_EVERYWHERE = "install the same Python, shrinkcli and libraries everywhere"
 def packed(work: Work) -> list[bytes]:
     """The work with its plug-ins, and then each large array, so that a cluster can tell a table that it has."""
     arrays: list[pickle.PickleBuffer] = []
-    pickled = cloudpickle.dumps(work, 5, buffer_callback=lambda one: one.raw().nbytes < 2**15 or arrays.append(one))
+
+    def stays_inside(array: pickle.PickleBuffer) -> bool:
+        if is_large := array.raw().nbytes >= 2**15:
+            arrays.append(array)
+        return not is_large
+
+    pickled = cloudpickle.dumps(work, 5, buffer_callback=stays_inside)
     return [pickle.dumps((environment(), loaded_plugins(), pickled)), *(array.raw().tobytes() for array in arrays)]
 
 

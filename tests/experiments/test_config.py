@@ -31,6 +31,15 @@ def test_scalars(text, value):
     assert parse_yaml(f"key: {text}", "").data == {"key": value}
 
 
+def test_a_column_keeps_a_name_that_looks_like_a_number(tmp_path):
+    (tmp_path / "a.csv").write_text("1.1,1.10,007,7\n" + "".join(f"{n},{-n},{n % 2},{n % 3}\n" for n in range(9)))
+    (tmp_path / "a.yaml").write_text("kind: selection\ndata: {type: file, path: a.csv, target: 1.10, exclude: [007]}")
+    for overrides, variables in ([], ["1.1", "7"]), (["data.target=1.1", "data.exclude=[1.10]"], ["007", "7"]):
+        assert load_experiment(tmp_path / "a.yaml", overrides).data.build().load().variables == variables
+    swept = parse_yaml("sweep: {data.target: [1.1, 1.10], seed: [010]}", "").data["sweep"]
+    assert swept == {"data.target": [1.1, "1.10"], "seed": [10]}
+
+
 scalars = st.none() | st.booleans() | st.integers(-(10**20), 10**20) | st.floats(allow_nan=False, allow_infinity=False)
 texts = st.text(st.characters(exclude_categories=["Cs", "Cc", "Zl", "Zp"])) | st.sampled_from(["1e3", "NULL", "tRue"])
 

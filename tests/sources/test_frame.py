@@ -40,7 +40,8 @@ def test_a_frame_gives_the_table_of_its_file(frame, tmp_path):
     assert held["variables"] == ["001", "rooms", "city", "new", "share"] and len(held["y"]) == 37
     for table in held, saved:
         del table["lines"], table["coding"]["delimiter"], table["coding"]["decimal"]
-        table["notes"] = [note.partition("; the first is")[0] for note in table["notes"]]
+        table.pop("notes", None)
+        table["findings"] = [(note.kind, note.column) for note in table["findings"]]
     np.testing.assert_equal(held, saved)
     pd.testing.assert_frame_equal(frame, before)
 
@@ -71,6 +72,12 @@ def test_columns_that_are_numbered():
     values = np.random.default_rng(0).normal(size=(9, 3)).astype(np.float32)
     table = read_table(pd.DataFrame(values), "2", decimal=",")
     assert table.columns == ["0", "1"] and np.array_equal(table.X, values[:, :2])
+
+
+def test_another_librarys_frame_is_refused_by_name():
+    foreign = type("DataFrame", (), {"__module__": "polars.dataframe.frame", "to_pandas": None})
+    with pytest.raises(TypeError, match=r"polars\.DataFrame.*to_pandas"):
+        read_table(foreign(), "price")
 
 
 def test_refusals_name_the_row(frame):

@@ -61,7 +61,7 @@ def test_a_frame(fitted):
 def test_each_row_is_kept(read):
     new = read(HEADER, "a;;Oslo;true;1%;", ";;;;;", "c;-999;Oslo;true;1%;", "Total;2;Oslo;true;1%;soon", ";;;;;")
     assert np.isnan(new.X).all(axis=1).tolist() == [True, True, True, False]
-    assert "No prediction for 3 of 4 rows" in new.notes[0] and "the first is line 2" in new.notes[0]
+    assert "3 of 4" in new.notes[0] and "line 2" in new.notes[0]
 
 
 def test_a_level_that_only_dropped_rows_had_gets_no_prediction():
@@ -71,6 +71,15 @@ def test_a_level_that_only_dropped_rows_had_gets_no_prediction():
     assert np.isnan(new.X[:, 0]).tolist() == [False] * 10 + [True] and "no fitted row had" in new.notes[0]
     with pytest.raises(InputError, match="has not seen"):
         read_new_rows(frame.replace("Rome", "Riga"), coding)
+
+
+@pytest.mark.parametrize("fitted", [[1, 2, 3], ["1.0", "2.0", "3.0"], ["01", "02", "03"]])
+def test_a_level_is_the_same_number_however_it_is_written(fitted):
+    coding = read_table(pd.DataFrame({"dose": fitted * 2, "y": range(6)}), "y", categorical=["dose"]).coding
+    new = read_new_rows(pd.DataFrame({"dose": ["1.0", "2", "3,00"]}), coding)
+    assert new.X.tolist() == [[0, 0], [1, 0], [0, 1]]
+    with pytest.raises(InputError, match="not seen"):
+        read_new_rows(pd.DataFrame({"dose": ["1.5"]}), coding)
 
 
 def test_a_last_row_with_only_its_name_is_not_a_footer(read):

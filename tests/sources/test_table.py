@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import os
 import subprocess
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 
 from shrinkcli.common.errors import InputError
 from shrinkcli.sources.tables import layout
-from shrinkcli.sources.tables.missing import suspected_code
+from shrinkcli.sources.tables.missing import suspected_codes
 from shrinkcli.sources.tables.table import read_table
 
 CLEAN = """\
@@ -54,7 +55,7 @@ def test_clean_table(read):
     assert table.target == "price"
     assert table.variables == ["größe", "city"]
     assert table.variable_of.tolist() == [0, 1, 1]
-    assert table.notes == ["Made 'city' a category of 3 levels, with 'Köln' as the baseline."]
+    assert [(note.kind, note.column) for note in table.findings] == [("category", "city")]
 
 
 SAME_TABLE = {
@@ -81,6 +82,8 @@ SAME_TABLE = {
     "names": with_column("owner", "abcdef"),
     "dates": with_column("sold", ["31.01.2024"] * 3 + ["1 Feb 2024", "2024-02-02 10:30", "2/3/24"]),
     "mostly empty": with_column("remark", ["1", "", "NA", "see 4", "2", "2"]),
+    "region on first rows": with_column("region", ["North", "", "", "South", "", ""]),
+    "year on first rows": with_column("year", [2020, "", 2021, "", 2022, ""]),
     "one level": with_column("unit", "aaaaaa"),
 }
 
@@ -93,22 +96,26 @@ def test_ways_to_save_one_table(read, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "note"),
+    ("name", "kind", "column", "figure"),
     [
-        ("titles", "above the header, which is in line 4"),
-        ("footer", "below the table, from line 9"),
-        ("thousands", "'.' in 'größe' as a thousands separator"),
-        ("spelling of levels", "counted 'KÖLN' as 'Köln'"),
-        ("pandas index", "Left out column 1"),
-        ("id", "Left out 'CustomerID': it is an identifier"),
-        ("names", "Left out 'owner': it has 6 different texts"),
-        ("dates", "Left out 'sold': it holds dates"),
-        ("mostly empty", "Left out 'remark': 2 of its 6 cells are empty"),
-        ("one level", "Left out 'unit'"),
+        ("cp1252", "encoding", None, "1252"),
+        ("titles", "titles", None, "line 4"),
+        ("footer", "footer", None, "line 9"),
+        ("thousands", "thousands", "größe", "'.'"),
+        ("spelling of levels", "merged_spellings", "city", "'KÖLN' as 'Köln'"),
+        ("pandas index", "row_labels", "", "column 1"),
+        ("id", "row_labels", "CustomerID", "identifier"),
+        ("names", "row_labels", "owner", "6 different"),
+        ("dates", "row_labels", "sold", "dates"),
+        ("mostly empty", "sparse", "remark", "2 of"),
+        ("one level", "one_level", "unit", "'a'"),
+        ("region on first rows", "group_heads", "region", "first row"),
+        ("year on first rows", "group_heads", "year", "first row"),
     ],
 )
-def test_nothing_is_left_out_or_changed_without_a_note(read, name, note):
-    assert note in " ".join(read(SAME_TABLE[name]).notes)
+def test_nothing_is_left_out_or_changed_without_a_note(read, name, kind, column, figure):
+    (note,) = [note for note in read(SAME_TABLE[name]).findings if note.kind != "category"]
+    assert (note.kind, note.column) == (kind, column) and figure in note.text
 
 
 REFUSED = {
@@ -132,6 +139,7 @@ REFUSED = {
     "open quote": (CLEAN.replace("Oslo", '"Oslo'), "line 5: a quotation mark"),
     "total": (CLEAN + "5,Total,9\n", "line 8, column 2: 'Total'.*summary row"),
     "total with no label": (CLEAN + "1211.29,,24.25\n", "line 8: this row is the total"),
+    "several answers": ('x,price\n"1,2",1\n3,2\n"2,10",4\n1,3\n', "line 2, column 1: '1,2'.*answers.*--decimal"),
     "same name": (with_column("city", "aabbab"), "columns 1 and 3 are both named 'city'"),
     "no name": (with_column("", [0.5] * 6), "line 2, column 1: '0.5' is in a column with no name"),
     "no header": (CLEAN.split("\n", 1)[1], "line 1: there is no header"),
@@ -140,7 +148,7 @@ REFUSED = {
     "a level's name": (with_column("city=Oslo", Y), "'city=Oslo' would name both"),
     "mixed separators": ("a b price\tname\n1 2 3\tx y\n4 5 6\tz\n", "no column 'price'.*split at '.t' only.*spaces"),
     "two cases": (with_column("PRICE", Y).replace("price", "Price"), "could be 'PRICE' or 'Price'"),
-    "text target": (CLEAN.replace("city,price", "price,cost"), "line 2, column 2: 'Köln'.*--target"),
+    "text target": (CLEAN.replace("city,price", "price,cost"), "line 5, column 2: 'Oslo'.*--target"),
     "target alone": ("price\n1\n2\n4\n", "no column is left"),
     "too few rows": ("x,price\n1,2\n3,\n4,5\n", "complete rows: 2"),
     "header alone": ("x,price\n", "no data rows"),
@@ -272,7 +280,7 @@ def test_a_level_that_may_mean_missing_is_pointed_out(read):
 def test_only_a_rare_spelling_is_merged(read):
     text = categories(("Paris", 30), ("paris", 2), ("Oslo", 10), ("OSLO", 10))
     assert read(text).columns == ["kind=OSLO", "kind=Oslo"]
-    assert "kept 'OSLO' and 'Oslo' as different levels" in read(text).notes[-1]
+    assert "'OSLO' and 'Oslo'" in read(text).notes[-1]
     assert read(text, categorical=["kind"]).columns == ["kind=OSLO", "kind=Oslo", "kind=paris"]
 
 
@@ -296,6 +304,9 @@ RNG = np.random.default_rng(0)
         (-200, RNG.normal(0, 150, 90).round(1)),
         (-9, RNG.integers(1, 6, 90)),
         (99, RNG.integers(0, 2, 90)),
+        (98, [*range(1, 8)] * 12 + [1] * 6),
+        (-8, [*range(5)] * 18),
+        (-2147483648, [*range(90)]),
         (9999, RNG.normal(170, 10, 90)),
         (-99.9, RNG.normal(10, 8, 90)),
     ],
@@ -304,7 +315,7 @@ def test_a_code_for_missing_values_stops_the_reading(read, code, others):
     text = numbers([*others, *[float(code)] * 10])
     with pytest.raises(InputError, match=rf"line 92.*10 of 100.*--missing {code};.*--missing none"):
         read(text)
-    assert read(text, missing=[str(code)]).X.ravel().tolist() == others.tolist()
+    assert read(text, missing=[str(code)]).X.ravel().tolist() == list(others)
     assert read(text, missing=["none"]).X[-1, 0] == code
 
 
@@ -318,6 +329,8 @@ def test_a_code_for_missing_values_stops_the_reading(read, code, others):
         [*range(-300, 300, 50)] * 10,
         [*RNG.normal(size=50), -999],
         [*RNG.lognormal(size=50), *[0] * 50],
+        [*range(90, 100)] * 5,
+        [87, 88, 89] * 5,
         [199, 299, 499, 799, 999] * 10,
     ],
 )
@@ -325,12 +338,76 @@ def test_ordinary_values_are_not_taken_for_codes(read, values):
     assert read(numbers(values)).X.ravel().tolist() == values
 
 
+@pytest.mark.parametrize("codes", [[98, 99] * 5, [77, 99], [-9, -8, -7], [996, 999, 999], [-2147483648]])
+def test_all_codes_of_a_column_are_named_at_once(read, codes):
+    text = numbers([*range(1, 8)] * 13 + codes)
+    with pytest.raises(InputError, match=" ".join(f"--missing {code}" for code in sorted(set(codes))) + ";"):
+        read(text)
+    assert read(text, missing=codes).X.max() == 7
+
+
+def regions(label, summary=np.sum):
+    rows = []
+    for region, block in zip(["North", "South", "West"], np.arange(1, 19).reshape(3, 3, 2) ** 2, strict=True):
+        rows += [(region, *row) for row in block] + [(label.format(region), *summary(block, axis=0))]
+    return "region,x,price\n" + "".join(f"{region},{x},{price}\n" for region, x, price in rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [*map(regions, ["{} Total", "Total for {}", "{} Ergebnis", "Subtotal", ""]), regions("{} Average", np.mean)],
+    ids=lambda text: text.splitlines()[4],
+)
+def test_subtotals_are_refused(read, text):
+    with pytest.raises(InputError, match=r"line 5, column 1.*summary row"):
+        read(text)
+    assert len(read(text, categorical=["region"]).y) == 12
+
+
+@pytest.mark.parametrize("label", ["Average", "Below average", "Total Recall", ""])
+def test_a_level_may_sound_like_a_total(read, label):
+    assert len(read(regions(label, np.max)).y) == 12
+
+
+def test_a_comma_between_small_numbers_is_decimal_if_others_prove_it(read):
+    text = 'x,price\n"1,2",1\n3,2\n"2,5",4\n'
+    for table in read(text, decimal=","), read(text.replace(",4", ',"0,25"')), read("x;price\n1,2;1\n3;2\n2,5;4\n"):
+        assert table.X.ravel().tolist() == [1.2, 3, 2.5]
+
+
+@pytest.mark.parametrize(("zero", "one"), [("No", "Yes"), ("n", "Y"), ("FALSE", "TRUE"), ("died", "survived")])
+def test_a_target_of_two_words(read, zero, one):
+    table = read(f"x,price\n1,{one}\n5,{zero}\n2,NA\n9,{one.lower()}\n4,{zero}\n")
+    assert table.y.tolist() == [1, 0, 1, 0]
+    assert table.findings[0].kind == "boolean" and f"1 for {one.lower()!r}" in table.notes[0]
+
+
+def test_gzip(tmp_path, monkeypatch):
+    path, packed = tmp_path / "data.csv.gz", gzip.compress((SEMICOLONS + "\n" * 9000).encode("cp1252"))
+    path.write_bytes(packed)
+    assert read_table(path, "price").X.tolist() == X
+    monkeypatch.setattr(layout, "MAX_TABLE_BYTES", 5000)
+    with pytest.raises(InputError, match="limit of 5,000"):
+        read_table(path, "price")
+    for damaged in packed[:-20], CLEAN.encode():
+        path.write_bytes(damaged)
+        with pytest.raises(InputError, match="gzip"):
+            read_table(path, "price")
+
+
+@pytest.mark.parametrize(("suffix", "name"), [("dta", "Stata"), ("parquet", "Parquet"), ("xls", "old Excel")])
+def test_other_formats_are_refused_by_name(tmp_path, suffix, name):
+    (path := tmp_path / f"data.{suffix}").write_bytes(bytes(range(256)))
+    with pytest.raises(InputError, match=name):
+        read_table(path, "price")
+
+
 def test_whole_numbers_are_seldom_taken_for_codes():
     rng = np.random.default_rng(1)
     columns = [draw(size=200).round() for scale in (3, 10, 30, 100, 300, 1000) for draw in [
         partial(rng.normal, 0, scale), partial(rng.exponential, scale), partial(rng.laplace, 0, scale)
     ] * 100]  # fmt: skip
-    assert sum(suspected_code(values) is not None for values in columns) <= 1
+    assert sum(bool(suspected_codes(values)) for values in columns) <= 1
 
 
 def test_missing_values_in_any_kind_of_column(read):
@@ -399,7 +476,7 @@ def test_lines_and_row_numbers_after_dropped_rows(read):
     assert table.columns == ["größe", "city=Pa ris"]
     assert table.lines.tolist() == [3, 4, 9, 11]
     assert table.row_numbers.tolist() == [1, 2, 5, 6]
-    assert "Dropped 2 of 6 rows for missing values (1 in 'größe', 1 in 'city')" in table.notes[1]
+    assert table.missing == {"größe": 1, "city": 1} and "2 of 6" in table.notes[1]
 
 
 @pytest.mark.parametrize("name", ["é", "año", "µg/m³", "prix €", "°C", "São", "Ærø", "a–b"])
@@ -464,7 +541,7 @@ def test_a_csv_needs_no_heavy_import(tmp_path):
     code = (
         "import pathlib, sys; from shrinkcli.sources.tables.table import read_table;"
         "read_table(pathlib.Path(sys.argv[1]), 'price');"
-        "sys.exit(bool({'pandas', 'openpyxl'} & set(sys.modules)))"
+        "sys.exit(bool({'pandas', 'python_calamine'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", code, tmp_path / "data.csv"], check=True)
 

@@ -1,12 +1,15 @@
 import re
 import zipfile
+from contextlib import nullcontext
 from datetime import date, timedelta
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from shrinkcli.common.errors import InputError
 from shrinkcli.sources.tables import workbook
+from shrinkcli.sources.tables.new_rows import read_new_rows
 from shrinkcli.sources.tables.table import read_table
 
 ROWS = [["size", "price"], [1.234, 10], [2, 1 / 3], ["3.5", 7], [4, 2]]
@@ -70,14 +73,12 @@ def test_several_sheets(path):
 
 def test_the_one_sheet_that_names_the_target_is_read(path):
     book_of(About=[["Prices of 2024"]], Data=ROWS).save(path)
-    assert read_table(path, "PRICE").notes == ["Read the sheet 'Data'."]
+    assert read_table(path, "PRICE").y[0] == 10
 
 
 def test_a_formula_needs_its_stored_result(path):
     book_of(Data=[*ROWS, [5, "=A6*3"]]).save(path)
-    with pytest.raises(
-        InputError, match="sheet 'Data', cell B6: the formula was not calculated, so it has no stored result"
-    ):
+    with pytest.raises(InputError, match=r"'Data', cell B6.*not calculated"):
         read_table(path, "price")
     rewrite_sheets(path, rb"<v ?/>|<v></v>", b"<v>15</v>")
     assert read_table(path, "price").y[-1] == 15
@@ -92,7 +93,7 @@ def test_formulas_that_a_script_stored_as_zero(path):
     rows = [[n, n * n, f"=A{n + 2}*3"] for n in range(4)]
     book_of(Data=[["size", "price", "triple"], *rows]).save(path)
     rewrite_sheets(path, rb"<v ?/>|<v></v>", b"<v>0</v>")
-    with pytest.raises(InputError, match="cell C2: the formula was not calculated"):
+    with pytest.raises(InputError, match=r"cell C2.*not calculated"):
         read_table(path, "price")
     stored = path.read_bytes()
     rewrite_sheets(path, rb' fullCalcOnLoad="1"', b"", "workbook.xml")  # as a spreadsheet program saves it
@@ -112,11 +113,31 @@ def test_a_merged_label_is_filled_down(path):
     assert (table.columns, table.X[:, 0].tolist()) == (["region=south", "size"], [0] * 30 + [1] * 20)
 
 
-def test_strict_open_xml_is_named(path):
+def test_strict_open_xml(path):
     book_of(Data=ROWS).save(path)
     rewrite_sheets(path, rb"schemas.openxmlformats.org/spreadsheetml/2006", b"purl.oclc.org/ooxml/spreadsheetml", "xl/")
-    with pytest.raises(InputError, match="Strict Open XML"):
-        read_table(path, "price")
+    assert read_table(path, "price").y.tolist() == [10, 1 / 3, 7, 2]
+
+
+def test_hidden_rows_are_read_with_a_note(path):
+    book = book_of(Data=ROWS)
+    book["Data"].row_dimensions.group(3, 4, hidden=True)
+    book.save(path)
+    table = read_table(path, "price")
+    assert len(table.y) == 4 and table.findings[1].kind == "hidden_rows" and "2, from row 3" in table.notes[1]
+
+
+@pytest.mark.parametrize(("shown", "is_percent"), [("0%", True), ("0.0 %", True), ('0.0"%"', False), ("0.00", False)])
+def test_cells_that_are_shown_as_percentages(path, shown, is_percent):
+    book = book_of(Data=[["share", "price"], [0.1, 1], [0.25, 2], [1.5, 4]])
+    for cell in book["Data"]["A"]:
+        cell.number_format = shown
+    book.save(path)
+    coding, typed = read_table(path, "price").coding, pd.DataFrame({"share": ["40%", "5%", "9%"], "price": [1, 2, 4]})
+    assert read_new_rows(pd.DataFrame({"share": [0.4, 40]}), coding).X.ravel().tolist() == [0.4, 40]
+    for source, fitted, first in (typed, coding, 0.4), (path, read_table(typed, "price").coding, 0.1):
+        with nullcontext() if is_percent else pytest.raises(InputError, match="unit"):
+            assert read_new_rows(source, fitted).X[0, 0] == first
 
 
 def test_an_error_cell(path):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shrinkcli.sources.tables.cells import fold, quoted
+from shrinkcli.sources.tables.cells import first_few, fold, quoted
 from shrinkcli.sources.tables.coding import Variable
 from shrinkcli.sources.tables.column import Column
 from shrinkcli.sources.tables.missing import FAILED
@@ -55,15 +55,14 @@ def read_category(column: Column, exact: bool = False) -> Category:
         if column.missing.includes(cell):
             continue
         if not exact and FAILED.fullmatch(fold(cell)) and "inf" not in fold(cell):
-            raise column.error(list(column.cells()).index(cell), "is a failed formula. Correct or empty the cell.")
+            raise column.error(cell, "is a failed formula. Correct or empty the cell.")
         spelling_of[cell] = _spelling(cell, exact)
         counts[spelling_of[cell]] += count
     merged, alike = ({}, []) if exact else _merge_rare_spellings(counts)
     levels = sorted(counts.keys() - merged.keys(), key=_numbers_first)
     code_of_level = {level: code for code, level in enumerate(levels)}
     code_of = {cell: code_of_level[merged.get(spelling, spelling)] for cell, spelling in spelling_of.items()}
-    codes = np.fromiter((code_of.get(cell, -1) for cell in column.cells()), np.int32, len(column.lines))
-    return Category(codes, levels, merged, alike, exact)
+    return Category(column.mapped(lambda cell: code_of.get(cell, -1), np.int32), levels, merged, alike, exact)
 
 
 def known_levels(column: Column, variable: Variable) -> NDArray[np.int32]:
@@ -73,29 +72,29 @@ def known_levels(column: Column, variable: Variable) -> NDArray[np.int32]:
     """
     levels = [variable["baseline"], *variable["levels"]]
     code_of_level = {level: code for code, level in enumerate(levels)} | dict.fromkeys(variable.get("dropped", ()), -1)
-    loosely: dict[str, list[str]] = {}
-    for level in () if variable["exact"] else code_of_level:
-        loosely.setdefault(_loose_form(level), []).append(level)
-    code_of: dict[str, int] = {}
-    for row, cell in enumerate(column.cells()):
-        if cell in code_of:
-            continue
+    loosely: dict[object, list[str]] = {}
+    for level in code_of_level:
+        loosely.setdefault(_meaning(level, variable["exact"]), []).append(level)
+
+    def read(cell: str) -> int:
         spelling = _spelling(cell, variable["exact"])
         level = variable["spellings"].get(spelling, spelling)
-        if level not in code_of_level and len(like := loosely.get(_loose_form(level), [])) == 1:
-            level = like[0]
-        if level in code_of_level:
-            code_of[cell] = code_of_level[level]
-        elif not cell.strip() or column.missing.includes(cell):
-            code_of[cell] = -1
-        else:
-            listed = ", ".join(map(quoted, levels[:8])) + f" and {len(levels) - 8:,} more" * (len(levels) > 8)
-            raise column.error(
-                row,
-                f"is a level that the model has not seen; it knows {listed}. "
-                "Correct the cell, delete the row, or fit again with rows of that level.",
-            )
-    return np.fromiter(map(code_of.__getitem__, column.cells()), np.int32, len(column.lines))
+        like = [level] if level in code_of_level else loosely.get(_meaning(level, variable["exact"]), [])
+        if len(like) == 1:
+            return code_of_level[like[0]]
+        if not cell.strip() or column.missing.includes(cell):
+            return -1
+        known = first_few(map(quoted, levels))
+        fix = "Correct the cell, delete the row, or fit again with rows of that level."
+        raise column.error(cell, f"is a level that the model has not seen; it knows {known}. {fix}")
+
+    return column.mapped(read, np.int32)
+
+
+def _meaning(level: str, exact: bool) -> object:
+    """Programs write the level 1 as 1.0 or 1,00. A longer number than a float can hold is a label."""
+    number = parse_number(level, ".") or parse_number(level, ",")
+    return number if number and abs(number[0]) < 2**53 else level if exact else _loose_form(level)
 
 
 def _spelling(cell: str, exact: bool) -> str:

@@ -1,14 +1,20 @@
 """A delimited text file as a stream of rows of text, and the places in a file that messages point at."""
 
 import csv
+import gzip
+import io
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any, NamedTuple
+
+import chardet
 
 from shrinkcli.common import limits
 from shrinkcli.common.errors import InputError, SettingError
@@ -24,8 +30,15 @@ HEAD_ROWS = 100
 _DELIMITERS = "\t;,| "
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SET_ENCODING = "set --encoding, such as cp1251 for Russian or cp932 for Japanese."
-_ENCODING_FIX = f"Save it as UTF-8 CSV, or {_SET_ENCODING}"
 _SEP_LINE = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
+
+
+class Note(NamedTuple):
+    """Something that was left out or interpreted. Logic reads `kind` and `column`, and users read `text`."""
+
+    kind: str
+    text: str
+    column: str | None = None
 
 
 @dataclass(frozen=True)
@@ -36,7 +49,9 @@ class Origin:
     delimiter: str | None = None
     sheet: str | None = None
     in_memory: bool = False
-    assumed_encoding: str | None = None  # set if the text is not Unicode and the user named no encoding
+    guessed_encoding: bool = False
+    percent_columns: Collection[int] = ()  # those that a workbook shows as percentages
+    notes: list[Note] = field(default_factory=list, compare=False)
 
     @property
     def name(self) -> str:
@@ -47,12 +62,8 @@ class Origin:
         """Whether 1.234 can be taken to have decimals. Files with decimal commas use other separators."""
         return self.delimiter in (",", " ", None)
 
-    @property
-    def encoding_note(self) -> str:
-        return (
-            f"The file is not UTF-8, so it was read as {self.assumed_encoding}. If its text looks garbled, "
-            f"{_SET_ENCODING}"
-        )
+    def note(self, kind: str, text: str, column: str | None = None) -> None:
+        self.notes.append(Note(kind, text, column))
 
     def place(self, line: int, column: int | None = None) -> str:
         """Name a row, or a cell if given a column index, as the user's editor does."""
@@ -60,9 +71,7 @@ class Origin:
             return f"row {line}"
         if self.sheet is None:
             return f"line {line}" if column is None else f"line {line}, column {column + 1}"
-        from openpyxl.utils import get_column_letter
-
-        return f"row {line}" if column is None else f"cell {get_column_letter(column + 1)}{line}"
+        return f"row {line}" if column is None else f"cell {_letters(column)}{line}"
 
     def error(self, message: str, line: int | None = None, column: int | None = None) -> InputError:
         where = [self.name]
@@ -70,8 +79,8 @@ class Origin:
             where.append(f"sheet {quoted(self.sheet)}")
         if line is not None:
             where.append(self.place(line, column))
-        if self.assumed_encoding and not message.isascii():
-            message += f" ({self.encoding_note})"
+        if self.guessed_encoding and not message.isascii():
+            message += f" If the text looks garbled, {_SET_ENCODING}"
         return InputError(f"{', '.join(where)}: {message}")
 
     def require_at_most(self, count: int, limit: int, bytes_needed: float, unit: str, fix: str) -> None:
@@ -82,9 +91,18 @@ class Origin:
             raise self.error(f"{error.cause}. {fix}") from None
 
 
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
 def quoted(text: str) -> str:
     """A user's text as it appears in a message: short, on one line, with control characters spelt out."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def first_few(items: Iterable[str]) -> str:
+    shown = list(islice(items, 6))
+    return ", ".join(shown[:5]) + ", ..." * (len(shown) > 5)
 
 
 def fold(text: str) -> str:
@@ -122,31 +140,35 @@ def file_size(path: Path) -> int:
 
 
 @contextmanager
-def open_text(
-    path: Path, encoding: str | None = None, *, sniff_bytes: int, keep_empty: bool = False
-) -> Iterator[tuple[Origin, Iterator[Row]]]:
-    """Open a CSV-like file and give its rows. A row of empty cells is skipped, unless `keep_empty`."""
-    assumed = None
-    if encoding is None:
-        import chardet
-
-        with path.open("rb") as raw:
-            start = raw.read(sniff_bytes)
-        encoding = chardet.detect(start, include_encodings=_ENCODINGS, max_bytes=sniff_bytes)["encoding"]
-        if encoding is None:
-            raise Origin(path).error(f"this is not a plain text file, nor another known format. {_ENCODING_FIX}")
-        assumed = None if start.isascii() or encoding.lower().startswith("utf") else encoding
+def open_bytes(path: Path) -> Iterator[Any]:
     try:
-        file = path.open(encoding=encoding, newline="")
-    except LookupError:
-        raise Origin(path).error(f"--encoding {encoding} is unknown. Try utf-8 or cp1250.") from None
-    with file:
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+            yield file
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise Origin(path).error(f"cannot be unpacked as gzip ({error}). Copy or save it again.") from None
+
+
+@contextmanager
+def open_text(path: Path, encoding: str | None, sniff_bytes: int) -> Iterator[tuple[Origin, Iterator[Row]]]:
+    """Open a CSV-like file and give its rows. A row of empty cells has none, and a blank line is not a row."""
+    with open_bytes(path) as raw:
+        start = b"" if encoding else raw.read(sniff_bytes)
+        name = encoding or chardet.detect(start, include_encodings=_ENCODINGS, max_bytes=sniff_bytes)["encoding"]
+        if name is None:
+            raise Origin(path).error(f"this is not a plain text file. Save it as UTF-8 CSV, or {_SET_ENCODING}")
+        raw.seek(0)
         try:
-            delimiter, lines = _find_delimiter(file)
-            origin = Origin(path, delimiter, assumed_encoding=assumed)
-            yield origin, _rows(origin, lines, delimiter, keep_empty)
+            text = io.TextIOWrapper(raw, name, newline="")
+        except LookupError:
+            raise Origin(path).error(f"--encoding {name} is unknown. Try utf-8 or cp1250.") from None
+        try:
+            delimiter, lines = _find_delimiter(text)
+            origin = Origin(path, delimiter, guessed_encoding=not (start.isascii() or name.lower().startswith("utf")))
+            if origin.guessed_encoding:
+                origin.note("encoding", f"Read the file as {name}. If its text looks garbled, {_SET_ENCODING}")
+            yield origin, _rows(origin, lines, delimiter)
         except UnicodeError:
-            raise Origin(path).error(f"the text is not valid {encoding}. {_ENCODING_FIX}") from None
+            raise Origin(path).error(f"the text is not valid {name}. Save it as UTF-8, or {_SET_ENCODING}") from None
 
 
 def _find_delimiter(lines: Iterator[str]) -> tuple[str, Iterable[str]]:
@@ -195,13 +217,13 @@ def _is_split_by_spaces_alone(cells: list[str]) -> bool:
     return width(cells) > 1 and all(is_number(cell) or set(cell).isdisjoint(_DELIMITERS[:-1]) for cell in cells)
 
 
-def _rows(origin: Origin, lines: Iterable[str], delimiter: str, keep_empty: bool) -> Iterator[Row]:
+def _rows(origin: Origin, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)) or (keep_empty and cells):
-                yield line, cells
+            if cells:
+                yield line, cells if any(map(str.strip, cells)) else []
             line = reader.line_num + 1
     except csv.Error as error:
         raise origin.error(

@@ -1,6 +1,6 @@
 """How variables become the columns of a design matrix. The coding is plain JSON data, so that a result can store it.
 
-A variable is `{"name", "kind": "number", "unit"}`, `{"name", "kind": "boolean"}` or
+A variable is `{"name", "kind": "number", "unit", "shown_as_percent"}`, `{"name", "kind": "boolean"}` or
 `{"name", "kind": "category", "baseline", "levels", "spellings", "exact"}`. A category has one 0/1 column for each of
 its `levels`, which leave out the baseline. `spellings` maps each merged spelling to its level. `dropped`, if
 it is there, lists the levels that only dropped rows had.

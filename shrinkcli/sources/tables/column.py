@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import chain, compress, islice
+from functools import cache, cached_property
+from itertools import chain, compress
+from statistics import mode
 from typing import Any, Literal
 
 import numpy as np
@@ -13,14 +14,13 @@ from numpy.typing import NDArray
 
 from shrinkcli.common.errors import InputError
 from shrinkcli.sources.tables.cells import Origin, cell_text, fold, quoted
-from shrinkcli.sources.tables.missing import FAILED, MISSING_NUMBER, MissingValues
+from shrinkcli.sources.tables.missing import FAILED, MISSING_NUMBER, NONE_DECLARED, MissingValues
 from shrinkcli.sources.tables.numbers import CURRENCY, OTHER_MARK, Mark, is_number, parse_number, plain_floats
 
 Kind = Literal["number", "boolean", "date", "text"]
 
 CELL_FIX = "Correct or empty the cell, or delete its row if that is not data"
-_BOOLEANS = {"true": 1.0, "false": 0.0}
-_NONE_DECLARED = MissingValues()
+BOOLEANS = ("false", "true")
 # Other letters beside a number may as well make a label, such as the dose 1A or the house type 1Fam.
 _COMMON_UNIT = re.compile(
     rf"|{CURRENCY.pattern}|[%‰°℃].*|[kmµμ]?g|[kcmµμn]?m[23²³]?|[mdµμ]?[lL]|[mµμn]?s|min|h|lbs?|oz|ft|mph|km/h"
@@ -37,7 +37,7 @@ _DATE = re.compile(
 
 def _kind_of(cell: str, folded: str) -> tuple[Kind, str]:
     """Return what a cell holds, and its unit if that is an uncommon one."""
-    if folded in _BOOLEANS:
+    if folded in BOOLEANS:
         return "boolean", ""
     if _DATE.fullmatch(folded):
         return "date", ""
@@ -59,8 +59,8 @@ class Column:
     position: int
     name: str
     lines: Sequence[int]
+    missing: MissingValues = NONE_DECLARED
     pieces: list[str] = field(default_factory=list)
-    missing: MissingValues = _NONE_DECLARED
     declared_category: bool = False  # by its type in a DataFrame
 
     def extend(self, cells: Sequence[str]) -> None:
@@ -75,15 +75,32 @@ class Column:
     def contains(self, text: str) -> bool:
         return any(text in piece for piece in self.pieces)
 
-    def error(self, row: int, problem: str) -> InputError:
-        cell = quoted(next(islice(self.cells(), row, None)).strip())
-        subject = f"{cell} in {quoted(self.name)}" if self.name else cell
+    def error(self, at: int | str, problem: str) -> InputError:
+        """Blame a row's cell, or the first cell that holds this text."""
+        row, cell = next((row, cell) for row, cell in enumerate(self.cells()) if at in (row, cell))
+        subject = quoted(cell.strip()) + (f" in {quoted(self.name)}" if self.name else "")
         return self.origin.error(f"{subject} {problem}", self.lines[row], self.position)
+
+    def note(self, kind: str, text: str) -> None:
+        self.origin.note(kind, text, self.name)
+
+    def mapped(self, read: Callable[[str], float], dtype: type) -> NDArray:
+        """Each row's value. Like cells are read once."""
+        return np.fromiter(map(cache(read), self.cells()), dtype, len(self.lines))
+
+    def texts(self) -> Counter[str]:
+        """The cells that are not bare numbers."""
+        other = self._not_plain()
+        return Counter(compress(self.cells(), other.tolist()) if other.any() else ())
 
     @cached_property
     def plain(self) -> NDArray[np.float64]:
         """The cells that are bare numbers, before the decimal mark is known; NaN for the others."""
         return np.concatenate([plain_floats(piece) for piece in self.pieces])
+
+    @property
+    def shown_as_percent(self) -> bool:
+        return self.position in self.origin.percent_columns
 
     def has_fractions(self) -> bool:
         return bool((self.plain % 1 > 0).any())
@@ -94,12 +111,11 @@ class Column:
         It holds numbers if they are at least half of its filled cells or of its different values;
         otherwise true and false, or dates, by the same test; otherwise text.
         """
-        other = self._not_plain()
-        if not other.any():
+        other, counts = self._not_plain(), self.texts()
+        if not counts:
             return "number", 0
         cells: Counter[Kind] = Counter({"number": int((~other).sum())})
         values: Counter[Kind] = Counter({"number": len(np.unique(self.plain[~other]))})
-        counts = Counter(compress(self.cells(), other.tolist()))
         alike: dict[tuple[Kind, str], list[str]] = {}
         for cell in counts:
             folded = fold(cell)
@@ -127,51 +143,40 @@ class Column:
         unread = self._not_plain() | self.contains(OTHER_MARK[mark])
         if not unread.any():
             return self.plain, ""
-        values = self.plain.copy()
-        units = set()
-        for row, cell in compress(enumerate(self.cells()), unread.tolist()):
-            if self.missing.includes(cell, [mark]):
-                values[row] = np.nan
-            elif parsed := parse_number(cell, mark):
-                values[row], unit = parsed
-                units.add(unit)
-            elif is_number(cell):
-                raise self.error(
-                    row,
-                    f"does not have the decimal mark {mark!r} used for this file. "
-                    "Write all numbers one way; for a table, --decimal sets the mark.",
-                )
-            elif fold(cell) not in MISSING_NUMBER:
-                raise self.error(row, f"is not a finite number. {fix}")
-        if not any(units):
-            return values, ""
-        return values, self._common_unit(mark, fix)
-
-    def _common_unit(self, mark: Mark, fix: str) -> str:
-        counts: Counter[str] = Counter()
-        first_row: dict[str, int] = {}
-        for row, cell in enumerate(self.cells()):
-            # Zero is the same in every unit, and is often typed without one.
-            if (parsed := parse_number(cell, mark)) and parsed != (0, "") and not self.missing.includes(cell, [mark]):
-                counts[parsed[1]] += 1
-                first_row.setdefault(parsed[1], row)
-        if any(CURRENCY.fullmatch(unit) for unit in counts):
-            del counts[""]
-        (usual, _), *others = counts.most_common()
-        if others:
+        read = cache(lambda cell: self._number(cell, mark, fix))
+        values, units = self.plain.copy(), np.full(len(unread), "", dtype=object)
+        values[unread], units[unread] = zip(*map(read, compress(self.cells(), unread.tolist())), strict=True)
+        # Zero is the same in every unit, and is often typed without one. A currency is often on the first row alone.
+        is_money = any(map(CURRENCY.fullmatch, set(units)))
+        telling = (units != "") | ((np.nan_to_num(values) != 0) & (not is_money))
+        usual = mode(units[telling]) if telling.any() else ""
+        if (odd := telling & (units != usual)).any():
             rest = f"are in {quoted(usual)}" if usual else "have none"
-            raise self.error(first_row[others[0][0]], f"differs in unit from other cells, which {rest}. {fix}")
-        return usual
+            raise self.error(int(odd.argmax()), f"differs in unit from other cells, which {rest}. {fix}")
+        return values, usual
 
-    def booleans(self, fix: str, digits_too: bool = False) -> NDArray[np.float64]:
-        value_of = _BOOLEANS | {"1": 1.0, "0": 0.0} if digits_too else _BOOLEANS
-        values = np.full(len(self.lines), np.nan)
-        for row, cell in enumerate(self.cells()):
-            if (folded := fold(cell)) in value_of:
-                values[row] = value_of[folded]
-            elif not self.missing.includes_among_numbers(cell):
-                raise self.error(row, f"is neither true nor false, unlike the other cells. {fix}")
-        return values
+    def _number(self, cell: str, mark: Mark, fix: str) -> tuple[float, str]:
+        if self.missing.includes(cell, [mark]):
+            return np.nan, ""
+        if parsed := parse_number(cell, mark):
+            return parsed
+        if fold(cell) in MISSING_NUMBER:
+            return np.nan, ""
+        if is_number(cell):
+            raise self.error(cell, f"does not have this file's decimal mark {mark!r}, which --decimal sets. {fix}")
+        raise self.error(cell, f"is not a finite number. {fix}")
+
+    def booleans(self, fix: str, words: Sequence[str] = BOOLEANS) -> NDArray[np.float64]:
+        """The words stand for 0 and 1 in turn."""
+
+        def read(cell: str) -> float:
+            if fold(cell) in words:
+                return words.index(fold(cell)) % 2
+            if self.missing.includes_among_numbers(cell):
+                return np.nan
+            raise self.error(cell, f"is neither {words[1]} nor {words[0]}, unlike the other cells. {fix}")
+
+        return self.mapped(read, float)
 
 
 @dataclass(eq=False, kw_only=True)

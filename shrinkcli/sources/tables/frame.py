@@ -13,9 +13,8 @@ from shrinkcli.config.inputs import HeldInput
 from shrinkcli.sources.tables.cells import Origin, cell_text
 from shrinkcli.sources.tables.column import Column, NumberColumn
 from shrinkcli.sources.tables.header import positions_of
+from shrinkcli.sources.tables.missing import NONE_DECLARED, MissingValues
 from shrinkcli.sources.tables.numbers import Mark
-
-ORIGIN = Origin(Path("the DataFrame"), in_memory=True)
 
 
 def held_table(frame: Any, settings: dict[str, Any]) -> tuple[HeldInput, dict[str, Any]]:
@@ -25,10 +24,10 @@ def held_table(frame: Any, settings: dict[str, Any]) -> tuple[HeldInput, dict[st
     """
     mark: Mark = settings.get("decimal") or "."
     columns = frame_columns(frame, mark)
-    names = [column.name for column in columns]
+    origin, names = columns[0].origin, [column.name for column in columns]
 
     def positions(key: str, given: Sequence[object]) -> set[int]:
-        return {at for name in given if name is not None for at in positions_of(ORIGIN, str(name), names, key)}
+        return {at for name in given if name is not None for at in positions_of(origin, str(name), names, key)}
 
     unused = positions("exclude", settings.get("exclude", ())) - positions("groups", [settings.get("groups")])
     labels = index_labels(frame)
@@ -55,15 +54,18 @@ def _write_csv(frame: Any, path: Path, mark: Mark, unused: set[int]) -> None:
         csv.writer(file).writerows(zip(*cells, strict=True))
 
 
-def frame_columns(frame: Any, mark: Mark) -> list[Column]:
+def frame_columns(frame: Any, mark: Mark, missing: MissingValues = NONE_DECLARED) -> list[Column]:
     if not isinstance(frame, pd.DataFrame):
-        raise TypeError(f"a table is a path or a pandas DataFrame, not {type(frame).__name__}")
+        given = f"{type(frame).__module__.partition('.')[0]}.{type(frame).__name__}"
+        fix = "; call its to_pandas()" if hasattr(frame, "to_pandas") else ""
+        raise TypeError(f"a table is a path or a pandas DataFrame, not {given}{fix}")
+    origin = Origin(Path("the DataFrame"), in_memory=True)
     if frame.empty:
-        raise ORIGIN.error("there are no rows, or no columns.")
+        raise origin.error("there are no rows, or no columns.")
     lines = range(1, len(frame) + 1)
     columns: list[Column] = []
     for position, (label, series) in enumerate(frame.items()):
-        place = ORIGIN, position, _label_text(label), lines
+        place = origin, position, _label_text(label), lines, missing
         if series.dtype.kind in "iuf":
             columns.append(NumberColumn(*place, series=series))
             continue

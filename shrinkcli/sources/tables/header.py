@@ -69,13 +69,8 @@ def position_of(origin: Origin, name: str, names: Sequence[str], option: str = "
 
 def _unknown_name(origin: Origin, name: str, names: Sequence[str]) -> str:
     message = f"there is no column {quoted(name)}; {suggest(name, [quoted(known)[1:-1] for known in names if known])}"
-    if origin.delimiter:
-        for known in names:
-            if fold(name) in map(fold, re.split(r"[\t;,| ]", known)) and len(known.split()) != 2:
-                return (
-                    f"{message} (the columns were split at {origin.delimiter!r} only; if the file mixes that with "
-                    "spaces or another separator, save it with one)"
-                )
+    if origin.delimiter and any(fold(name) in re.split("[;,| ]", fold(one)) and one.count(" ") != 1 for one in names):
+        message += f" (the columns were split at {origin.delimiter!r} only; do not mix that with spaces or the like)"
     return message
 
 
@@ -90,7 +85,7 @@ def first_data_row(head: list[Row]) -> int:
         return 1
     usual = mode(pattern for pattern in reversed(patterns) if any(pattern))
     start = next(index for index, pattern in enumerate(patterns) if pattern == usual or pattern[:1] == (True,))
-    while start and _is_damaged_number(head[start - 1][1][0]):
+    while start and any(map(_is_damaged_number, head[start - 1][1][:1])):
         start -= 1
     return start
 

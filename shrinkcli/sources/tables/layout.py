@@ -3,7 +3,7 @@
 import os
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from zipfile import is_zipfile
 
 from shrinkcli.common.limits import MAX_TABLE_BYTES, MAX_TABLE_CELLS, MAX_TABLE_COLUMNS
-from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, fold, open_text, quoted, width
+from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, fold, open_bytes, open_text, quoted, width
 from shrinkcli.sources.tables.column import Column
 from shrinkcli.sources.tables.header import count_names, find_header, is_word, positions_of
 from shrinkcli.sources.tables.missing import MissingValues
@@ -27,6 +27,9 @@ _BYTES_PER_CELL = 40
 # Only a batch is held as Python strings. Few rows keep the garbage collector from scanning them.
 _CELLS_PER_BATCH = 200_000
 _ROWS_PER_BATCH = 300
+_OTHER_FORMATS = {".dta": "Stata", ".sav": "SPSS", ".sas7bdat": "SAS", ".rds": "R", ".rda": "R", ".rdata": "R"}
+_OTHER_FORMATS |= {".parquet": "Parquet", ".feather": "Feather", ".json": "JSON", ".ods": "OpenDocument"}
+_OTHER_FORMATS |= {".xls": "old Excel", ".xlsb": "binary Excel", ".zip": "zip", ".bz2": "bzip2", ".xz": "xz"}
 
 
 def read_columns(
@@ -36,7 +39,6 @@ def read_columns(
     sheet: str | None,
     decimal: Mark | None,
     encoding: str | None,
-    notes: list[str],
     every_row: bool = False,
 ) -> list[Column]:
     """Read all columns below the header that has some of the wanted names. One with no header has the name "".
@@ -46,28 +48,23 @@ def read_columns(
     if not isinstance(source, str | os.PathLike):
         from shrinkcli.sources.tables import frame
 
-        columns = frame.frame_columns(source, decimal or ".")
-        check_size(frame.ORIGIN, len(source), len(columns))
-        for column in columns:
-            column.missing = missing
+        columns = frame.frame_columns(source, decimal or ".", missing)
+        check_size(columns[0].origin, len(source), len(columns))
         return columns
-    with _open(Path(source), wanted, sheet, decimal, encoding, every_row) as (origin, rows):
+    with _open(Path(source), wanted, sheet, decimal, encoding) as (origin, every):
+        rows = (row for row in every if row[1] or every_row)
         head = _take_head(rows)
         start = _require_header(origin, head, wanted)
         header, body = head[start], head[start + 1 :]
-        if origin.sheet is not None:
-            notes.append(f"Read the sheet {quoted(origin.sheet)}.")
-        if origin.assumed_encoding:
-            notes.append(origin.encoding_note)
         if any(width(cells) for _, cells in head[:start]):
-            notes.append(f"Skipped the text above the header, which is in {origin.place(header[0])}.")
+            origin.note("titles", f"Skipped the text above the header, which is in {origin.place(header[0])}.")
         names = _names(origin, header[1], body)
-        check_size(origin, _expected_rows(origin) or len(body), len(names))
+        check_size(origin, len(body) if origin.sheet else _count_lines(origin.path), len(names))
         lines = array("q")
-        columns = [Column(origin, position, name, lines, missing=missing) for position, name in enumerate(names)]
+        columns = [Column(origin, position, name, lines, missing) for position, name in enumerate(names)]
         data: Iterator[Row] = chain(body, rows)
         if width(names) > 1:  # in a single column, text that stands alone is data
-            data = _without_footer(origin, data, notes, _is_phrase if every_row else is_word)
+            data = _without_footer(origin, data, _is_phrase if every_row else is_word)
         batch_rows = min(_ROWS_PER_BATCH, max(10, _CELLS_PER_BATCH // len(names)))
         while batch := list(islice(data, batch_rows)):
             lines.extend(line for line, _ in batch)
@@ -99,24 +96,27 @@ def check_size(origin: Origin, rows: int, columns: int, fix: str = "Keep fewer r
 
 
 def _open(
-    path: Path, wanted: Sequence[str], sheet: str | None, decimal: Mark | None, encoding: str | None, keep_empty: bool
+    path: Path, wanted: Sequence[str], sheet: str | None, decimal: Mark | None, encoding: str | None
 ) -> AbstractContextManager[tuple[Origin, Iterator[Row]]]:
     size = file_size(path)
-    Origin(path).require_at_most(size, MAX_TABLE_BYTES, 2 * size, "bytes", "Keep fewer rows or columns.")
+    if other := _OTHER_FORMATS.get(path.suffix.lower()):
+        fix = "Save it as CSV or xlsx, or read it with pandas and give the DataFrame to shrinkcli."
+        raise Origin(path).error(f"{other} files cannot be read. {fix}")
     if path.suffix.lower() in {".xlsx", ".xlsm"} or is_zipfile(path):
-        from shrinkcli.sources.tables.workbook import open_sheet
+        from shrinkcli.sources.tables.workbook import read_sheet
 
-        return open_sheet(path, sheet, wanted, decimal or ".", keep_empty)
+        return nullcontext(read_sheet(path, sheet, wanted, decimal or "."))
     if sheet is not None:
         raise Origin(path).error("this is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
-    return open_text(path, encoding, sniff_bytes=size, keep_empty=keep_empty)
+    with open_bytes(path) as file:
+        size = max(size, file.seek(0, os.SEEK_END))
+    Origin(path).require_at_most(size, MAX_TABLE_BYTES, 2 * size, "bytes", "Keep fewer rows or columns.")
+    return open_text(path, encoding, size)
 
 
-def _expected_rows(origin: Origin) -> int | None:
-    """Count the lines of a text file, so that a table past the limits is refused before it is parsed."""
-    if origin.sheet is not None:
-        return None
-    with origin.path.open("rb") as file:
+def _count_lines(path: Path) -> int:
+    """So that a table past the limits is refused before it is parsed."""
+    with open_bytes(path) as file:
         return sum(block.count(b"\n") for block in iter(partial(file.read, 2**20), b""))
 
 
@@ -177,9 +177,7 @@ def _is_phrase(cell: str) -> bool:
     return len(cell.split()) > 1 and is_word(cell)
 
 
-def _without_footer(
-    origin: Origin, rows: Iterator[Row], notes: list[str], is_remark: Callable[[str], bool]
-) -> Iterator[Row]:
+def _without_footer(origin: Origin, rows: Iterator[Row], is_remark: Callable[[str], bool]) -> Iterator[Row]:
     """Hold back rows that are empty or one piece of text alone, until more data shows that they are not the end."""
     held: list[Row] = []
     texts = 0
@@ -196,4 +194,4 @@ def _without_footer(
         yield row
     if texts:
         first = next(line for line, cells in held if any(cells))
-        notes.append(f"Skipped the text below the table, from {origin.place(first)} on.")
+        origin.note("footer", f"Skipped the text below the table, from {origin.place(first)} on.")

@@ -16,8 +16,11 @@ MISSING_NUMBER = NOT_AVAILABLE | {"", "none", ".", "..", "-", "--", "–", "—"
 FAILED = re.compile(r"#[\w/¡¿]+[!?]|#{3,}|err:\d+|[-+]?(?:inf|infinity|∞)")
 
 _NINES = [float("9" * digits + fraction) for digits in range(2, 10) for fraction in ("", ".9", ".99")]
-_NEGATED = [9, 77, 88, 777, 888, 998, 7777, 8888, 9998, 32767, 32768, 1000, 10000, *range(100, 1000, 100)]
-_CODES = np.sort([*_NINES, *np.negative(_NINES + _NEGATED)])
+# Surveys tell "refused" from "not asked" by the numbers just below the nines, or by other repeated digits.
+_BESIDE_NINES = [10**digits - below for digits in range(2, 10) for below in (2, 3, 4)] + [77, 88, 777, 888, 7777, 8888]
+_INTEGER_LIMITS = [2**15 - 1, 2**15, 2**16 - 1, 2**31 - 1, 2**31, 2**32 - 1, 2**63]
+_NEGATIVE = [7, 8, 9, 1000, 10000, *range(100, 1000, 100), *_NINES, *_BESIDE_NINES, *_INTEGER_LIMITS]
+_CODES = np.unique([*_NINES, *_BESIDE_NINES, *_INTEGER_LIMITS, *(-float(code) for code in _NEGATIVE)])
 
 
 class MissingValues:
@@ -41,27 +44,27 @@ class MissingValues:
         return fold(cell) in MISSING_NUMBER or self.includes(cell)
 
 
-def suspected_code(values: NDArray[np.float64]) -> float | None:
-    """Return a customary code for a missing value, if it is repeated and is unlike the column's other values.
+NONE_DECLARED = MissingValues()
 
-    It is unlike them if it lies far outside their range, is well below 0 where they are never negative, or is much more
-    frequent than any of them but 0.
+
+@np.errstate(over="ignore")
+def suspected_codes(values: NDArray[np.float64]) -> list[float]:
+    """Return customary codes for a missing value, if they are repeated and are unlike the column's other values.
+
+    They are unlike them if they lie far outside their range, are well below 0 where those are never negative, or are
+    much more frequent than any of them but 0. The limit of an integer type need not be repeated.
     """
-    ordered = np.sort(values)
-    counts = ordered.searchsorted(_CODES, "right") - ordered.searchsorted(_CODES, "left")
-    if counts.max() < 2:
-        return None
-    others, other_counts = np.unique(ordered[~np.isin(ordered, _CODES) & ~np.isnan(ordered)], return_counts=True)
-    if len(others) < 2:
-        return None
-    with np.errstate(over="ignore"):
-        gaps = np.diff(others)
-        far_above = max((others[-1] - others[0]) / 2, 2 * gaps.max())
-        far_below = 2 * np.median(gaps) if others[0] >= 0 else far_above
-    for code, count in zip(_CODES[counts > 1], counts[counts > 1], strict=True):
-        outside = min(others[0], 0) - code > far_below or code - others[-1] > far_above
-        # Percentages and ages pile up at 99, and returns at −100.
-        frequent = code not in (99, 99.9, 99.99, -100) and len(others) >= 10
-        if outside or (frequent and count >= 5 * other_counts[others != 0].max()):
-            return float(code)
-    return None
+    found, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    is_code = np.isin(found, _CODES)
+    for code, count in zip(found[is_code], counts[is_code], strict=True):
+        beyond = found >= code if code > 0 else found <= code
+        others = found[~beyond & ~(is_code & (found * code < 0))]
+        if len(others) >= 2 and is_code[beyond].all() and (counts[beyond].sum() > 1 or abs(code) >= 2**31 - 1):
+            far = max(np.ptp(others) / 2, 2 * np.diff(others).max())
+            far_below = 2 * np.median(np.diff(others)) if others[0] >= 0 else far
+            if min(others[0], 0) - code > far_below or code - others[-1] > far:
+                return found[beyond].tolist()
+        piles_up = -9 < code < 100 or code == -100  # as percentages, ages and returns do
+        if not piles_up and (~is_code).sum() >= 10 and count >= 5 * counts[~is_code & (found != 0)].max():
+            return [float(code)]
+    return []

@@ -12,7 +12,7 @@ from shrinkcli.sources.tables import screening
 from shrinkcli.sources.tables.categories import known_levels
 from shrinkcli.sources.tables.cells import quoted
 from shrinkcli.sources.tables.coding import Variable, column_names, design_matrix
-from shrinkcli.sources.tables.column import CELL_FIX, Column
+from shrinkcli.sources.tables.column import BOOLEANS, CELL_FIX, Column
 from shrinkcli.sources.tables.decimal_mark import decimal_mark
 from shrinkcli.sources.tables.header import position_of
 from shrinkcli.sources.tables.layout import Source, check_size, read_columns, row_names
@@ -43,11 +43,10 @@ def read_new_rows(
 
     Variables that are not `needed` may be absent, and are 0 in X. `missing` adds to the fitted table's missing values.
     """
-    notes: list[str] = []
     variables, target = coding["variables"], coding["target"]
     wanted = [variable["name"] for variable in variables]
     declared = MissingValues([*coding["missing"], *missing])
-    columns = read_columns(source, [*wanted, target["name"]], declared, sheet, decimal, encoding, notes, every_row=True)
+    columns = read_columns(source, [*wanted, target["name"]], declared, sheet, decimal, encoding, every_row=True)
     origin, lines, names = columns[0].origin, columns[0].lines, [column.name for column in columns]
     by_name = {column.name: column for column in columns}
     occurrences = Counter(names)
@@ -76,32 +75,35 @@ def read_new_rows(
     X[lacking] = np.nan
     if lacking.any():
         first = origin.place(lines[int(lacking.argmax())])
-        cause = "lack a value"
+        share, cause = f"{lacking.sum():,} of {len(lines):,} rows", "lack a value"
         if any("dropped" in variable for variable in variables if variable["name"] in used):
             cause += " or have a level that no fitted row had"
-        notes.append(
-            f"No prediction for {lacking.sum():,} of {len(lines):,} rows, which {cause}; the first is {first}."
+        origin.note(
+            "no_prediction",
+            f"No prediction for {share}, which {cause}; the first is {first}.",
         )
 
     # The fitted table's rows may have been named by an index, which is a first column with the name "".
     name_column = by_name.get(coding["row_name"]) if coding["row_name"] or not names[0] else None
-    return NewRows(X, row_names(source, name_column), notes)
+    return NewRows(X, row_names(source, name_column), [note.text for note in origin.notes])
 
 
 def _values(column: Column, variable: Variable, mark: Mark) -> NDArray:
     if variable["kind"] == "category":
         return known_levels(column, variable)
     if variable["kind"] == "boolean":
-        return column.booleans(_FIX, digits_too=True)
+        return column.booleans(_FIX, [*BOOLEANS, "0", "1"])
     values, unit = column.numbers(mark, _FIX)
     screening.refuse_missing_code(column, values)
-    # A bare 5 is 5 kg or $5 as before, but it could be 5 % or 500 %.
-    fitted = variable["unit"]
-    if unit != fitted and (unit or fitted == "%") and (fitted or not CURRENCY.fullmatch(unit)):
-        nonzero = np.nan_to_num(values) != 0
-        if nonzero.any():
-            was = f"was in {quoted(fitted)}" if fitted else "had no unit"
-            raise column.error(
-                int(nonzero.argmax()), f"differs in unit from the fitted table, which {was}. Write it alike."
-            )
+    # A bare 5 is 5 kg or $5 as before, but it could be 5 % or 500 %. A cell that is only shown as 5% holds 0.05.
+    fitted, nonzero = variable["unit"], np.nan_to_num(values) != 0
+    if {unit, fitted} == {"", "%"}:
+        agrees = variable.get("shown_as_percent") or column.shown_as_percent
+    else:
+        agrees = unit in (fitted, "") or (not fitted and CURRENCY.fullmatch(unit))
+    if not agrees and nonzero.any():
+        was = f"was in {quoted(fitted)}" if fitted else "had no unit"
+        raise column.error(
+            int(nonzero.argmax()), f"differs in unit from the fitted table, which {was}. Write it alike."
+        )
     return values

@@ -3,17 +3,15 @@
 import math
 import re
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, TypeAdapter
 
 Mark = Literal[".", ","]
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 
 CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|Rs\.?|kr\.?|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR")
-_JSON_FLOATS = TypeAdapter[list[float]](Annotated[list[float], Field(min_length=1)])
 _TO_ASCII = str.maketrans("−–－＋．，％’\u00a0\u202f\u2009", "---+.,%'   ")
 
 
@@ -63,14 +61,10 @@ def is_number(cell: str) -> bool:
 
 def plain_floats(cells: str) -> NDArray[np.float64]:
     """The fast path: one cell a line, either mark as the decimal one, NaN unless a bare finite number."""
-    cells = cells.replace(",", ".")
+    texts = cells.replace(",", ".").replace("_", "?").split("\n")  # float() would read 1_2 as twelve
     try:
-        # Most numbers are valid JSON, whose parser is as exact as float(). With float(), a file of 17-digit
-        # numbers takes half as long again to read.
-        values = np.array(_JSON_FLOATS.validate_json("[" + cells.replace("\n", ",") + "]", strict=True))
+        values = np.array(texts, dtype=np.float64)
     except ValueError:
-        # float() would read 1_2 as twelve.
-        texts = cells.replace("_", "?").split("\n")
         value_of = {text: _float_or_nan(text) for text in set(texts)}
         values = np.array([value_of[text] for text in texts])
     values[np.isinf(values)] = np.nan

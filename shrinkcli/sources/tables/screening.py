@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shrinkcli.sources.tables.cells import Origin, fold
+from shrinkcli.sources.tables.cells import cell_text, fold
 from shrinkcli.sources.tables.column import Column
-from shrinkcli.sources.tables.missing import suspected_code
+from shrinkcli.sources.tables.missing import suspected_codes
 
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(?:.*[ _.-])?(?:id|uuid)|id[ _.-].*|row[ _.]?(?:names?|id|no\.?|num|number)?|unnamed: \d+|#)"
@@ -18,9 +19,11 @@ _IDENTIFIER_NAME = re.compile(
 _COUNTER_NAME = re.compile(
     r"(?:.*[ _.])?(?:no|nr|num|number)\.?|index|idx|obs|observation|case|record|sample|serial|subject|patient"
 )
-_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|totale|totaal|average|mean|合计|合計|итого):?")
+_SUMMARY = r"(?:grand |sub-?)?totals?|sum|summe|gesamt(?:ergebnis)?|ergebnis|totale|totaal|average|mean|合计|合計|итого"
+_TOTAL = re.compile(rf"(?:{_SUMMARY})(?:,? (?:for |of )?(?P<after>.+))?:?|(?P<before>.+?)(?: -|,)? (?:{_SUMMARY}):?")
 # Summary rows come in small groups at the end: total, mean, and so on.
 _TAIL_ROWS = 5
+_TRIED_GROUPS = 9
 
 
 @np.errstate(over="ignore")
@@ -43,6 +46,15 @@ def is_identifier(column: Column) -> bool:
     return len(set(filled)) == len(filled)
 
 
+def heads_groups(column: Column) -> bool:
+    """Whether a label stands only on the first row of each group, as in a pivot table."""
+    cells = [cell.strip() for cell in column.cells()]
+    labels = list(filter(None, cells))
+    groups_of_one = sum(map(all, pairwise(cells)))
+    changes = all(one != other for one, other in pairwise(labels))
+    return bool(cells[0]) and len(labels) >= max(2, 4 * groups_of_one) and changes
+
+
 def merit_as_row_names(column: Column) -> tuple[bool, bool, int]:
     """Rank the columns that could name the rows: different names first, then words before numbers and dates."""
     different = len(set(column.cells()))
@@ -50,37 +62,53 @@ def merit_as_row_names(column: Column) -> tuple[bool, bool, int]:
 
 
 def refuse_missing_code(column: Column, values: NDArray[np.float64]) -> None:
-    if not column.missing.trusts_numbers and (code := suspected_code(values)) is not None:
+    if not column.missing.trusts_numbers and (codes := suspected_codes(values)):
+        coded, options = np.isin(values, codes), " ".join(f"--missing {cell_text(code, '.')}" for code in codes)
         raise column.error(
-            int((values == code).argmax()),
-            f"fills {np.count_nonzero(values == code):,} of {len(values):,} cells, and looks like a code for a missing "
-            f"value. If it is one, give --missing {code:.12g}; to keep it as a number, give --missing none.",
+            int(coded.argmax()),
+            f"looks like a code for a missing value, in {coded.sum():,} of {len(values):,} cells. "
+            f"If it is one, give {options}; to keep it as a number, give --missing none.",
         )
 
 
-def refuse_labelled_total(columns: Iterable[Column]) -> None:
-    """A total among the data would pass for an outlier. A label that repeats is a level, not a total."""
+def refuse_totals(columns: Iterable[Column], numbers: Sequence[NDArray[np.float64]], target: Column) -> None:
+    """A total among the data would pass for an outlier. `numbers` are the columns of numbers, the target first."""
     for column in columns:
-        first = max(0, len(column.lines) - _TAIL_ROWS)
-        if not column.pieces or not np.isnan(column.plain[first:]).any():
-            continue
-        tail = "\n".join(column.pieces[-2:]).split("\n")[-_TAIL_ROWS:]
-        for row, label in enumerate(map(fold, tail), first):
-            if _TOTAL.fullmatch(label) and sum(fold(cell) == label for cell in column.cells()) == 1:
-                raise column.error(
-                    row,
-                    "marks a summary row. Delete it and any subtotals, or, if it is a level like the others, "
-                    "name the column in --categorical.",
-                )
+        if (row := _summary_row(column, numbers)) is not None:
+            fix = "Delete all totals and subtotals; if it is a level like the others, name the column in --categorical."
+            raise column.error(row, f"marks a summary row. {fix}")
+    if _ends_in_sum(numbers, fewest_terms=3):
+        raise target.origin.error(
+            "this row is the total of those above. Delete it and any subtotals.", target.lines[-1]
+        )
+
+
+def _summary_row(column: Column, numbers: Sequence[NDArray[np.float64]]) -> int | None:
+    """Find "North Total" beside "North", a lone "Total" at the end, or "Total" or no label beside each group's sum.
+
+    The word alone proves nothing: "Average" may be a grade, and "Total Recall" a film.
+    """
+    texts = column.texts()
+    labels = {cell: match for cell in texts if (match := _TOTAL.fullmatch(fold(cell)))}
+    if not labels and ("" not in texts or len(texts) == 1):
+        return None
+    cells, levels = list(column.cells()), set(map(fold, texts))
+    for cell, match in labels.items():
+        group = match["before"] or match["after"]
+        if group in levels or (not group and texts[cell] == 1 and cell in cells[-_TAIL_ROWS:]):
+            return cells.index(cell)
+    ends = [row for row, cell in enumerate(cells) if cell in labels or not cell][:_TRIED_GROUPS]
+    groups = (slice(start + 1, end + 1) for start, end in pairwise([-1, *ends]))
+    sums = [rows.stop - 1 for rows in groups if _ends_in_sum([values[rows] for values in numbers], fewest_terms=2)]
+    return sums[0] if len(sums) > max(1, len(ends) / 2) else None
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def refuse_unlabelled_total(origin: Origin, line: int, numbers: Sequence[NDArray[np.float64]]) -> None:
-    """Catch a last row that sums the others whatever its label. `numbers` has the target first."""
+def _ends_in_sum(numbers: Sequence[NDArray[np.float64]], fewest_terms: int) -> bool:
+    """Whether the target does, and most other columns."""
 
     def ends_in_sum(values: NDArray[np.float64]) -> bool:
         gap = abs(np.nansum(values[:-1]) - values[-1])
-        return bool(gap < 1e-3 * abs(values[-1]) and np.count_nonzero(values) > 3)
+        return bool(gap < 1e-3 * abs(values[-1]) and np.count_nonzero(values) > fewest_terms)
 
-    if ends_in_sum(numbers[0]) and 2 * sum(map(ends_in_sum, numbers)) > len(numbers):
-        raise origin.error("this row is the total of the rows above. Delete it and any subtotals.", line)
+    return ends_in_sum(numbers[0]) and 2 * sum(map(ends_in_sum, numbers)) > len(numbers)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import islice
 from pathlib import Path
 from statistics import mode
 
@@ -41,8 +41,8 @@ class NumberColumns:
     def batches(self, indices: Sequence[int]) -> Iterator[NDArray[np.float64]]:
         """Stream arrays of rows × len(indices). Each call starts from the beginning."""
         count, mark = len(self.names), self.decimal
-        with open_text(self.origin.path, self.encoding, sniff_bytes=_SNIFF_BYTES) as (origin, rows):
-            data: Iterator[Row] = dropwhile(lambda row: row[0] < self.first_line, rows)
+        with open_text(self.origin.path, self.encoding, _SNIFF_BYTES) as (origin, rows):
+            data: Iterator[Row] = (row for row in rows if row[1] and row[0] >= self.first_line)
             if self.split_at_decimal_commas:
                 data = ((line, [",".join(cells[: width(cells)])]) for line, cells in data)
             while batch := list(islice(data, _ROWS_PER_BATCH)):
@@ -62,8 +62,8 @@ def open_columns(
 ) -> NumberColumns:
     """Find the layout from the first rows. `names` are columns that the user asked for, which show the header."""
     file_size(path)
-    with open_text(path, encoding, sniff_bytes=_SNIFF_BYTES) as (origin, rows):
-        head = list(islice(rows, HEAD_ROWS))
+    with open_text(path, encoding, _SNIFF_BYTES) as (origin, rows):
+        head = list(islice((row for row in rows if row[1]), HEAD_ROWS))
     at = find_header(head, names)
     header = [cell.strip() for cell in head[at][1]] if at >= 0 else []
     start = first_data_row(head)

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shrinkcli.sources.tables import screening
 from shrinkcli.sources.tables.categories import EMPTY_LEVEL, Category, read_category
-from shrinkcli.sources.tables.cells import Origin, fold, quoted
+from shrinkcli.sources.tables.cells import Note, first_few, fold, quoted
 from shrinkcli.sources.tables.coding import Variable, column_names, design_matrix
-from shrinkcli.sources.tables.column import CELL_FIX, Column
+from shrinkcli.sources.tables.column import BOOLEANS, CELL_FIX, Column
 from shrinkcli.sources.tables.decimal_mark import decimal_mark
 from shrinkcli.sources.tables.header import positions_of
 from shrinkcli.sources.tables.layout import Source, check_size, read_columns, row_names
@@ -20,6 +20,9 @@ from shrinkcli.sources.tables.missing import NOT_AVAILABLE, MissingValues
 from shrinkcli.sources.tables.numbers import OTHER_MARK, Mark, is_number
 
 _LEAST_ROWS = 3
+
+# How a column is read: as "number", as 0 and 1 for two words, or as a category.
+_Role = str | tuple[str, ...] | Category
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Table:
     groups: NDArray[np.str_] | None = None  # for each row, its label in the `groups` column
     row_names: list[str] | None = None  # from an index, identifier or name column that was left out
     coding: dict[str, Any] = field(default_factory=dict)  # JSON data, with which read_new_rows reads other rows alike
+    missing: dict[str, int] = field(default_factory=dict)  # the cells with no value, by column
+    findings: list[Note] = field(default_factory=list)  # the notes as data
 
 
 @dataclass(frozen=True)
@@ -46,15 +51,6 @@ class _Numbers:
 
     values: NDArray[np.float64]
     variable: Variable
-
-
-@dataclass(frozen=True)
-class _LeftOut:
-    reason: str
-    names_rows: bool = False
-
-
-_Role = Literal["number", "boolean"] | Category | _LeftOut
 
 
 def read_table(
@@ -70,43 +66,33 @@ def read_table(
     encoding: str | None = None,
 ) -> Table:
     """Read the table that has the column `target`, or raise `InputError`. docs/files.md gives the rules."""
-    notes: list[str] = []
-    declared = MissingValues(missing)
-    columns = read_columns(source, [target], declared, sheet, decimal, encoding, notes)
+    columns = read_columns(source, [target], MissingValues(missing), sheet, decimal, encoding)
     origin = columns[0].origin
     response, grouping, excluded, forced = _resolve_names(columns, target, groups, exclude, categorical)
-    screening.refuse_labelled_total(column for column in columns if column not in forced)
-
-    roles: dict[Column, _Role] = {response: _target_kind(response)}
-    could_name_rows = []
     columns = [column for column in columns if column.name or any(map(str.strip, column.cells()))]
+
+    roles = {response: _target_role(response)}
     for column in columns:
         if column is grouping:
-            notes.append(f"Took {quoted(column.name)} as the rows' groups, and not as a variable.")
+            column.note("groups", f"Took {quoted(column.name)} as the rows' groups, and not as a variable.")
         elif column in excluded:
-            notes.append(f"Left out {quoted(column.name)}, as asked.")
+            column.note("excluded", f"Left out {quoted(column.name)}, as asked.")
         elif column is not response:
             role = _role(column, column is columns[0], column in forced)
-            if not isinstance(role, _LeftOut):
+            if isinstance(role, Note):
+                origin.notes.append(role)
+            else:
                 roles[column] = role
-                continue
-            notes.append(
-                f"Left out {quoted(column.name) if column.name else f'column {column.position + 1}'}: {role.reason}."
-            )
-            if role.names_rows:
-                could_name_rows.append(column)
-
     mark = decimal or decimal_mark([column for column in roles if roles[column] == "number"], origin.point_is_usual)
-    values = {
-        column: role if isinstance(role, Category) else _numbers(column, role, mark or ".", column is response, notes)
-        for column, role in roles.items()
-    }
+    values = {column: _values(column, role, mark or ".", column is response) for column, role in roles.items()}
     numbers = [value for value in values.values() if isinstance(value, _Numbers)]
-    screening.refuse_unlabelled_total(origin, response.lines[-1], [value.values for value in numbers])
-    kept = _complete_rows(values, response, notes)
+    screening.refuse_totals((one for one in columns if one not in forced), [one.values for one in numbers], response)
+    kept, gaps = _complete_rows(values, response)
     del values[response]
-    variables, X = _design(origin, response.name, values, kept, notes)
+    variables, X = _design(response, values, kept)
 
+    labelling = {note.column for note in origin.notes if note.kind == "row_labels"}
+    could_name_rows = [column for column in columns if column.name in labelling]
     name_column = max(could_name_rows, key=screening.merit_as_row_names, default=None)
     labels = row_names(source, name_column)
     names = [column_names(variable) for variable in variables]
@@ -119,13 +105,15 @@ def read_table(
         variable_of=np.repeat(np.arange(len(names)), list(map(len, names))),
         lines=np.array(response.lines)[kept],
         row_numbers=np.flatnonzero(kept) + 1,
-        notes=notes,
+        notes=[note.text for note in origin.notes],
+        missing=dict(gaps),
+        findings=origin.notes,
         groups=_group_labels(grouping, kept) if grouping else None,
         row_names=[labels[row] for row in np.flatnonzero(kept)] if labels else None,
         coding={
             "target": numbers[0].variable,
             "variables": variables,
-            "missing": declared.given,
+            "missing": response.missing.given,
             "delimiter": origin.delimiter,
             "decimal": mark,
             "row_name": name_column.name if name_column else None,
@@ -160,82 +148,87 @@ def _resolve_names(
     return response, grouping, excluded, forced | {column for column in columns if column.declared_category}
 
 
-def _target_kind(response: Column) -> Literal["number", "boolean"]:
+def _target_role(response: Column) -> _Role:
     kind, empty = response.classify()
     if empty == len(response.lines):
         raise response.origin.error(f"the target {quoted(response.name)} has no values. Choose another --target.")
-    if kind == "number" or kind == "boolean":
-        return kind
-    cells = list(response.cells())
-    filled = [row for row, cell in enumerate(cells) if not response.missing.includes_among_numbers(cell)]
-    row = next((row for row in filled if not is_number(cells[row])), filled[0])
-    raise response.error(row, "is not a number, and the target must hold numbers. Choose another --target.")
+    if kind in ("number", "boolean"):
+        return kind if kind == "number" else BOOLEANS
+    counts = Counter(cell for cell in response.cells() if not response.missing.includes_among_numbers(cell))
+    # In alphabetical order, as in R, so that yes is 1.
+    if kind == "text" and len(words := tuple(sorted(set(map(fold, counts))))) == 2:
+        return words
+    rarest = min(counts, key=lambda cell: (is_number(cell), counts[cell]))
+    fix = "Correct the cell, or choose another --target."
+    raise response.error(rarest, f"is not a number, and a target must hold numbers, or just two words. {fix}")
 
 
-def _role(column: Column, leftmost: bool, forced: bool) -> _Role:
-    """Decide how a predictor is read, or why it is left out."""
+def _role(column: Column, leftmost: bool, forced: bool) -> _Role | Note:
+    """Decide how a predictor is read, or say why it is left out."""
     rows = len(column.lines)
-    if forced:
-        return _unless_sparse(read_category(column, exact=True))
-    kind, empty = column.classify()
-    is_sparse = 5 * empty > rows
-    if empty == rows or (is_sparse and (kind != "text" or not column.name)):
-        return _sparse(empty, rows)
-    if leftmost and not column.name and not column.has_fractions():
-        return _LeftOut("it has no name, and is taken for the row index", names_rows=True)
-    if not is_sparse and screening.is_identifier(column):
-        return _LeftOut("it is an identifier. If it is a measurement, give it another name", names_rows=True)
-    if kind == "date":
-        advice = "To use it, turn it into numbers or name it in --categorical"
-        return _LeftOut(f"it holds dates or times. {advice}", names_rows=True)
-    if not column.name:
-        raise column.error(
-            next(row for row, cell in enumerate(column.cells()) if cell.strip()),
-            "is in a column with no name. Name the column in the header, or delete it.",
-        )
-    if kind != "text":
-        return kind
-    category = read_category(column)
+
+    def leave_out(kind: str, reason: str) -> Note:
+        name = quoted(column.name) if column.name else f"column {column.position + 1}"
+        return Note(kind, f"Left out {name}: {reason}.", column.name)
+
+    def too_sparse(empty: int) -> Note:
+        return leave_out("sparse", f"{empty:,} of its {rows:,} cells are empty or missing, which is more than a fifth")
+
+    if not forced:
+        kind, empty = column.classify()
+        is_sparse = 5 * empty > rows
+        if is_sparse and screening.heads_groups(column):
+            return leave_out("group_heads", "it seems to be only on each group's first row. If so, fill it down")
+        if empty == rows or (is_sparse and (kind != "text" or not column.name)):
+            return too_sparse(empty)
+        if leftmost and not column.name and not column.has_fractions():
+            return leave_out("row_labels", "it has no name, and is taken for the row index")
+        if not is_sparse and screening.is_identifier(column):
+            return leave_out("row_labels", "it is an identifier. If it is a measurement, give it another name")
+        if kind == "date":
+            fix = "To use it, turn it into numbers or name it in --categorical"
+            return leave_out("row_labels", f"it holds dates or times. {fix}")
+        if not column.name:
+            first = next(filter(str.strip, column.cells()))
+            raise column.error(first, "is in a column with no name. Name the column in the header, or delete it.")
+        if kind != "text":
+            return kind if kind == "number" else BOOLEANS
+    category = read_category(column, exact=forced)
     texts = len(category.levels) - (EMPTY_LEVEL in category.levels)
-    filled = sum(bool(cell.strip()) for cell in column.cells())
-    if 2 * texts > max(filled, 4):
-        return _LeftOut(
-            f"it has {texts:,} different texts in {filled:,} filled cells, like an identifier. "
-            "To use it, name it in --categorical",
-            names_rows=not is_sparse,
-        )
-    return _unless_sparse(category)
+    if not forced and 2 * texts > max(filled := sum(map(bool, map(str.strip, column.cells()))), 4):
+        reason = f"it has {texts:,} different texts in {filled:,} filled cells, like an identifier"
+        return leave_out("sparse" if is_sparse else "row_labels", f"{reason}. To use it, name it in --categorical")
+    absent = int((category.codes < 0).sum())
+    return too_sparse(absent) if 5 * absent > rows else category
 
 
-def _unless_sparse(category: Category) -> Category | _LeftOut:
-    absent, rows = int((category.codes < 0).sum()), len(category.codes)
-    return _sparse(absent, rows) if 5 * absent > rows else category
-
-
-def _sparse(empty: int, rows: int) -> _LeftOut:
-    return _LeftOut(f"{empty:,} of its {rows:,} cells are empty or missing, which is more than a fifth")
-
-
-def _numbers(column: Column, kind: _Role, mark: Mark, is_target: bool, notes: list[str]) -> _Numbers:
+def _values(column: Column, role: _Role, mark: Mark, is_target: bool) -> _Numbers | Category:
+    if isinstance(role, Category):
+        return role
     name = quoted(column.name)
     fix = f"{CELL_FIX}." if is_target else f"{CELL_FIX}; or name the column in --categorical or --exclude."
-    if kind == "boolean":
-        notes.append(f"Read {name} as 1 for true and 0 for false.")
-        return _Numbers(column.booleans(fix), {"name": column.name, "kind": "boolean"})
+    if isinstance(role, tuple):
+        column.note("boolean", f"Read {name} as 1 for {quoted(role[1])} and 0 for {quoted(role[0])}.")
+        return _Numbers(column.booleans(fix, role), {"name": column.name, "kind": "boolean", "words": list(role)})
     values, unit = column.numbers(mark, fix)
     screening.refuse_missing_code(column, values)
     if column.contains(OTHER_MARK[mark]) and any(OTHER_MARK[mark] in cell[:-1] for cell in column.cells()):
-        notes.append(f"Read {OTHER_MARK[mark]!r} in {name} as a thousands separator.")
-    if unit:
-        notes.append(f"Read {name} as fractions: 5% is 0.05." if unit == "%" else f"Read {name} in {quoted(unit)}.")
+        column.note("thousands", f"Read {OTHER_MARK[mark]!r} in {name} as a thousands separator.")
+    if unit == "%" or column.shown_as_percent:
+        column.note("unit", f"Read {name} as fractions: 5% is 0.05.")
+    elif unit:
+        column.note("unit", f"Read {name} in {quoted(unit)}.")
     if not is_target and (screening.named_as_identifier(column) or screening.counts_rows(values)):
-        notes.append(f"Kept {name} as a number. If it only labels the rows, leave it out with --exclude.")
+        column.note("counter", f"Kept {name} as a number. If it only labels the rows, leave it out with --exclude.")
     if np.fmin.reduce(values) == np.fmax.reduce(values):
-        notes.append(f"{name} has the same value in every row.")
-    return _Numbers(values, {"name": column.name, "kind": "number", "unit": unit})
+        column.note("constant", f"{name} has the same value in every row.")
+    shown = {"shown_as_percent": True} if column.shown_as_percent else {}
+    return _Numbers(values, {"name": column.name, "kind": "number", "unit": unit} | shown)
 
 
-def _complete_rows(values: dict[Column, _Numbers | Category], response: Column, notes: list[str]) -> NDArray[np.bool_]:
+def _complete_rows(
+    values: dict[Column, _Numbers | Category], response: Column
+) -> tuple[NDArray[np.bool_], Counter[str]]:
     kept = np.ones(len(response.lines), dtype=bool)
     gaps: Counter[str] = Counter()
     for column, value in values.items():
@@ -243,32 +236,27 @@ def _complete_rows(values: dict[Column, _Numbers | Category], response: Column, 
         if missing.any():
             gaps[column.name] = int(missing.sum())
             kept &= ~missing
-    worst = _first_few([f"{count:,} in {quoted(name)}" for name, count in gaps.most_common(6)])
+    worst = first_few(f"{count:,} in {quoted(name)}" for name, count in gaps.most_common())
     if kept.sum() < _LEAST_ROWS:
         fix = f"Fill in the missing values ({worst}) or use --exclude." if gaps else "Add more."
         raise response.origin.error(f"complete rows: {kept.sum()}, which is too few. {fix}")
     if gaps:
         first = response.origin.place(response.lines[int(kept.argmin())])
-        notes.append(
-            f"Dropped {(~kept).sum():,} of {len(kept):,} rows for missing values ({worst}); the first is {first}."
-        )
-    return kept
+        dropped = f"Dropped {(~kept).sum():,} of {len(kept):,} rows"
+        response.origin.note("dropped_rows", f"{dropped} for missing values ({worst}); the first is {first}.")
+    return kept, gaps
 
 
 def _design(
-    origin: Origin,
-    target: str,
-    predictors: dict[Column, _Numbers | Category],
-    kept: NDArray[np.bool_],
-    notes: list[str],
+    response: Column, predictors: dict[Column, _Numbers | Category], kept: NDArray[np.bool_]
 ) -> tuple[list[Variable], NDArray[np.float64]]:
     variables: list[Variable] = []
     values: list[NDArray] = []
-    rows = int(kept.sum())
+    origin, rows = response.origin, int(kept.sum())
     for column, value in predictors.items():
         if isinstance(value, Category):
             variable, codes = value.coded(column.name, kept)
-            notes += _category_notes(variable, value)
+            _note_levels(column, variable, value)
             if variable["levels"]:
                 variables.append(variable)
                 values.append(codes)
@@ -276,8 +264,8 @@ def _design(
             variables.append(value.variable)
             values.append(value.values if rows == len(kept) else value.values[kept])
     if not variables:
-        advice = " ".join(notes[:5]) or "Add columns beside it."
-        raise origin.error(f"no column is left to explain {quoted(target)}. {advice}")
+        advice = " ".join(note.text for note in origin.notes[:5]) or "Add columns beside it."
+        raise origin.error(f"no column is left to explain {quoted(response.name)}. {advice}")
     [(name, count)] = Counter(name for variable in variables for name in column_names(variable)).most_common(1)
     if count > 1:
         raise origin.error(f"{quoted(name)} would name both a column and a level of a category. Rename the column.")
@@ -288,22 +276,22 @@ def _design(
     return variables, design_matrix(variables, values, rows)
 
 
-def _category_notes(variable: Variable, category: Category) -> list[str]:
-    name, baseline, levels = quoted(variable["name"]), quoted(variable["baseline"]), variable["levels"]
-    if not levels:
-        return [f"Left out {name}: it is {baseline} in every row used."]
-    notes = [f"Made {name} a category of {len(levels) + 1:,} levels, with {baseline} as the baseline."]
-    if EMPTY_LEVEL in (variable["baseline"], *levels):
-        notes[0] += " Its empty cells are a level."
-    if word := next((level for level in (variable["baseline"], *levels) if fold(level) in NOT_AVAILABLE), None):
-        notes[0] += f" {quoted(word)} is a level too; to drop its rows, give --missing {quoted(word)}."
-    if category.merged:
-        merged = _first_few([f"{quoted(rare)} as {quoted(level)}" for rare, level in category.merged.items()])
-        notes.append(f"In {name}, counted {merged}.")
-    if category.alike:
-        alike = _first_few([" and ".join(map(quoted, spellings)) for spellings in category.alike])
-        notes.append(f"In {name}, kept {alike} as different levels. If they are one, spell them alike.")
-    return notes
+def _note_levels(column: Column, variable: Variable, category: Category) -> None:
+    name, levels = quoted(column.name), [variable["baseline"], *variable["levels"]]
+    if len(levels) == 1:
+        return column.note("one_level", f"Left out {name}: it is {quoted(levels[0])} in every row used.")
+    text = f"Made {name} a category of {len(levels):,} levels, with {quoted(levels[0])} as the baseline."
+    if EMPTY_LEVEL in levels:
+        text += " Its empty cells are a level."
+    if word := next((level for level in levels if fold(level) in NOT_AVAILABLE), None):
+        text += f" {quoted(word)} is a level too; to drop its rows, give --missing {quoted(word)}."
+    column.note("category", text)
+    if merged := first_few(f"{quoted(rare)} as {quoted(level)}" for rare, level in category.merged.items()):
+        column.note("merged_spellings", f"In {name}, counted {merged}.")
+    if alike := first_few(" and ".join(map(quoted, spellings)) for spellings in category.alike):
+        column.note(
+            "like_spellings", f"In {name}, kept {alike} as different levels. If they are one, spell them alike."
+        )
 
 
 def _group_labels(column: Column, kept: NDArray[np.bool_]) -> NDArray[np.str_]:
@@ -313,7 +301,3 @@ def _group_labels(column: Column, kept: NDArray[np.bool_]) -> NDArray[np.str_]:
     if (unlabelled := (labels == EMPTY_LEVEL) & kept).any():
         raise column.error(int(unlabelled.argmax()), "names no group, and --groups needs one for each row. Fill it in.")
     return labels[kept]
-
-
-def _first_few(items: list[str]) -> str:
-    return ", ".join(items[:5]) + ", ..." * (len(items) > 5)
