@@ -4,6 +4,7 @@ from shrinkcli.common.errors import SettingError
 from shrinkcli.common.machine import granted_memory
 
 MAX_TAPS = 8192
+MAX_LMS_TAPS = 65_536  # for filters whose state has no taps × taps array
 MAX_SAMPLES = 100_000_000
 MAX_RUNS = 10_000_000
 MAX_SWEEP_POINTS = 10_000
@@ -26,7 +27,8 @@ def require_at_most(key: str, count: int, limit: int, bytes_needed: float, unit:
 
 
 def require_few_taps(key: str, taps: int) -> None:
-    require_at_most(key, taps, MAX_TAPS, 8.0 * taps**2)
+    """The most that any built-in filter takes. Each filter has its own limit too."""
+    require_at_most(key, taps, MAX_LMS_TAPS, 1000.0 * taps)
 
 
 def require_memory(key: str, bytes_needed: float) -> None:

@@ -22,12 +22,14 @@ def build_filter(method: Choice[Filter], taps: int, seed: list[int]) -> Filter:
 
 
 def check_filters(methods: dict[str, Choice[Filter]], taps: int, plant: np.ndarray | None) -> None:
-    """Refuse settings that do not fit this many taps, or that need a plant where none is known."""
+    """Refuse settings that do not fit this many taps, that need a plant where none is known, or a real one."""
     for name, method in methods.items():
         with blaming(f"methods.{name}"):
             if method.arguments.get("taps") not in (None, taps):
                 raise ValueError(f"taps should be {taps}, as in the experiment, or left out")
             adaptive = build_filter(method, taps, [0])
+            if np.iscomplexobj(plant) and not adaptive.supports_complex:
+                raise ValueError(f"{method.name} takes no complex signals with these settings; remove this method")
             if plant is not None:
                 adaptive.reveal(plant.copy())
             elif adaptive.needs_plant:

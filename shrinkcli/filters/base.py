@@ -9,14 +9,13 @@ import numpy as np
 from annotated_types import Ge
 from numpy.typing import ArrayLike
 
-from shrinkcli.common.limits import MAX_TAPS
+from shrinkcli.common.limits import MAX_LMS_TAPS as MAX_LMS_TAPS
+from shrinkcli.common.limits import MAX_TAPS as MAX_TAPS
 from shrinkcli.config.checking import check_settings
 from shrinkcli.config.registry import make_keyword_dataclass
 from shrinkcli.core.arrays import Array, aligned_zeros, padded, row_stride
 from shrinkcli.filters.batch import Batch, as_numbers
 from shrinkcli.filters.compiled import check_returned, run_compiled
-
-MAX_LMS_TAPS = 65_536  # for filters whose state has no taps × taps array
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

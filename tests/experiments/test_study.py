@@ -6,9 +6,9 @@ import jsonschema
 import numpy as np
 import pytest
 from scipy import linalg
-from shrinkcli.common.seeds import stream
 
 import shrinkcli
+from shrinkcli.common.seeds import stream
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.experiments.ensemble.levels import samples_to_reach
 from shrinkcli.experiments.ensemble.steady_state import trend
@@ -112,7 +112,7 @@ def test_a_converging_filter_has_no_steady_state_verdict():
 
 def test_a_change_within_the_last_fifth_is_named():
     result = run(samples=110)
-    assert "changes at sample 101" in result.notes()[0] and "Steady state" not in repr(result)
+    assert "changes at sample 101" in result.notes()[0] and "Steady" not in repr(run(runs=1))
 
 
 def test_tuning_picks_by_the_chosen_measure_on_other_draws():
@@ -123,12 +123,26 @@ def test_tuning_picks_by_the_chosen_measure_on_other_draws():
     assert (own["tuned"], own["tuned_at_edge"], late.label("lms")) == ({"step": 0.02}, {"step": "lowest"}, "Step 0.02")
     assert "edge" in late.notes()[0] and grid["runs_lost"].tolist() == [8, 0, 0, 0]
     fixed = run(**study | {"methods": {"lms": lms(0.02)}}).summary["methods"]["lms"]
-    assert own["mse_db"] == fixed["mse_db"] != grid["score"][1] == pytest.approx(own["mse_db"], abs=0.7)
+    assert own["excess_mse_db"] == fixed["excess_mse_db"] != grid["score"][1]
+    assert grid["score"][1] == pytest.approx(own["excess_mse_db"], abs=1.5)
     for tuning in {"window": "early", "metric": "msd_db"}, {"window": "early", "metric": "erle_db"}:
         own = run(**study, tuning=tuning).summary["methods"]["lms"]
         assert own["tuned"] == {"step": 0.1} and "tuned_at_edge" not in own
     fastest = run(**study, levels={"x": {"below": -28}}, tuning={"metric": "samples_to_x"})
     assert fastest.summary["methods"]["lms"]["tuned"] == {"step": 0.1}
+
+
+def test_tuning_under_cauchy_noise_scores_what_a_filter_can_change():
+    scenario = SPARSE | {"distribution": {"name": "cauchy"}, "noise_variance": 1e-6}
+    scores = run(samples=2000, scenario=scenario, methods={"lms": lms(0.01, 0.1)}).tables["tuning"]["score"]
+    assert scores[0] < scores[1] - 3
+
+
+def test_each_filter_has_its_own_limit_of_taps():
+    long = {"runs": 1, "samples": 50, "scenario": SPARSE | {"taps": 10_000}}
+    assert len(run(**long, methods={"nlms": {"type": "nlms"}}).tables["plant"]) == 10_000
+    with pytest.raises(ValueError, match=r"methods\.rls.*8192"):
+        run(**long, methods={"rls": {"type": "rls"}})
 
 
 def test_the_end_of_a_settings_range_is_no_edge_and_a_hopeless_grid_is_named():
@@ -169,6 +183,12 @@ def test_a_tuned_config_fits_the_schema_and_reruns(shrink):
         ({"scenario": {"type": "piecewise", "plants": PLANTS[::-1]}}, "plants.0.from: should be 1"),
         ({"scenario": {"type": "piecewise", "plants": [{"form": 1}]}}, "did you mean 'from'"),
         ({"scenario": {"type": "piecewise", "plants": [{"from": 1, "weights": [0]}]}}, "plants.0: every tap is 0"),
+        ({"figures": {"msd": {"smooth": 1e20}}}, "figures.msd.smooth"),
+        ({"figures": {"msd": {"xlim": [-1e308, 1e308]}}}, "figures.msd.xlim"),
+        ({"scenario": SPARSE | {"autoregression": [0.5, 0.5]}}, "scenario.autoregression: is unstable"),
+        ({"scenario": SPARSE | {"autoregression": [0.5], "pole": 0.5}}, "pole: excludes"),
+        ({"scenario": SPARSE | {"fading": 0.9, "drift_variance": 1}}, "fading: excludes"),
+        ({"scenario": SPARSE | {"distribution": {"name": "t", "df": 2}, "snr_db": 9}}, "snr_db: .*variance"),
         ({"samples": 100}, "plants.1.from: sample 101 is past"),
     ],
 )

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+import soundfile
 from scipy import linalg, signal, stats
 
-from shrinkcli.sources.scenarios import G168, FaultySensors, Piecewise, PlantFile, SparsePlant
+from shrinkcli.sources.scenarios import G168, DelayLine, FaultySensors, Piecewise, PlantFile, SparsePlant
 from shrinkcli.sources.simulated_table import SimulatedTable
 
 
@@ -74,7 +75,63 @@ def test_drift_is_a_random_walk_that_starts_again_with_each_plant(drift_zeros):
     assert d == pytest.approx(np.sum(linalg.toeplitz(x, [x[0], 0, 0]) * path, axis=1))
 
 
+@pytest.mark.parametrize("is_complex", [False, True])
+def test_any_autoregression_is_stationary_from_the_first_sample(is_complex):
+    coefficients = [1.2, -0.7, 0.2]
+    response = signal.lfilter([1], [1, *np.negative(coefficients)], signal.unit_impulse(500))
+    expected = linalg.toeplitz(np.correlate(response, response, "full")[499:505] / (response @ response))
+    X = drawn(FaultySensors(sensors=20_000, autoregression=coefficients, complex=is_complex), 6)[0]
+    assert pytest.approx(expected, abs=0.04) == X @ X.conj().T / 20_000
+    x = drawn(G168(autoregression=coefficients, complex=is_complex), 50_000)[0]
+    innovations = signal.lfilter([1, *np.negative(coefficients)], 1, x)[3:]
+    assert innovations.var() == pytest.approx(1 / (response @ response), rel=0.03)
+    assert abs(np.mean(x * x)) == pytest.approx(0 if is_complex else 1, abs=0.05)
+
+
+def test_noise_follows_its_law_and_is_not_rescaled():
+    scenario = G168(distribution={"name": "laplace"}, noise_variance=0.04)
+    x, d, (plant, *_) = drawn(scenario, 5000)
+    assert stats.kstest(d - signal.lfilter(plant, 1, x), stats.laplace(scale=0.2).cdf).pvalue > 0.01
+    assert scenario.noise_power() == pytest.approx(0.08)
+
+
+def test_fading_taps_keep_their_mean_power():
+    scenario = Piecewise(plants=[{"from": 1, "weights": [2, 0, 0.5]}], fading=0.9, complex=True, noise_variance=0)
+    x, d, paths = drawn(scenario, 100_000)
+    path = np.concatenate(paths)
+    assert np.mean(np.abs(path) ** 2, axis=0) == pytest.approx([4, 0, 0.25], rel=0.04)
+    assert np.vdot(path[:-1], path[1:]) / np.vdot(path, path) == pytest.approx(0.9, abs=0.005)
+    assert np.allclose(d, np.sum(linalg.toeplitz(x, [x[0], 0, 0]) * path, axis=1))
+
+
+def test_a_recorded_input_is_resampled_to_the_plants_rate(tmp_path):
+    for rate in 16_000, 48_000:
+        soundfile.write(tmp_path / f"{rate}.wav", [0.5, 0.25], rate)
+    soundfile.write(tone := tmp_path / "tone.wav", 0.5 * np.sin(2 * np.pi * np.arange(4800) * 1000 / 48_000), 48_000)
+    path = tmp_path / "16000.wav"
+    for rate, scenario in [
+        (8000, G168(input=tone)),
+        (16_000, PlantFile(path=path, input=tone)),
+        (16_000, Piecewise(plants=[{"from": 1, "path": path}], input=tone)),
+        (48_000, SparsePlant(input=tone)),
+    ]:
+        assert np.argmax(np.abs(np.fft.rfft(drawn(scenario, 480)[0]))) * rate / 480 == 1000
+    with pytest.raises(ValueError, match=r"16,000 Hz.*48,000 Hz"):
+        PlantFile(path=path, path_after=tmp_path / "48000.wav", change_at=5)
+
+
+class Decaying(DelayLine):
+    """A user's own plant, with the shared keys."""
+
+    def responses(self, rng):
+        return [0.7 ** np.arange(4)]
+
+
 SNR_CASES = [
+    (Decaying, {"autoregression": [0.6, -0.3], "delay": 2, "distribution": {"name": "uniform", "loc": -2, "scale": 4}}),
+    (SparsePlant, {"autoregression": [0.6, -0.3], "complex": True, "distribution": {"name": "laplace"}}),
+    (G168, {"pole": 0.9, "fading": 0.5}),
+    (FaultySensors, {"sensors": 6, "faulty": (2,), "correlation": 0.8, "autoregression": [0.5], "complex": True}),
     (G168, {"pole": 0.9, "echo_return_loss": 20}),
     (SparsePlant, {"pole": -0.7}),
     (Piecewise, {"plants": [{"from": 1, "weights": [1]}, {"from": 30_001, "weights": [3, 3]}], "pole": 0.5}),

@@ -1,8 +1,7 @@
 """`kind: ensemble`: adaptive filters on many draws of a scenario."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property, partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -46,7 +45,7 @@ class Ensemble(MonteCarlo):
 
     kind: Literal["ensemble"]
     samples: int = Field(1000, ge=1)
-    """The length of a run. Its last fifth is the steady state, unless a filter is still converging there."""
+    """The length of a run. The metrics are means over its last fifth."""
     scenario: Annotated[Choice[Scenario], ChosenFrom(SCENARIOS)]
     """Where the signals come from."""
     methods: dict[Name, Annotated[Choice[Filter], ChosenFrom(FILTERS, (Tune, Match))]] = Field(min_length=1)
@@ -92,7 +91,7 @@ class Ensemble(MonteCarlo):
         busy = min(workers, self.runs)
         batches = [self.methods, *(batch for _, batch in self._tuning_batches())]
         states = max(state_bytes(batch, self._taps) for batch in batches)
-        return self._bytes_for_curves(busy) + self.bytes_for_runs() + busy * states
+        return self._bytes_for_curves(busy) + self.bytes_for_runs() + busy * states * (2 if self._is_complex else 1)
 
     def bytes_for_runs(self) -> float:
         return super().bytes_for_runs() + 16.0 * self.runs * len(self.methods) * len(QUANTITIES) * len(self._windows)
@@ -100,17 +99,6 @@ class Ensemble(MonteCarlo):
     def holds_the_gil(self) -> bool:
         many = bool(self.sweep) or self.runs * len(self.methods) >= _FEWEST_FILTER_RUNS
         return many and self.samples <= _MOST_SAMPLES_TO_FORK
-
-    def warm_ups(self) -> list[Callable[[], None]]:
-        one_of_each_type = {method.name: name for name, method in self.methods.items()}
-        return [partial(self._warm_up, name) for name in one_of_each_type.values()]
-
-    def _warm_up(self, name: str) -> None:
-        # A sweep's own settings need not fit each other, and each of its points is checked apart.
-        with suppress(SettingError):
-            methods = {name: self.methods[name].settled({"zeros": 0} if name in self.leaders() else {})}
-            measurement = Measurement([range(1)], ["mse"], 0.0, 1.0, self._faulty)
-            Simulation(self._source, 1, self._taps, self.seed, range(1), methods, measurement).run(0)
 
     def run(self, runner: Runner) -> Outcome:
         searches = self._search(runner)
@@ -171,7 +159,17 @@ class Ensemble(MonteCarlo):
         grouped = list(dict.fromkeys(column_of(level.metric) for level in levels.values()))
         kept = list(dict.fromkeys([*map(column_of, curves), *grouped]))
         measurement = Measurement(self._windows, kept, self.zero_threshold, self.near_zero, self._faulty)
-        return Simulation(self._source, self.samples, self._taps, self.seed, runs, methods, measurement, grouped)
+        return Simulation(
+            self._source,
+            self.samples,
+            self._taps,
+            self._layout[1].dtype,
+            self.seed,
+            runs,
+            methods,
+            measurement,
+            grouped,
+        )
 
     def _tuning_batches(self) -> Iterator[tuple[str, Methods]]:
         keeps_curves = self.tuning.metric in self._level_metrics
@@ -251,9 +249,12 @@ class Ensemble(MonteCarlo):
         tables["runs"] = self.runs_table(totals.means[:, :, 0], list(QUANTITIES)).drop(columns=unused)
         # Sensors count from 1, as in the paper, and the taps of a delay line from 0.
         first_tap = 0 if self._layout[0] else 1
-        taps = {"first_run_weight": sums["first_weights"], "zeroed_share": sums["zeroed"] / survivors}
+        taps = _in_real_columns("first_run_weight", sums["first_weights"]) | {
+            "zeroed_share": sums["zeroed"] / survivors
+        }
         tables["taps"] = long_table(methods, "tap", taps, first_tap)
-        tables["plant"] = pd.DataFrame({"tap": np.arange(self._taps) + first_tap, "weight": sums["first_plant"]})
+        plant = _in_real_columns("weight", sums["first_plant"])
+        tables["plant"] = pd.DataFrame({"tap": np.arange(self._taps) + first_tap} | plant)
         if self.theory is not None:
             index = methods.index(self.theory)
             measured = Measure.mean_of(
@@ -261,7 +262,8 @@ class Ensemble(MonteCarlo):
             ).value
             noise = self._source.noise_power()
             forgetting = simulation.methods[self.theory].arguments.get("forgetting", 1.0)
-            tables["theory"] = rls_theory(self.samples, self._taps, forgetting, measured if noise is None else noise)
+            noise = measured if noise is None else noise
+            tables["theory"] = rls_theory(self.samples, self._taps, forgetting, noise, self._is_complex)
         return tables
 
     @cached_property
@@ -284,6 +286,10 @@ class Ensemble(MonteCarlo):
     @property
     def _taps(self) -> int:
         return len(self._layout[1])
+
+    @property
+    def _is_complex(self) -> bool:
+        return np.iscomplexobj(self._layout[1])
 
     @property
     def _windows(self) -> list[range]:
@@ -316,3 +322,7 @@ class Ensemble(MonteCarlo):
         grouped = len({level.metric for level in self.levels.values()})
         copies = (len(self._curves) + grouped) * (3 + 3 * workers) + MOST_GROUPS * grouped
         return 8.0 * self.samples * len(self.methods) * copies
+
+
+def _in_real_columns(name: str, weights: np.ndarray) -> dict[str, np.ndarray]:
+    return {name: np.abs(weights), "phase": np.angle(weights)} if np.iscomplexobj(weights) else {name: weights}

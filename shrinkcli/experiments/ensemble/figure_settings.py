@@ -4,10 +4,11 @@ import math
 from collections.abc import Collection
 from typing import Annotated
 
-from annotated_types import Len
+from annotated_types import Ge, Le, Len
 from pydantic import AfterValidator, Field
 
 from shrinkcli.common.errors import SettingError, require_known, suggest
+from shrinkcli.common.limits import MAX_SAMPLES
 from shrinkcli.common.metrics import CURVE_FIGURES
 from shrinkcli.config.settings import LabelText, Names, Settings
 
@@ -20,7 +21,7 @@ def _rising(limits: list[float]) -> list[float]:
     return limits
 
 
-Limits = Annotated[list[float], Len(2, 2), AfterValidator(_rising)]
+Limits = Annotated[list[Annotated[float, Ge(-1e15), Le(1e15)]], Len(2, 2), AfterValidator(_rising)]
 
 
 class FigureSettings(Settings):
@@ -32,7 +33,7 @@ class FigureSettings(Settings):
     """The ends of the horizontal axis."""
     ylim: Limits | None = None
     """The ends of the vertical axis."""
-    smooth: int | None = Field(None, ge=1)
+    smooth: int | None = Field(None, ge=1, le=MAX_SAMPLES)
     """How many samples of a curve are averaged into one point. By default, a curve of over 1,000 has 250 points."""
 
 

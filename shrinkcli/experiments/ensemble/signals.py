@@ -20,7 +20,7 @@ class Signals(NamedTuple):
     x: np.ndarray
     d: np.ndarray
     plants: np.ndarray
-    """One row, or a row for each sample if the plant drifts."""
+    """One row, or a row for each sample if the plant moves."""
     plant_energy: np.ndarray
     noise: np.ndarray
     """d less the plant's output."""
@@ -30,7 +30,7 @@ class Signals(NamedTuple):
 
     def errors_of(self, weights: np.ndarray) -> np.ndarray:
         """d less the output of these weights: one row, or a row for each sample."""
-        errors = np.empty(len(self.d))
+        errors = np.empty_like(self.d)
         _errors(self.inputs, self.first, self.stride, weights, self.d, errors)
         return errors
 
@@ -65,9 +65,8 @@ def blocks_of(scenario: Scenario, rng: np.random.Generator, samples: int) -> Ite
 def _checked(parts: Any) -> Segment:
     if len(parts) != 3:
         raise SettingError("scenario", "draw should yield (x, d, plant)")
-    if any(np.iscomplexobj(part) for part in parts):
-        raise SettingError("scenario", "draw yielded complex numbers; ensembles are real")
-    x, d, plant = (np.require(part, float, ["C", "W"]) for part in parts)
+    dtype = complex if any(np.iscomplexobj(part) for part in parts) else float
+    x, d, plant = (np.require(part, dtype, ["C", "W"]) for part in parts)
     taps = plant.shape[-1:]
     if d.ndim != 1 or not taps or plant.shape not in (taps, d.shape + taps) or x.shape not in (d.shape, d.shape + taps):
         raise SettingError("scenario", f"the shapes of x {x.shape}, d {d.shape} and plant {plant.shape} do not fit")

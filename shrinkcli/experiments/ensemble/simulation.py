@@ -25,7 +25,7 @@ Adapted = tuple[np.ndarray, np.ndarray]  # the a priori errors, and the weights 
 
 _CHUNK_WORK = 4e7
 MOST_GROUPS = 16
-_ORACLE_SAMPLES = 16  # how often an oracle is told a plant that drifts
+_ORACLE_SAMPLES = 16  # how often an oracle is told a plant that moves
 _MSE, _SIGNAL_POWER = map(list(QUANTITIES).index, ["mse", "signal_power"])
 
 
@@ -48,6 +48,7 @@ class Simulation:
     scenario: Scenario
     samples: int
     taps: int
+    dtype: np.dtype
     seed: int
     runs: range
     methods: Methods
@@ -72,7 +73,7 @@ class Simulation:
         measurement, position = self.measurement, number - self.runs.start
         curves = np.zeros((len(self.methods), len(measurement.curves), self.samples))
         means = np.zeros((len(self.methods), len(measurement.windows), len(QUANTITIES)))
-        weights = np.zeros((len(self.methods), self.taps))
+        weights = np.zeros((len(self.methods), self.taps), self.dtype)
         filters = _Filters(self, number, f"run {position + 1}")
         running, failures = dict(self._order), []
         for block in blocks_of(self.scenario, np.random.default_rng(stream(self.seed, number)), self.samples):

@@ -2,7 +2,9 @@
 
 The two halves of that fifth are compared run by run. With enough runs any creep is significant, and RLS without
 forgetting creeps for ever: its squared deviation falls as 1/k, by 1 dB over the last fifth of a run of any length. So
-a change counts only if it is, with confidence, larger than one that cannot matter.
+a change counts only if it is, with confidence, larger than one that cannot matter. The rule is our own. With 16-tap
+LMS, NLMS and RLS filters and 10 to 200 runs, it flagged at most 3 % of steady ensembles (5 % under impulses), and all
+whose deviation fell by 1.7 dB or more. With few runs or uneven input it misses much, so its silence shows nothing.
 """
 
 from collections.abc import Sequence
@@ -15,7 +17,7 @@ from shrinkcli.experiments.ensemble.averaging import by_quantity, measures_of
 
 _CONFIDENCE = 0.99
 # The changes over the whole last fifth that cannot matter.
-_MSE_DB = 0.2
+_MSE_DB = 0.2  # less is hardly visible in a learning curve
 _DEVIATION_DB = 1.25
 _SHARE_OF_DESCENT = 0.1  # a filter that is far too slow makes a fifth of its small descent there
 _ROUND_OFF = 1e-26  # the misalignment at which a filter ends if there is no noise
@@ -28,7 +30,7 @@ def halves_of(window: range) -> list[range]:
 
 
 def trend(early: np.ndarray, late: np.ndarray) -> int:
-    """−1 if the error still falls, 1 if it rises, and 0 in a steady state. Each half is runs × quantities."""
+    """−1 if the error still falls, 1 if it rises, and 0 if neither is shown. Each half is runs × quantities."""
     first, second = by_quantity(early), by_quantity(late)
     if len(early) < 2 or second["misalignment"].mean() < _ROUND_OFF:
         return 0

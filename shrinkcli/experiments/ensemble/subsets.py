@@ -40,18 +40,21 @@ class SubsetOfRLS:
 
     def adapt(self, block: Signals, rls_weights: np.ndarray, zeros: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The a priori errors and the weights, given how many to set to 0 at each sample."""
-        weights = np.empty((len(rls_weights) + 1, len(self._latest)))
+        weights = np.empty((len(rls_weights) + 1, len(self._latest)), rls_weights.dtype)
         weights[0] = self._latest
-        _zero_smallest(rls_weights.view(np.int64), zeros, self._zeroed, weights[1:].view(np.int64))
+        sizes = np.abs(rls_weights) if np.iscomplexobj(rls_weights) else rls_weights
+        _zero_smallest(rls_weights, sizes.view(np.int64), zeros, self._zeroed, weights[1:])
         self._latest = weights[-1].copy()
         return block.errors_of(weights[:-1]), weights[1:]
 
 
 @lean_kernel
-def _zero_smallest(weights: np.ndarray, counts: np.ndarray, zeroed: np.ndarray, kept: np.ndarray) -> None:
-    """The weights are viewed as int64, and `zeroed` has all bits set at each zeroed tap."""
+def _zero_smallest(
+    weights: np.ndarray, sizes: np.ndarray, counts: np.ndarray, zeroed: np.ndarray, kept: np.ndarray
+) -> None:
+    """The sizes are reals viewed as int64, and `zeroed` has all bits set at each zeroed tap."""
     for k in range(len(weights)):
         row, out = weights[k], kept[k]
-        follow_smallest(row, counts[k], zeroed)
+        follow_smallest(sizes[k], counts[k], zeroed)
         for tap in range(len(row)):
-            out[tap] = row[tap] & ~zeroed[tap]
+            out[tap] = 0 if zeroed[tap] else row[tap]

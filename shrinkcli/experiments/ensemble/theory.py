@@ -6,15 +6,16 @@ import pandas as pd
 from shrinkcli.claims.evidence import decibels
 
 
-def rls_theory(samples: int, taps: int, forgetting: float, noise_power: float) -> pd.DataFrame:
+def rls_theory(samples: int, taps: int, forgetting: float, noise_power: float, is_complex: bool) -> pd.DataFrame:
     """σ²(1 + M/(k − M − 2)) for M taps: exact for independent Gaussian regressors and no forgetting.
 
-    Forgetting scales the excess by the true over the effective number of samples, which leads to the
-    usual steady state σ²(1 + M(1 − λ)/(1 + λ)).
+    For complex ones the 2 is a 1. Forgetting scales the excess by the true over the effective number of samples, which
+    leads to the usual steady state σ²(1 + M(1 − λ)/(1 + λ)).
     """
     sample = np.arange(1, samples + 1)
     memory = forgetting ** (sample - 1.0)
     effective = np.cumsum(memory) ** 2 / np.cumsum(memory**2)
-    late = sample > taps + 2
-    excess = taps / (sample[late] - taps - 2) * sample[late] / effective[late]
+    start = taps + (1 if is_complex else 2)
+    late = sample > start
+    excess = taps / (sample[late] - start) * sample[late] / effective[late]
     return pd.DataFrame({"sample": sample[late], "mse_db": decibels(noise_power * (1 + excess))})

@@ -32,8 +32,9 @@ class Tune(Deferred):
 class Tuning(Settings):
     """How the best point of each filter's grid is chosen."""
 
-    metric: str = "mse_db"
-    """The metric to make best: an error, `erle_db`, `support_recovery`, or the samples to reach a level."""
+    metric: str = "excess_mse_db"
+    """The metric to make best: an error, `erle_db`, `support_recovery`, or the samples to reach a level. The
+    default is the MSE without the noise, which no filter can change."""
     window: str | None = None
     """The name of the window over which it is measured. Defaults to the last fifth of the samples."""
     runs: int | None = Field(None, ge=1)

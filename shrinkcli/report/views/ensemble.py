@@ -45,8 +45,7 @@ def notes(result: ResultData) -> Iterator[str]:
 def tables(result: ResultData) -> Iterator[TextTable]:
     methods, config = result.summary["methods"], result.config
     intervals = f"with 95 % intervals over {counted(config['runs'], 'run')}"
-    is_steady = not (_late_change(result) or any("trend" in own for own in methods.values()))
-    title = "Steady state" if is_steady else "Last fifth of the samples"
+    title = "Last fifth of the samples"
     stored = result.tables.get("curves", ())
     errors = [name for name in FILTER_ERRORS if FILTER_METRICS[name].always_drawn or name in stored]
     threshold = config.get("zero_threshold")

@@ -32,9 +32,10 @@ def _plots(result: ResultData) -> Iterator[Plot]:
         if metric in curves and (metric != "zeros" or any_zeros or name in named):
             yield _curves_plot(result, name, METRICS[metric].caption.format(zero=zero))
     position = "Tap (delay in samples)" if delay_line else "Sensor (number)"
+    sizes = " Complex weights are drawn as magnitudes." * ("phase" in plant)
     if delay_line:
         name = "echo_path" if result.config["scenario"]["type"] == "g168" else "plant"
-        caption = "The impulse response to identify, at the end of the first run."
+        caption = "The impulse response to identify, at the end of the first run." + sizes
         yield Plot(name, caption, _plant_figure(plant, position))
     elif result.tables["taps"]["zeroed_share"].any() or "zeroed_sensors" in named:
         caption = f"How often each sensor's weight is {zero} at the end of a run."
@@ -42,7 +43,7 @@ def _plots(result: ResultData) -> Iterator[Plot]:
     taps, _ = _chosen(result, "final_taps", "taps")
     weights = {method: own["first_run_weight"].to_numpy() for method, own in taps.items()}
     figure = weights_figure(plant["tap"].to_numpy(), weights, position, plant["weight"].to_numpy(), threshold)
-    yield Plot("final_taps", "The weights at the end of the first run, over the plant.", figure)
+    yield Plot("final_taps", "The weights at the end of the first run, over the plant." + sizes, figure)
 
 
 def _settings(result: ResultData, figure: str) -> FigureSettings:

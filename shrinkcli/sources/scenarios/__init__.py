@@ -7,6 +7,7 @@ from shrinkcli.config.registry import BuiltIn, Registry
 if TYPE_CHECKING:
     from shrinkcli.sources.scenarios.base import Scenario as Scenario
     from shrinkcli.sources.scenarios.base import Segment as Segment
+    from shrinkcli.sources.scenarios.delay_line import DelayLine as DelayLine
 
 SCENARIOS: Registry["Scenario"] = Registry(
     "scenario",
@@ -28,5 +29,5 @@ SCENARIOS: Registry["Scenario"] = Registry(
 )
 register = SCENARIOS.register
 
-__getattr__, __dir__, __all__ = SCENARIOS.exports("base:Scenario", "base:Segment")
+__getattr__, __dir__, __all__ = SCENARIOS.exports("base:Scenario", "base:Segment", "delay_line:DelayLine")
 __all__ += ["SCENARIOS", "register"]

@@ -15,17 +15,13 @@ class Channel(DelayLine):
     delay_after: Annotated[int, Ge(0)] | None = None
     """The second plant's delay. Defaults to `delay`."""
 
-    def responses(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """The impulse responses before and after a change."""
-        raise NotImplementedError
-
     def __post_init__(self) -> None:
         super().__post_init__()
         for key, value in vars(self).items():
             if key.endswith("_after") and value is not None and self.change_at is None:
                 raise SettingError(key, "needs 'change_at'")
-        before, after = self.draw_plants(np.random.default_rng(0))
-        if self.change_at and np.array_equal(before, after):
+        plants = self.draw_plants(np.random.default_rng(0))
+        if self.change_at and np.array_equal(*plants):
             raise SettingError("change_at", "nothing changes; give a key such as 'delay_after'")
 
     def check(self, samples: int) -> None:
@@ -35,6 +31,5 @@ class Channel(DelayLine):
     def changes(self) -> list[int]:
         return [self.change_at] if self.change_at else []
 
-    def draw_plants(self, rng: np.random.Generator) -> list[np.ndarray]:
-        delays = [self.delay, self.delay if self.delay_after is None else self.delay_after]
-        return self.placed(self.responses(rng), delays)
+    def delays(self) -> list[int]:
+        return [self.delay, self.delay if self.delay_after is None else self.delay_after][: 1 + len(self.changes())]

@@ -8,8 +8,10 @@ from annotated_types import Gt, Lt
 
 from shrinkcli.common.errors import SettingError
 from shrinkcli.common.limits import require_few_taps
-from shrinkcli.sources.scenarios.autoregression import colour, output_power
-from shrinkcli.sources.scenarios.base import BLOCK_SAMPLES, Count, NoisyScenario, Segment, Variance
+from shrinkcli.sources.scenarios.autoregression import output_power, recur
+from shrinkcli.sources.scenarios.base import BLOCK_SAMPLES, Count, NoisyScenario, Segment, Variance, block_lengths
+
+_READINGS = 1 << 24  # how many are held at once
 
 
 class FaultySensors(NoisyScenario):
@@ -45,31 +47,33 @@ class FaultySensors(NoisyScenario):
 
     def draw(self, rng: np.random.Generator, samples: int) -> Iterator[Segment]:
         plant_rng, input_rng, noise_rng = rng.spawn(3)
-        gain_rng, drift_rng = rng.spawn(2) if self.gains == "uniform" or self.drift_variance else (rng, rng)
+        gain_rng, drift_rng = rng.spawn(2) if self.gains == "uniform" or self.is_moving else (rng, rng)
         faulty = np.array(self.marked_taps(), dtype=int) - 1
         drawn = plant_rng.random(self.sensors)
+        if self.complex:
+            drawn = drawn * np.exp(2j * np.pi * plant_rng.random(self.sensors))
         gains = gain_rng.random(self.sensors) if self.gains == "uniform" else np.ones(self.sensors)
         plant = drawn.copy()
         if self.fault_model != "driving":
             plant[faulty] = 0
         level = self.noise_level(0.0 if self.snr_db is None else self._output_power(drawn, gains, faulty))
-        for start in range(0, samples, BLOCK_SAMPLES):
-            count = min(BLOCK_SAMPLES, samples - start)
-            readings = input_rng.standard_normal((count, self.sensors))
+        lengths = block_lengths(samples, min(BLOCK_SAMPLES, _READINGS // self.sensors))
+        true_signals, latest = self.inputs(plant_rng, lengths, len(faulty)), plant
+        blocks = zip(self.inputs(input_rng, lengths, self.sensors), self.noises(noise_rng, lengths), strict=True)
+        for readings, (background, impulses) in blocks:
             faulty_readings = readings[:, faulty] * np.sqrt(self.fault_variance)
             if self.fault_model == "masking" or self.correlation:  # the true signals owe nothing to the faults
-                readings[:, faulty] = plant_rng.standard_normal((count, len(faulty)))
+                readings[:, faulty] = next(true_signals)
             if self.correlation:
-                colour(readings, float(self.correlation))
+                recur(readings.T, np.array([self.correlation], float), np.sqrt(1 - self.correlation**2))
             if self.gains == "uniform":
                 readings *= gains
             masked = readings[:, faulty] @ drawn[faulty] if self.fault_model == "masking" else 0.0
             readings[:, faulty] = faulty_readings
-            background, impulses = self.unit_noise(noise_rng, count)
             noise = level * background + impulses
-            if self.drift_variance:
-                path = self.drifted(plant, drift_rng, count)
-                plant = path[-1]
+            if self.is_moving:
+                path = self.moved(plant, latest, drift_rng, len(readings))
+                latest = path[-1]
                 yield Segment(readings, np.einsum("ij,ij->i", readings, path) + noise + masked, path)
             else:
                 yield Segment(readings, readings @ plant + noise + masked, plant)
@@ -78,5 +82,6 @@ class FaultySensors(NoisyScenario):
         weights = drawn * gains
         if self.fault_model != "masking":
             weights[faulty] = 0
-        from_faults = self.fault_variance * np.sum(drawn[faulty] ** 2) if self.fault_model == "driving" else 0.0
-        return float(output_power(weights, float(self.correlation) ** np.arange(self.sensors)) + from_faults)
+        from_faults = self.fault_variance * np.sum(np.abs(drawn[faulty]) ** 2) if self.fault_model == "driving" else 0.0
+        correlation = float(self.correlation) if self.fading is None else 0.0  # faded taps are independent
+        return float(output_power(weights, correlation ** np.arange(self.sensors)) + from_faults)

@@ -22,9 +22,13 @@ class G168(Channel):
     model_after: Model | None = None
     """The path from `change_at` on. Defaults to `model`."""
 
-    def responses(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def responses(self, rng: np.random.Generator) -> list[np.ndarray]:
         gain = 10 ** (-self.echo_return_loss / 20)
-        return gain * echo_path(self.model), gain * echo_path(self.model_after or self.model)
+        models = [self.model, self.model_after or self.model] if self.change_at else [self.model]
+        return [gain * echo_path(model) for model in models]
+
+    def plant_rate(self) -> int:
+        return 8000
 
 
 @functools.cache

@@ -12,7 +12,7 @@ from shrinkcli.config.inputs import InputFile
 from shrinkcli.config.settings import Settings
 from shrinkcli.sources.recording import read_signal
 from shrinkcli.sources.scenarios.base import Count
-from shrinkcli.sources.scenarios.delay_line import DelayLine
+from shrinkcli.sources.scenarios.delay_line import DelayLine, common_rate
 from shrinkcli.sources.scenarios.sparse_plant import sparse_response
 
 
@@ -35,8 +35,8 @@ class Piecewise(DelayLine):
     """The plants, in the order in which they take over."""
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         self.plants = [Stretch.model_validate(stretch) for stretch in self.plants]
+        super().__post_init__()
         if self.plants[0].first != 1:
             raise SettingError("plants.0.from", "should be 1: the first plant holds from the first sample")
         for index, (earlier, later) in enumerate(pairwise(self.plants), 1):
@@ -59,12 +59,17 @@ class Piecewise(DelayLine):
     def changes(self) -> list[int]:
         return [stretch.first for stretch in self.plants[1:]]
 
-    def draw_plants(self, rng: np.random.Generator) -> list[np.ndarray]:
+    def plant_rate(self) -> int | None:
+        return common_rate("plants", [stretch.path for stretch in self.plants])
+
+    def responses(self, rng: np.random.Generator) -> list[np.ndarray]:
         responses = []
         for index, (stretch, given) in enumerate(zip(self.plants, self._given, strict=True)):
             with blaming(f"plants.{index}"):
-                responses.append(sparse_response(rng, self._length, stretch.nonzero or 0) if given is None else given)
-        return self.placed(responses, [self.delay] * len(responses))
+                responses.append(
+                    sparse_response(self, rng, self._length, stretch.nonzero or 0) if given is None else given
+                )
+        return responses
 
 
 def _given_response(stretch: Stretch) -> np.ndarray | None:

@@ -6,6 +6,7 @@ from shrinkcli.common.errors import SettingError
 from shrinkcli.config.inputs import InputFile
 from shrinkcli.sources.recording import read_signal
 from shrinkcli.sources.scenarios.channel import Channel
+from shrinkcli.sources.scenarios.delay_line import common_rate
 
 
 class PlantFile(Channel):
@@ -17,10 +18,14 @@ class PlantFile(Channel):
     """The response from `change_at` on. Defaults to `path`."""
 
     def __post_init__(self) -> None:
-        self._responses = read_signal(self.path), read_signal(self.path_after or self.path)
+        paths = [self.path, self.path_after or self.path] if self.change_at else [self.path]
+        self._responses = [read_signal(path) for path in paths]
         if not all(response.any() for response in self._responses):
             raise SettingError("path", "every tap is 0, so misalignment has no meaning")
         super().__post_init__()
 
-    def responses(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def responses(self, rng: np.random.Generator) -> list[np.ndarray]:
         return self._responses
+
+    def plant_rate(self) -> int | None:
+        return common_rate("path_after", [self.path, self.path_after])
