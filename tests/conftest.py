@@ -80,6 +80,12 @@ class Shrink:
             time.sleep(0.02)
 
 
+@pytest.fixture(autouse=True)
+def built_in_methods_stay_on_threads(monkeypatch):
+    """On a busy machine they would move to processes, which see nothing that a test has patched."""
+    monkeypatch.setattr("shrinkcli.runner.workers._SECONDS_TO_START_PROCESSES", float("inf"))
+
+
 @pytest.fixture
 def shrink(tmp_path, monkeypatch):
     from shrinkcli.filters import FILTERS

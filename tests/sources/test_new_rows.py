@@ -59,7 +59,7 @@ def test_a_frame(fitted):
 
 
 def test_each_row_is_kept(read):
-    new = read(HEADER, "a;;Oslo;true;1%;", ";;;;;", "c;-999;Oslo;true;1%;", "Total;2;Oslo;true;1%;soon", ";;;;;")
+    new = read(HEADER, "a;;Oslo;true;1%;", ";;;;;", "  ", "c;-999;Oslo;true;1%;", "Total;2;Oslo;true;1%;soon", ";;;;;")
     assert np.isnan(new.X).all(axis=1).tolist() == [True, True, True, False]
     assert "3 of 4" in new.notes[0] and "line 2" in new.notes[0]
 

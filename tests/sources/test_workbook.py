@@ -124,7 +124,7 @@ def test_hidden_rows_are_read_with_a_note(path):
     book["Data"].row_dimensions.group(3, 4, hidden=True)
     book.save(path)
     table = read_table(path, "price")
-    assert len(table.y) == 4 and table.findings[1].kind == "hidden_rows" and "2, from row 3" in table.notes[1]
+    assert len(table.y) == 4 and table.findings[1].kind == "hidden_rows" and re.search("2;.*row 3", table.notes[1])
 
 
 @pytest.mark.parametrize(("shown", "is_percent"), [("0%", True), ("0.0 %", True), ('0.0"%"', False), ("0.00", False)])

@@ -218,6 +218,7 @@ def _is_split_by_spaces_alone(cells: list[str]) -> bool:
 
 
 def _rows(origin: Origin, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    lines = ("\n" if line.isspace() and "\t" not in line else line for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:

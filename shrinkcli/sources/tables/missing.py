@@ -55,7 +55,7 @@ def suspected_codes(values: NDArray[np.float64]) -> list[float]:
     much more frequent than any of them but 0. The limit of an integer type need not be repeated.
     """
     found, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    is_code = np.isin(found, _CODES)
+    is_code = _CODES.take(_CODES.searchsorted(found), mode="clip") == found  # np.isin would sort again
     for code, count in zip(found[is_code], counts[is_code], strict=True):
         beyond = found >= code if code > 0 else found <= code
         others = found[~beyond & ~(is_code & (found * code < 0))]

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -53,7 +53,7 @@ def read_sheet(path: Path, name: str | None, wanted: Sequence[str], mark: Mark) 
     origin = Origin(path, sheet=sheet.name, percent_columns=markup.percent_columns)
     origin.note("sheet", f"Read the sheet {quoted(sheet.name)}.")
     if hidden := markup.hidden_rows:
-        origin.note("hidden_rows", f"Read hidden rows like the others: {len(hidden):,}, from row {hidden[0]} on.")
+        origin.note("hidden_rows", f"Hidden rows were read too ({len(hidden):,}; the first is row {hidden[0]}).")
     return origin, _fill_down(_calculated(origin, _rows(sheet, mark), markup, folded), sheet)
 
 
@@ -73,7 +73,8 @@ def _choose_sheet(path: Path, book: CalamineWorkbook, name: str | None, wanted: 
 
 def _rows(sheet: CalamineSheet, mark: Mark) -> Iterator[Row]:
     margin = [""] * sheet.start[1] if sheet.start else []  # calamine leaves out the empty columns on the left
-    for line, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for line, values in enumerate(rows, 1):
         texts = margin + [value.value if isinstance(value, CellError) else cell_text(value, mark) for value in values]
         yield line, texts[: width(texts)]
 
