@@ -6,7 +6,7 @@ paper: null
 based_on: ensemble
 seed: 1
 sweep:
-  methods.sss.zeros: [0, 3]
+  methods.sss.zeros: [1, 3]
 sweep_options:
   sample: null
   include: {}
