@@ -64,6 +64,10 @@ class Measurement:
     near_zero: float
     faulty: np.ndarray
 
+    def __post_init__(self) -> None:
+        self._edges = np.array([(window.start, window.stop) for window in self.windows])
+        self._earliest = int(self._edges.min())
+
     def add(
         self, block: Signals, errors: np.ndarray, weights: np.ndarray, means: np.ndarray, curves: np.ndarray
     ) -> np.ndarray | None:
@@ -79,13 +83,26 @@ class Measurement:
         seen = Samples(self, *arrays)
         for curve, quantity in zip(curves, self.curves, strict=True):
             curve[start : start + count] = QUANTITIES[quantity](seen)
-        first = max(start, min(window.start for window in self.windows))
+        first = max(start, self._earliest)
         if first < start + count:
             seen = Samples(self, *(array[first - start :] if len(array) > 1 else array for array in arrays))
-            values = np.array([measure(seen) for measure in QUANTITIES.values()])
-            for mean, window in zip(means, self.windows, strict=True):
-                mean += values[:, max(window.start - first, 0) : max(window.stop - first, 0)].sum(axis=1) / len(window)
+            values = np.empty((len(QUANTITIES), len(seen.error)))
+            for row, measure in zip(values, QUANTITIES.values(), strict=True):
+                row[:] = measure(seen)
+            _add_to_windows(values, first, self._edges, means)
         return zeros
+
+
+@lean_kernel
+def _add_to_windows(values: np.ndarray, first: int, edges: np.ndarray, means: np.ndarray) -> None:
+    """`values` are quantities × samples from the `first` on."""
+    for window in range(len(edges)):
+        start, stop = edges[window, 0], edges[window, 1]
+        for quantity in range(len(values)):
+            inside, total = values[quantity, max(start - first, 0) : max(stop - first, 0)], 0.0
+            for k in range(len(inside)):
+                total += inside[k]
+            means[window, quantity] += total / (stop - start)
 
 
 @inlined

@@ -56,7 +56,10 @@ def blocks_of(scenario: Scenario, rng: np.random.Generator, samples: int) -> Ite
                 layout = x[cut].ravel(), 0, taps
             held = plants if len(plants) == 1 else plants[cut]
             block = Signals(done, x[cut], d[cut], held, np.vecdot(held, held).real, d[cut], *layout)
-            yield block._replace(noise=block.errors_of(block.plants))
+            noise = block.errors_of(held)  # any NaN or infinity ends up here
+            if not (np.isfinite(noise).all() and block.plant_energy.all()):
+                raise SettingError("scenario", "draw yielded NaN, infinity, or a plant that is all 0")
+            yield block._replace(noise=noise)
             done += count
     if done < samples:
         raise SettingError("scenario", f"draw yielded {done} samples, not {samples}")
@@ -70,10 +73,7 @@ def _checked(parts: Any) -> Segment:
     taps = plant.shape[-1:]
     if d.ndim != 1 or not taps or plant.shape not in (taps, d.shape + taps) or x.shape not in (d.shape, d.shape + taps):
         raise SettingError("scenario", f"the shapes of x {x.shape}, d {d.shape} and plant {plant.shape} do not fit")
-    plants = np.atleast_2d(plant)
-    if not (np.isfinite(d).all() and np.isfinite(x).all() and np.isfinite(plant).all() and plants.any(axis=1).all()):
-        raise SettingError("scenario", "draw yielded NaN, infinity, or a plant that is all 0")
-    return Segment(x, d, plants)
+    return Segment(x, d, np.atleast_2d(plant))
 
 
 @lean_kernel

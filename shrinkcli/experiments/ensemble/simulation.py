@@ -13,7 +13,7 @@ from shrinkcli.config.settings import Choice
 from shrinkcli.experiments.ensemble.measuring import QUANTITIES, Measurement
 from shrinkcli.experiments.ensemble.signals import Signals, blocks_of
 from shrinkcli.experiments.ensemble.subsets import SubsetOfRLS, matches_of
-from shrinkcli.experiments.filter_methods import DIVERGED_POWER_RATIO, build_filter
+from shrinkcli.experiments.filter_methods import DIVERGED_POWER_RATIO, build_filter, state_bytes
 from shrinkcli.experiments.monte_carlo import tally_runs
 from shrinkcli.filters import RLS, Filter
 from shrinkcli.runner.checkpoints import Tally
@@ -23,7 +23,7 @@ from shrinkcli.sources.scenarios import Scenario
 Methods = dict[str, Choice[Filter]]
 Adapted = tuple[np.ndarray, np.ndarray]  # the a priori errors, and the weights after each sample
 
-_CHUNK_WORK = 4e7
+_CHUNK_WORK = 3e9
 MOST_GROUPS = 16
 _ORACLE_SAMPLES = 16  # how often an oracle is told a plant that moves
 _MSE, _SIGNAL_POWER = map(list(QUANTITIES).index, ["mse", "signal_power"])
@@ -58,7 +58,8 @@ class Simulation:
     """Curves that are also summed over each group of runs."""
 
     def totals(self, runner: Runner, stage: str) -> Totals:
-        total = tally_runs(runner, stage, self.run, self.runs, min(16, int(_CHUNK_WORK / self.samples / self.taps**2)))
+        work = state_bytes(self.methods, self.taps)  # a sample's time is about in proportion to that
+        total = tally_runs(runner, stage, self.run, self.runs, min(32, int(_CHUNK_WORK / self.samples / work)))
         return Totals(total.joined_rows(), total.sums, total.failures)
 
     @cached_property
@@ -84,12 +85,13 @@ class Simulation:
                     failures.append(adapted)
                 elif (counts := measurement.add(block, *adapted, means[index], curves[index])) is not None:
                     zeros[name], weights[index] = counts, adapted[1][-1]
+                    del adapted  # so that the next filter's weights reuse its memory, which is in the cache
                     continue
                 del running[name]
-        mse, power = means[:, 0, _MSE], means[:, 0, _SIGNAL_POWER]
-        left_out = (mse > DIVERGED_POWER_RATIO * power) & (power > 0)
-        left_out[[index for name, index in self._order.items() if name not in running]] = True
-        curves[left_out], weights[left_out], means[left_out] = 0, np.nan, np.nan
+        for name, index in self._order.items():
+            mse, power = means[index, 0, _MSE], means[index, 0, _SIGNAL_POWER]
+            if name not in running or mse > DIVERGED_POWER_RATIO * power > 0:
+                curves[index], weights[index], means[index] = 0, np.nan, np.nan
         totals = {"curves": curves, "zeroed": (np.abs(weights) <= measurement.zero_threshold).astype(float)}
         if self.grouped:
             totals[f"group {self.group_of(position)}"] = curves[:, [*map(measurement.curves.index, self.grouped)]]
@@ -160,7 +162,7 @@ class _Filters:
 
 
 class _Adapter:
-    """Feeds one filter, and tells it each new plant."""
+    """Feeds one filter, and tells an oracle each new plant."""
 
     def __init__(self, adaptive: Filter) -> None:
         self._filter, self._plant = adaptive, b""
@@ -173,7 +175,7 @@ class _Adapter:
         return np.concatenate(errors), np.concatenate(weights)
 
     def _feed(self, x: np.ndarray, d: np.ndarray, plant: np.ndarray) -> Adapted:
-        if plant.tobytes() != self._plant:
+        if self._filter.needs_plant and plant.tobytes() != self._plant:
             self._plant = plant.tobytes()
             self._filter.reveal(plant.copy())
         trace = self._filter.run(x, d, keep_weights=True)
