@@ -12,7 +12,7 @@ scenario: {type: g168, model: 1, taps: 128, delay: 8, pole: 0.5, change_at: 1001
 windows: {before: [801, 1000], just_after: [1001, 1200], end: [1601, 2000]}
 levels:
   recovery: {metric: misalignment_db, below: -15, after: 1000}
-tuning: {window: end, runs: 10}
+tuning: {metric: mse_db, window: end, runs: 10}
 methods:
   rls: {type: rls, label: RLS, forgetting: {tune: &forgetting [0.97, 0.98, 0.985, 0.99, 0.993, 0.995]}}
   oracle: {type: oracle_rls, label: Oracle RLS}
