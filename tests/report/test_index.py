@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from shrinkcli import load
+from shrinkcli.report.index import Overview, summary_lines
 from tests.conftest import SMALL_ENSEMBLE
 
 LOWER = {"says": "It is lower.", "type": "below", "metric": "mse_db", "method": "lasso", "than": "sss"}
@@ -13,53 +15,66 @@ def page(name="README.md"):
     return Path("results", name).read_text(encoding="utf-8")
 
 
-def test_the_page_opens_with_the_paper_and_keeps_other_work_apart(shrink):
-    claims = [LOWER | {"headline": True}, COUNT | {"printed": True}, LOWER | {"says": "We add this.", "ours": True}]
+def overview_of(*folders):
+    return Overview([load(folder) for folder in folders])
+
+
+def test_a_paper_has_its_findings_figures_claims_and_closest_reading_in_that_order(shrink):
+    six = COUNT | {"says": "The count is 6.", "value": 6, "printed": True, "headline": True}
+    claims = [COUNT | {"headline": True}, six, LOWER, LOWER | {"says": "We add this.", "ours": True}]
     paper = {"title": "Doe, <On zeros>", "figures": {"zero_counts": "Fig. 10", "learning_curves": "Fig. 2"}}
     shrink.config(paper=paper, claims=claims)
-    options = {"readings": True, "names": {"methods.sss.zeros": "the count"}}
-    shrink.config(
-        "open", {"extends": "small.yaml", "sweep": {"methods.sss.zeros": [0, 3, 4, 5, 6, 7]}}, sweep_options=options
-    )
-    shrink("run", "small.yaml", "open.yaml", "--jobs", 1)
+    child, options = {"extends": "small.yaml"}, {"readings": True, "names": {"methods.sss.zeros": "the count"}}
+    shrink.config("open", child, sweep={"methods.sss.zeros": [0, 3, 4, 5, 6, 7]}, sweep_options=options)
+    shrink.config("best", child, paper={"closest": True}, methods={"sss": {"zeros": 6}})
+    shrink("run", "small.yaml", "open.yaml", "best.yaml", "--jobs", 1)
     shrink("run", "small.yaml", "--set", "seed=2", "--no-figures")
-    printed = shrink("index").stdout
-    share = shrink.summary("results/open")["claims"][0]["share"]
-    assert printed.startswith("Doe, <On zeros>") and f"{share * 100:.0f} %  It is lower." in printed
+    printed = " ".join(shrink("index").stdout.split())
+    assert printed.startswith("Doe, <On zeros>") and "6. Not reproduced; rarely holds (17 %)" in printed
 
-    text = page()
-    order = ["Doe, &lt;On", "**depends**", "where the count is at least", "of its decoys", "Fig. 2.", "Fig. 10."]
-    places = [text.index(words) for words in [*order, "## Our own claims", "We add this.", "small-seed=2"]]
-    assert places == sorted(places)
-    assert "specification_1.png" in text and "<On" not in page("index.html")
+    order = ["Doe, &lt;On", "that it has", "not find that the count", "Fig. 2.", "Fig. 10.", "(17", "count is 3"]
+    order += ["specification_2.png", "We add this.", "./best/", "small-seed=2"]
+    for name in "README.md", "index.html":
+        places = [page(name).index(words) for words in order]
+        assert places == sorted(places) and "<On" not in page(name)
+    assert "ecoy" in page("verdicts.md") and "ecoy" not in page()
 
 
-def test_the_readings_of_a_variation_are_no_verdict_on_the_paper(shrink):
+def test_variations_are_no_verdict_on_the_paper(shrink):
     shrink.config(paper={"title": "Doe"}, claims=[LOWER | {"headline": True}])
     shrink.config("mine", {"extends": "small.yaml", "samples": 50})
     shrink.config("open", {"extends": "mine.yaml", "sweep": {"seed": [1, 2]}}, sweep_options={"readings": True})
-    shrink("run", "small.yaml", "mine.yaml", "open.yaml", "--jobs", 1, "--no-figures")
-    printed = shrink("index").stdout
-    assert printed.startswith("Doe\n  Its one claim ") and "reading" not in printed.partition("\n\n")[0]
+    shrink.config("best", {"extends": "mine.yaml"}, paper={"closest": True})
+    shrink("run", "small.yaml", "mine.yaml", "open.yaml", "best.yaml", "--jobs", 1, "--no-figures")
+    overview = overview_of(*Path("results").iterdir())
+    assert [entry.name for entry in overview.others + overview.sweeps] == ["best", "mine", "open"]
 
 
-def test_a_published_table_is_one_grid(shrink):
-    methods = {"lasso": {"type": "lasso", "label": "Lasso"}}
-    cell = {"type": "set_equals", "method": "lasso", "printed": True, "headline": True}
-    shrink.config(
-        "table",
-        {"kind": "selection", "data": {"type": "boston"}, "paper": {"title": "Doe"}, "methods": methods},
-        **{"rows": ["all", "clean"], "outliers": {"rule": "cook"}, "repeats": 0, "subsamples": 0},
-        published={"lasso": {"all": {"selected": ["rm", "lstat"]}, "clean": {"selected": ["age", "zn"]}}},
-        published_sizes=True,
-        claims=[cell | {"says": "The first cell."}, cell | {"says": "The second cell.", "rows": "clean"}],
-    )
-    sweep = {"methods.lasso.standardize": [True, False]}
-    shrink.config("open", {"extends": "table.yaml", "sweep": sweep}, sweep_options={"readings": True})
-    shrink("run", "table.yaml", "open.yaml", "--jobs", 1, "--no-figures")
-    shrink("index")
-    assert "| Lasso | **1\\* (" in page() and "%)** | none |" in page()
-    assert "No reading explains this: “The second cell.”" in page()
+def test_any_printed_table_stands_for_its_paper(shrink):
+    columns = [{"label": "Zeros", "metric": "zeros"}]
+    table = {"title": "Table 7", "by": ["method"], "columns": columns, "rows": [["sss", 3], ["rls", 5]]}
+    shrink("run", shrink.config(paper={"title": "Doe", "tables": [table]}), "--no-figures")
+    for text in shrink("index").stdout, page(), page("index.html"):
+        assert "1 of 2" in text and "Zeros" in text
+
+
+def test_the_bundled_papers_fit_a_screen_with_every_main_claim(root):
+    overview = overview_of(*(root / "results").glob("*/"))
+    lines = summary_lines(overview, 80)
+    text = " ".join(" ".join(lines).split())
+    assert len(lines) < 45 and max(map(len, lines)) <= 80
+    assert all(paper.title in text for paper in overview.papers)
+    for study in overview.papers[0].studies + overview.papers[1].studies:
+        assert all(row.says in text for row in study.main_claims())
+
+
+def test_an_edited_result_is_named_and_the_rest_are_listed(shrink):
+    shrink("run", shrink.config(), "--no-figures")
+    shutil.copytree("results/small", "results/edited")
+    Path("results/edited/runs.csv").write_text("cut")
+    told = shrink("index", code=1)
+    assert "small" in told.stdout and "./small/" in page() and "./edited/" not in page()
+    assert all(str(Path("edited/runs.csv")) in text for text in (told.stderr, page(), page("index.html")))
 
 
 def test_a_users_sweep_stands_beside_its_original(shrink):
@@ -68,9 +83,7 @@ def test_a_users_sweep_stands_beside_its_original(shrink):
     shrink("run", "small.yaml", "varied.yaml", "--no-figures")
     printed = " ".join(shrink("index").stdout.split())
     for text in printed, page():
-        assert (
-            "In varied: It holds at 1 of 2 points and fails at 1. It holds only where methods.sss.zeros is 7." in text
-        )
+        assert "In varied:" in text and "1 of 2" in text and "methods.sss.zeros is 7" in text
         assert text.count("It is lower.") == 1
 
 

@@ -1,55 +1,71 @@
-"""The index's summary as lines of text that fit one screen."""
+"""The index as lines of text that fit one screen."""
 
 from collections.abc import Iterator
 
-from shrinkcli.common.text import one_line, wrapped
-from shrinkcli.common.wording import counted, percent
+from shrinkcli.claims.claims import REPRODUCED
+from shrinkcli.common.text import wrapped
+from shrinkcli.common.wording import counted, listed
 from shrinkcli.report.index.entries import Entry
+from shrinkcli.report.index.findings import headline
 from shrinkcli.report.index.overview import Overview
-from shrinkcli.report.index.papers import Paper
+from shrinkcli.report.index.papers import Paper, Study
+from shrinkcli.report.verdict_words import worded
 
 # With the line that says where the pages are, that makes 45.
 _MOST_LINES = 44
+_BRIEF, _CLAIMS, _TABLES, _OTHERS_CLAIMS = _DETAILS = range(4)
 
 
 def summary_lines(overview: Overview, width: int) -> list[str]:
-    """The most detailed summary that fits. Results without a paper are cut first, then published tables."""
-    width = max(width, 40)
-    rest = overview.others + overview.sweeps
-    for tables, detail in [(True, 2), (True, 1), (True, 0), (False, 0)]:
-        blocks = [list(_paper_lines(paper, width, tables)) for paper in overview.papers]
-        if detail:
-            blocks.append([line for entry in rest for line in _entry_lines(entry, width, detail > 1)])
-        elif rest:
-            names = f"{counted(len(rest), 'other result' if blocks else 'result')}: {', '.join(e.name for e in rest)}."
-            room = _MOST_LINES - sum(len(block) + 1 for block in blocks)
-            blocks.append(_wrapped(names, width, most=max(1, room)))
-        lines = [line for block in blocks if block for line in ["", *block]][1:]
-        if len(lines) <= _MOST_LINES:
-            return lines
-    return [*lines[: _MOST_LINES - 1], "The pages have the rest."]
+    """Each paper, and then the rest, gets one more step of detail in turn, wherever there is room for it."""
+    width, room = max(width, 40), _MOST_LINES - len(overview.left_out)
+    versions = [[list(_paper_lines(paper, width, detail)) for detail in _DETAILS] for paper in overview.papers]
+    if rest := overview.others + overview.sweeps:
+        names = f"{counted(len(rest), 'other result' if versions else 'result')}: {', '.join(e.name for e in rest)}."
+        told = [[line for entry in rest for line in _entry_lines(entry, width, full)] for full in (False, True)]
+        versions.append([_wrapped(names, width, most=1), _wrapped(names, width), *told])
+    blocks = [own[_BRIEF] for own in versions]
+    for detail in _DETAILS:
+        for index, own in enumerate(versions):
+            if len(_joined(longer := [*blocks[:index], own[detail], *blocks[index + 1 :]])) <= room:
+                blocks = longer
+    lines = _joined(blocks)
+    return lines if len(lines) <= room else [*lines[: max(room - 1, 0)], "The pages have the rest."]
 
 
-def _paper_lines(paper: Paper, width: int, tables: bool) -> Iterator[str]:
-    yield from _wrapped(paper.title, width)
-    yield from _wrapped(paper.verdict(), width, "  ")
+def _joined(blocks: list[list[str]]) -> list[str]:
+    return [line for block in blocks for line in ["", *block]][1:]
+
+
+def _paper_lines(paper: Paper, width: int, detail: int) -> Iterator[str]:
+    yield from _wrapped(f"{paper.title}. {headline(paper)}", width)
     for study in paper.studies:
-        if rows := study.headlines():
-            shares = f", with the share of {study.count} readings in which each claim holds" * bool(study.count)
-            yield from _wrapped(f"{study.first.result.title}{shares}:", width, "  ")
-        longest = max((len(row.verdict) for row in rows), default=0)
-        for row in rows:
-            share = "" if row.share is None else f" {percent(row.share):>5}"
-            yield from _wrapped(row.stated["says"], width, f"  {row.verdict:<{longest}}{share}  ")
-        if tables and (table := study.table()):
-            texts = [[one_line(cell.text) for cell in row] for row in table]
-            widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
-            if study.readings:
-                yield from _wrapped(
-                    "Readings that match each printed cell (decoys matched); * our main settings:", width, "  "
-                )
-            for row_texts in texts:
-                yield "  " + " ".join(map(str.ljust, row_texts, widths)).rstrip()
+        if detail >= _TABLES:
+            yield from _table_lines(study.first, width)
+        if detail >= _CLAIMS and study.main_claims():
+            yield from _claim_lines(study, width)
+
+
+def _claim_lines(study: Study, width: int) -> Iterator[str]:
+    sides = ["under our settings"] * (study.first is not study.readings)
+    sides += [f"over {counted(study.reading_count, 'reading')}"] * bool(study.readings)
+    yield from _wrapped(f"{study.first.result.title}, {' and '.join(sides)}:", width, "  ")
+    for row in study.main_claims():
+        verdicts = "; ".join(str(worded(side)) for side in (row.ours, row.readings) if side)
+        if study.readings and row.readings and (names := study.readings.deciding(row.readings)):
+            verdicts += f", depending on {listed(names)}"
+        yield from _wrapped(f"{row.says} {verdicts[0].upper()}{verdicts[1:]}.", width, "  - ")
+
+
+def _table_lines(entry: Entry, width: int) -> Iterator[str]:
+    """A line for each column of a printed table, which names the rows that agree if there is room."""
+    for table in entry.result.summary.get("printed_tables", []):
+        for index, column in enumerate(table["columns"]):
+            cells = [(row["names"], row["cells"][index]) for row in table["rows"] if row["cells"][index]]
+            agreeing = [names for names, cell in cells if cell["ours"][0]["verdict"] == REPRODUCED]
+            count = f"{column}: {len(agreeing)} of {len(cells)} agree"
+            named = f"{count} ({', '.join(' '.join(map(entry.result.label, names)) for names in agreeing)})."
+            yield from _wrapped(named if agreeing and len(named) < width - 1 else f"{count}.", width, "  ")
 
 
 def _entry_lines(entry: Entry, width: int, with_claims: bool) -> Iterator[str]:
@@ -57,8 +73,8 @@ def _entry_lines(entry: Entry, width: int, with_claims: bool) -> Iterator[str]:
     head = f"{entry.name}: {'' if claims else entry.gist or entry.result.title}"
     yield from _wrapped(head, width, most=4 if with_claims else 1, hanging="  ")
     for claim in claims:
-        told = [claim["says"], claim.get("deciding", {}).get("sentence", ""), claim["elsewhere"]]
-        yield from _wrapped(" ".join(filter(None, told)), width, f"  {claim['verdict']:<15} ")
+        told = [f"{str(worded(claim)).capitalize()}.", claim.get("deciding", {}).get("sentence"), claim["elsewhere"]]
+        yield from _wrapped(" ".join([claim["says"], *filter(None, told)]), width, "  - ")
 
 
 def _wrapped(text: str, width: int, start: str = "", most: int | None = None, hanging: str = "") -> list[str]:
