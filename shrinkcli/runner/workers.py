@@ -67,6 +67,7 @@ class LocalWorkers:
         self._threads, self._seconds_lost = ThreadPoolExecutor(count), 0.0
         self._processes: Any = None
         self._lock = threading.Lock()
+        at_end.callback(setattr, self, "_holds_the_gil", False)  # a sweep may yet start a chunk after Ctrl-C
         at_end.callback(self._threads.shutdown, wait=False, cancel_futures=True)  # a chunk cannot be stopped midway
 
     def prepare(self, work: Work) -> Start:

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import os
+import re
 import subprocess
 import sys
 import tracemalloc
@@ -138,6 +139,7 @@ REFUSED = {
     "every row long": ("x,price\n1,5,2\n1,7,3\n2,5,4\n", "line 2: the row has 3 cells"),
     "open quote": (CLEAN.replace("Oslo", '"Oslo'), "line 5: a quotation mark"),
     "total": (CLEAN + "5,Total,9\n", "line 8, column 2: 'Total'.*summary row"),
+    "total on top": (CLEAN.replace("price\n", "price\n5,Total,9\n"), "line 2, column 2: 'Total'.*summary row"),
     "total with no label": (CLEAN + "1211.29,,24.25\n", "line 8: this row is the total"),
     "several answers": ('x,price\n"1,2",1\n3,2\n"2,10",4\n1,3\n', "line 2, column 1: '1,2'.*answers.*--decimal"),
     "same name": (with_column("city", "aabbab"), "columns 1 and 3 are both named 'city'"),
@@ -154,7 +156,7 @@ REFUSED = {
     "header alone": ("x,price\n", "no data rows"),
     "blank": ("\n\n", "no data rows"),
     "empty": ("", "the file is empty"),
-    "binary": (bytes(range(256)) * 4, "not a plain text file"),
+    "binary": (bytes(range(256)) * 4, "plain text"),
 }
 
 
@@ -355,7 +357,11 @@ def regions(label, summary=np.sum):
 
 @pytest.mark.parametrize(
     "text",
-    [*map(regions, ["{} Total", "Total for {}", "{} Ergebnis", "Subtotal", ""]), regions("{} Average", np.mean)],
+    [
+        *map(regions, ["{} Total", "Total for {}", "{} Ergebnis", "Subtotal", ""]),
+        regions("{} Average", np.mean),
+        re.sub("(?m)^(North|South|West)", "", regions("Total")),
+    ],
     ids=lambda text: text.splitlines()[4],
 )
 def test_subtotals_are_refused(read, text):
@@ -395,7 +401,7 @@ def test_gzip(tmp_path, monkeypatch):
             read_table(path, "price")
 
 
-@pytest.mark.parametrize(("suffix", "name"), [("dta", "Stata"), ("parquet", "Parquet"), ("xls", "old Excel")])
+@pytest.mark.parametrize(("suffix", "name"), [("dta", "Stata"), ("parquet", "Parquet"), ("xls", "this .xls file")])
 def test_other_formats_are_refused_by_name(tmp_path, suffix, name):
     (path := tmp_path / f"data.{suffix}").write_bytes(bytes(range(256)))
     with pytest.raises(InputError, match=name):

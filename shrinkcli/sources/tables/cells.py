@@ -155,7 +155,8 @@ def open_text(path: Path, encoding: str | None, sniff_bytes: int) -> Iterator[tu
         start = b"" if encoding else raw.read(sniff_bytes)
         name = encoding or chardet.detect(start, include_encodings=_ENCODINGS, max_bytes=sniff_bytes)["encoding"]
         if name is None:
-            raise Origin(path).error(f"this is not a plain text file. Save it as UTF-8 CSV, or {_SET_ENCODING}")
+            fix = "Save it as UTF-8 CSV, or, if it is text, name its --encoding."
+            raise Origin(path).error(f"this {path.suffix or 'binary'} file is not plain text. {fix}")
         raw.seek(0)
         try:
             text = io.TextIOWrapper(raw, name, newline="")

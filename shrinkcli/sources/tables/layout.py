@@ -27,9 +27,10 @@ _BYTES_PER_CELL = 40
 # Only a batch is held as Python strings. Few rows keep the garbage collector from scanning them.
 _CELLS_PER_BATCH = 200_000
 _ROWS_PER_BATCH = 300
-_OTHER_FORMATS = {".dta": "Stata", ".sav": "SPSS", ".sas7bdat": "SAS", ".rds": "R", ".rda": "R", ".rdata": "R"}
-_OTHER_FORMATS |= {".parquet": "Parquet", ".feather": "Feather", ".json": "JSON", ".ods": "OpenDocument"}
-_OTHER_FORMATS |= {".xls": "old Excel", ".xlsb": "binary Excel", ".zip": "zip", ".bz2": "bzip2", ".xz": "xz"}
+_OTHER_FORMATS = {
+    ".dta": "Stata", ".sav": "SPSS", ".sas7bdat": "SAS", ".rds": "R", ".rda": "R", ".rdata": "R", ".json": "JSON",
+    ".parquet": "Parquet", ".feather": "Feather", ".ods": "OpenDocument", ".xlsb": "Binary Excel", ".zip": "Zip",
+}  # fmt: skip
 
 
 def read_columns(
@@ -108,8 +109,9 @@ def _open(
         return nullcontext(read_sheet(path, sheet, wanted, decimal or "."))
     if sheet is not None:
         raise Origin(path).error("this is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
-    with open_bytes(path) as file:
-        size = max(size, file.seek(0, os.SEEK_END))
+    if path.suffix.lower() == ".gz":
+        with open_bytes(path) as file:
+            size = file.seek(MAX_TABLE_BYTES + 1)  # it stops at the end of the text
     Origin(path).require_at_most(size, MAX_TABLE_BYTES, 2 * size, "bytes", "Keep fewer rows or columns.")
     return open_text(path, encoding, size)
 

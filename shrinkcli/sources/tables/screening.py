@@ -84,7 +84,7 @@ def refuse_totals(columns: Iterable[Column], numbers: Sequence[NDArray[np.float6
 
 
 def _summary_row(column: Column, numbers: Sequence[NDArray[np.float64]]) -> int | None:
-    """Find "North Total" beside "North", a lone "Total" at the end, or "Total" or no label beside each group's sum.
+    """Find "North Total" beside "North", a lone "Total" at either end, or "Total" or no label beside each group's sum.
 
     The word alone proves nothing: "Average" may be a grade, and "Total Recall" a film.
     """
@@ -95,9 +95,9 @@ def _summary_row(column: Column, numbers: Sequence[NDArray[np.float64]]) -> int 
     cells, levels = list(column.cells()), set(map(fold, texts))
     for cell, match in labels.items():
         group = match["before"] or match["after"]
-        if group in levels or (not group and texts[cell] == 1 and cell in cells[-_TAIL_ROWS:]):
+        if group in levels or (not group and texts[cell] == 1 and cell in cells[:1] + cells[-_TAIL_ROWS:]):
             return cells.index(cell)
-    ends = [row for row, cell in enumerate(cells) if cell in labels or not cell][:_TRIED_GROUPS]
+    ends = [row for row, cell in enumerate(cells) if cell in (labels or {""})][:_TRIED_GROUPS]
     groups = (slice(start + 1, end + 1) for start, end in pairwise([-1, *ends]))
     sums = [rows.stop - 1 for rows in groups if _ends_in_sum([values[rows] for values in numbers], fewest_terms=2)]
     return sums[0] if len(sums) > max(1, len(ends) / 2) else None
