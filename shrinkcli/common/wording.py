@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from shrinkcli.common.metrics import level_of as level_of
-from shrinkcli.common.metrics import metric_of
+from shrinkcli.common.metrics import level_of, metric_of
 
 
 def metric_noun(metric: str) -> str:

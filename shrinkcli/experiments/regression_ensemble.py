@@ -114,7 +114,10 @@ class RegressionEnsemble(MonteCarlo):
             X, fresh = (table[:, true] if true.any() else 0 * table[:, :1] for table in (X, fresh))
             true = true[true]
         regressor.fit(X, train.y)
-        selected, missed = coefficients(regressor, len(true)) != 0, predictions(regressor, fresh) - test.signal
+        # The built-in estimators are linear, and `predict` spends as long on checking its input as a small fit takes.
+        is_linear = not self.runs_users_code()
+        fitted = fresh @ regressor.coef_ + regressor.intercept_ if is_linear else predictions(regressor, fresh)
+        selected, missed = coefficients(regressor, len(true)) != 0, fitted - test.signal
         if np.abs(missed).max() <= _EXACT * np.abs(test.signal).max():
             missed[:] = 0
         counts = map(np.count_nonzero, [selected & true, selected & ~true, true & ~selected])

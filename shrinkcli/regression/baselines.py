@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from annotated_types import Ge, Gt, Le
 from numpy.typing import ArrayLike
-from sklearn import linear_model
+from sklearn import config_context, linear_model
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -30,7 +30,8 @@ class LeastSquares(RegressorMixin, BaseEstimator):
         check_settings(self)
         table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         scales = _spread(table) if getattr(self, "standardize", True) else 1.0
-        self.coef_ = self._slopes(table / scales, target.astype(np.float64)) / scales
+        with config_context(assume_finite=True, skip_parameter_validation=True):  # both have just been checked
+            self.coef_ = self._slopes(table / scales, target.astype(np.float64)) / scales
         self.intercept_ = float(np.mean(target - table @ self.coef_)) if self.fit_intercept else 0.0
         return self
 
@@ -81,14 +82,16 @@ class Ridge(_Penalised):
     """
 
     def _slopes(self, X: Floats, y: Floats) -> Floats:
-        if self.alpha == "cv":
-            alphas = _RIDGE_GRID * (np.sum((X - self._centre(X)) ** 2) or 1.0)
-            errors = np.zeros(len(alphas))
-            for train, test in self._splits(X, y):
-                fitted = (X[test] - self._centre(X[train])) @ self._path(X[train], y[train], alphas).T
-                errors += np.sum((fitted.T + self._centre(y[train]) - y[test]) ** 2, axis=1)
-        self.alpha_ = float(alphas[errors.argmin()] if self.alpha == "cv" else self.alpha)
+        self.alpha_ = self._best_alpha(X, y) if self.alpha == "cv" else self.alpha
         return self._path(X, y, np.array([self.alpha_]))[0]
+
+    def _best_alpha(self, X: Floats, y: Floats) -> float:
+        alphas = _RIDGE_GRID * (np.sum((X - self._centre(X)) ** 2) or 1.0)
+        errors = np.zeros(len(alphas))
+        for train, test in self._splits(X, y):
+            fitted = self._path(X[train], y[train], alphas) @ (X[test] - self._centre(X[train])).T
+            errors += np.sum((fitted + self._centre(y[train]) - y[test]) ** 2, axis=1)
+        return float(alphas[errors.argmin()])
 
     def _path(self, X: Floats, y: Floats, alphas: Floats) -> Floats:
         """Each alpha gets a copy of y, so that one decomposition serves them all. RidgeCV makes one for each."""

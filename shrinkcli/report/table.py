@@ -67,10 +67,15 @@ def with_interval(summary: dict[str, Any], metric: str) -> str:
     if value is None:
         return next((word for word in ("failed", "diverged") if summary.get(word)), "")
     if metric.endswith("error"):  # in the user's units, so of any size
-        return show(value) if high in (None, value) else f"{show(value)} ± {show(float(f'{high - value:.2g}'))}"
-    if level_of(metric):
+        if high in (None, value):
+            return show(value)
+        if not 1e-5 < high - value < 1e6:
+            return f"{show(value)} ± {high - value:.2g}"
+        decimals = max(0, 1 - math.floor(math.log10(high - value)))  # two digits of the margin
+    elif level_of(metric):
         return f"{value:.0f}" + ("" if high in (None, value) else f" ± {math.ceil(high - value)}")
-    decimals = 3 if "share" in metric_of(metric).unit else 2
+    else:
+        decimals = 3 if "share" in metric_of(metric).unit else 2
     return f"{value:z.{decimals}f}" + ("" if high in (None, value) else f" ± {high - value:.{decimals}f}")
 
 
