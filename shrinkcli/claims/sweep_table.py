@@ -70,8 +70,10 @@ def laid_out(
     if grid.options.include:
         settings.append(("named point", [point.name or "" for point in grid.points()]))
     found = {name: {row["point"]: row for row in own.to_dict("records")} for name, own in subjects.items()}
+    # For each line of a point: its method if it has one, and the heading, method and metric of each number.
+    lines: list[tuple[list[str], list[tuple[str, str, str]]]]
     if len(metrics) == 1:
-        lines = [([], [(name, name, *metrics) for name in subjects])]
+        lines = [([], [(name, name, metric) for name in subjects for metric in metrics])]
     else:
         lines = [([name], [(heading, name, metric) for metric, heading in metrics.items()]) for name in subjects]
     header = [heading for heading, _ in settings] + ["method"] * (len(metrics) > 1)

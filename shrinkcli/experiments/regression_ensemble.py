@@ -120,9 +120,9 @@ class RegressionEnsemble(MonteCarlo):
         selected, missed = coefficients(regressor, len(true)) != 0, fitted - test.signal
         if np.abs(missed).max() <= _EXACT * np.abs(test.signal).max():
             missed[:] = 0
-        counts = map(np.count_nonzero, [selected & true, selected & ~true, true & ~selected])
-        zeros = self.data.columns - np.count_nonzero(selected)
-        return Fit(missed, missed + (test.signal - test.y), self.data.noise, *counts, zeros)
+        right, false, lacking = (int(mask.sum()) for mask in (selected & true, selected & ~true, true & ~selected))
+        errors, zeros = missed + (test.signal - test.y), self.data.columns - right - false
+        return Fit(missed, errors, self.data.noise, right, false, lacking, zeros)
 
     def _regressor(self, name: str) -> Any:
         method = self.methods[name]

@@ -53,7 +53,7 @@ def run_sweep(experiment: Experiment, runner: Runner) -> Outcome:
     records = _measure_all(experiment, grid, points, runner)
     claims = [claim.build() for claim in experiment.claims]
     judged = [[record["claims"][index] for record in records] for index in range(len(claims))]
-    summary = {
+    summary: dict[str, Any] = {
         "points": [point.settings for point in points],
         "grid_size": grid.size,
         "claims": [
