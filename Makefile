@@ -6,11 +6,12 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 
 PAPERS := faulty_sensors g168_echo geometry boston_housing boston_tuned
 READINGS := sensors_readings g168_readings boston_readings
+CLOSEST := sensors_closest g168_closest boston_closest
 SWEEPS := sensors_fraction sensors_zeros g168_fraction g168_zeros
 CITED := tibshirani_1996 wang_li_jiang_2007 zou_2006
 STUDIES := sparse_baselines tracking zero_attraction contamination
 # What `make check` reruns. Add the studies with: make check CHECKED=.
-CHECKED ?= $(PAPERS) $(READINGS) $(SWEEPS) $(CITED)
+CHECKED ?= $(PAPERS) $(READINGS) $(CLOSEST) $(SWEEPS) $(CITED)
 QUICK_TESTS := tests/experiments/test_config.py tests/filters/test_settings.py tests/storage/test_own_data.py \
 	tests/commands/test_process.py
 
@@ -19,7 +20,7 @@ QUICK_TESTS := tests/experiments/test_config.py tests/filters/test_settings.py t
 install: $(VENV)/.installed
 
 reproduce-all: $(VENV)/.installed
-	$(SHRINK) run --quiet $(PAPERS) $(READINGS) $(SWEEPS) $(CITED)
+	$(SHRINK) run --quiet $(PAPERS) $(READINGS) $(CLOSEST) $(SWEEPS) $(CITED)
 	$(SHRINK) index results
 
 studies: $(VENV)/.installed
