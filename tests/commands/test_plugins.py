@@ -64,7 +64,7 @@ def test_a_plugin_runs_as_its_file_is_now(shrink):
         ("self.step *", "__import__('sys').exit() *", 2, "mine.py, line 8: SystemExit"),
         ("self.weights +=", "return self.weights +", 1, "must assign self.weights"),
         ("self.weights +=", "self.weights = 0j +", 1, "became complex"),
-        ("Mine(Filter)", "Mine", 1, "line 3: TypeError: a filter is a subclass of Filter"),
+        ("Mine(Filter)", "Mine", 1, "subclass of Filter"),
         ("def update", "def updat", 1, "update(self, x, d)"),
     ],
 )

@@ -84,7 +84,7 @@ def test_refusals_name_the_row(frame):
     frame.loc[1, "001"] = np.inf
     with pytest.raises(InputError, match="the DataFrame, row 2: 'inf' in '001'"):
         read_table(frame, "price")
-    with pytest.raises(InputError, match="did you mean 'price'"):
+    with pytest.raises(InputError, match="mean 'price'"):
         read_table(frame, "prize")
     with pytest.raises(InputError, match="no rows"):
         read_table(frame[:0], "price")

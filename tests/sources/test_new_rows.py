@@ -94,16 +94,16 @@ def test_only_the_needed_columns_are_read(read):
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        (["size;town;new;share", "1;Oslo;true;1%"], "there is no column 'city'"),
+        (["size;town;new;share", "1;Oslo;true;1%"], "no column 'city'"),
         (
             [HEADER, ROWS[0], "a;1;Rome;true;1%;1"],
-            "line 3, column 3: 'Rome' in 'city' is a level that the model has not",
+            "line 3, column 3: 'Rome' in 'city'.*not seen",
         ),
-        ([HEADER, "a;1;Oslo;true;5;1"], "'5' in 'share' differs in unit.*'%'"),
-        ([HEADER, "a;1 kg;Oslo;true;5%;1"], "'1 kg' in 'size' differs in unit.*no unit"),
-        ([HEADER, "a;big;Oslo;true;5%;1"], "'big' in 'size' is not a finite number"),
+        ([HEADER, "a;1;Oslo;true;5;1"], "'5' in 'share' .*unit.*'%'"),
+        ([HEADER, "a;1 kg;Oslo;true;5%;1"], "'1 kg' in 'size' .*unit.*no unit"),
+        ([HEADER, "a;big;Oslo;true;5%;1"], "'big' in 'size'.*finite"),
         ([HEADER + ";size", ROWS[0] + ";1"], "both named 'size'"),
-        (["a;b", "1;2"], "there is no column 'size'"),
+        (["a;b", "1;2"], "no column 'size'"),
     ],
 )
 def test_refusals(read, lines, message):

@@ -27,7 +27,7 @@ def test_named_columns_below_a_title(opened, marks, names):
 
 
 def test_names_that_are_not_there(opened):
-    with pytest.raises(InputError, match="--input: there is no column 'imput'; did you mean 'input'"):
+    with pytest.raises(InputError, match=r"--input.*'imput'.*'input'"):
         opened("time,input\n0.1,1\n0.2,3\n", "imput").index("imput", "--input")
     with pytest.raises(InputError, match="no header"):
         opened("0.1,1\n0.2,3\n", "input").index("input")

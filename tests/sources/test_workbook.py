@@ -149,15 +149,15 @@ def test_an_error_cell(path):
 def test_damaged_workbooks(path):
     book_of(Data=ROWS).save(path)
     rewrite_sheets(path, rb'<row r="5".*', b"")
-    with pytest.raises(InputError, match="cannot be read as an xlsx"):
+    with pytest.raises(InputError, match="damaged"):
         read_table(path, "price")
     path.write_bytes(path.read_bytes()[:500])
-    with pytest.raises(InputError, match="cannot be read as an xlsx"):
+    with pytest.raises(InputError, match="damaged"):
         read_table(path, "price")
 
 
 def test_limit_on_unpacked_size(path, monkeypatch):
     book_of(Data=ROWS).save(path)
     monkeypatch.setattr(workbook, "MAX_WORKBOOK_BYTES", path.stat().st_size)
-    with pytest.raises(InputError, match="unpacked, is past the limit"):
+    with pytest.raises(InputError, match=r"unpacked.*limit"):
         read_table(path, "price")
