@@ -1,14 +1,15 @@
 """A table of plain cells, and its forms in Markdown and LaTeX."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from shrinkcli.common.maths import as_label, latex_maths, latex_symbols, parts_of
-from shrinkcli.common.metrics import level_of, metric_of
 from shrinkcli.common.text import one_line
+from shrinkcli.common.wording import metric_label as metric_label
+from shrinkcli.common.wording import show as show
+from shrinkcli.common.wording import with_interval as with_interval
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
@@ -51,37 +52,6 @@ class TextTable:
         head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in [self.header, *self.rows])
         lines = [rf"\begin{{tabular}}{{{''.join(columns)}}}", r"\hline", head, r"\hline", *body, r"\hline"]
         return "\n".join([*lines, r"\end{tabular}", ""])
-
-
-def show(value: Any) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    if isinstance(value, float):
-        return f"{value:.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"
-    return one_line(str(value))
-
-
-def with_interval(summary: dict[str, Any], metric: str) -> str:
-    """A metric of a summary, as `value ± half the interval`."""
-    value, (_, high) = summary.get(metric), summary.get(f"{metric}_ci", (None, None))
-    if value is None:
-        return next((word for word in ("failed", "diverged") if summary.get(word)), "")
-    if metric.endswith("error"):  # in the user's units, so of any size
-        if high in (None, value):
-            return show(value)
-        if not 1e-5 < high - value < 1e6:
-            return f"{show(value)} ± {high - value:.2g}"
-        decimals = max(0, 1 - math.floor(math.log10(high - value)))  # two digits of the margin
-    elif level_of(metric):
-        return f"{value:.0f}" + ("" if high in (None, value) else f" ± {math.ceil(high - value)}")
-    else:
-        decimals = 3 if "share" in metric_of(metric).unit else 2
-    return f"{value:z.{decimals}f}" + ("" if high in (None, value) else f" ± {high - value:.{decimals}f}")
-
-
-def metric_label(name: str) -> str:
-    metric = metric_of(name)
-    return f"{metric.label} ({metric.unit})" if metric.unit else metric.label
 
 
 def methods_table(

@@ -20,6 +20,7 @@ from shrinkcli.experiments.ensemble.averaging import by_quantity, curve_of, meas
 from shrinkcli.experiments.ensemble.figure_settings import FigureSettings, check_figures
 from shrinkcli.experiments.ensemble.levels import Level, samples_to_reach
 from shrinkcli.experiments.ensemble.measuring import QUANTITIES, Measurement
+from shrinkcli.experiments.ensemble.paper_tables import paper_tables
 from shrinkcli.experiments.ensemble.signals import blocks_of
 from shrinkcli.experiments.ensemble.simulation import MOST_GROUPS, Methods, Simulation, Totals
 from shrinkcli.experiments.ensemble.steady_state import halves_of, room_to_move, trend
@@ -29,6 +30,8 @@ from shrinkcli.experiments.ensemble.tuning import Search, Tune, Tuning, batches_
 from shrinkcli.experiments.filter_methods import check_filters, state_bytes
 from shrinkcli.experiments.monte_carlo import MonteCarlo, long_table
 from shrinkcli.filters import FILTERS, Filter
+from shrinkcli.results.digits import rounded_data
+from shrinkcli.results.files import plain
 from shrinkcli.runner.runner import Runner
 from shrinkcli.sources.scenarios import SCENARIOS, Scenario
 
@@ -122,6 +125,9 @@ class Ensemble(MonteCarlo):
         tables = self._tables(simulation, totals, runner.details)
         if searches and runner.details:
             tables["tuning"] = pd.DataFrame([row for name, search in searches.items() for row in search.rows(name)])
+        if runner.details:
+            printed = paper_tables(self.to_data(), rounded_data(plain(summaries)), self._curves)
+            tables |= {name: pd.DataFrame(cells.rows, columns=cells.header) for name, cells in printed.items()}
         return Outcome(summary, tables, evidence)
 
     def _check_stretches(self) -> None:
