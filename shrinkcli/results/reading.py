@@ -49,7 +49,7 @@ def result_folders(parent: Path) -> list[Path]:
     found = sorted(
         folder
         for folder in parent.glob("[!.]*/")
-        if read_summary(folder) or (folder / FIGURE_RECORD).exists() or Manifest.read(folder)
+        if (folder / FIGURE_RECORD).exists() or Manifest.read(folder) or read_summary(folder)
     )
     if not found:
         raise InputError(f"{parent}: no results here; make some with `shrink run`")

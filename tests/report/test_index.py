@@ -68,13 +68,16 @@ def test_the_bundled_papers_fit_a_screen_with_every_main_claim(root):
         assert all(row.says in text for row in study.main_claims())
 
 
-def test_an_edited_result_is_named_and_the_rest_are_listed(shrink):
+@pytest.mark.parametrize(
+    ("file", "text"), [("runs.csv", "cut"), ("summary.json", '{"made_by": "shrink", "format": 99}')]
+)
+def test_an_edited_result_is_named_and_the_rest_are_listed(shrink, file, text):
     shrink("run", shrink.config(), "--no-figures")
     shutil.copytree("results/small", "results/edited")
-    Path("results/edited/runs.csv").write_text("cut")
+    Path("results/edited", file).write_text(text)
     told = shrink("index", code=1)
     assert "small" in told.stdout and "./small/" in page() and "./edited/" not in page()
-    assert all(str(Path("edited/runs.csv")) in text for text in (told.stderr, page(), page("index.html")))
+    assert all("edited" in shown and "eft out" in shown for shown in (told.stderr, page(), page("index.html")))
 
 
 def test_a_users_sweep_stands_beside_its_original(shrink):

@@ -30,7 +30,7 @@ def headline(paper: Paper) -> str:
     """The line with which the index opens."""
     firsts = [study.first for study in paper.studies]
     if not _verdicts(firsts):
-        return "Its figures are redrawn." if paper.illustrated() else "No claim is judged under one choice of settings."
+        return "Its figures are redrawn." if paper.illustrated() else "Its claims are judged over many settings."
     text = f"Our settings reproduce {tally(firsts)}."
     if any(study.closest for study in paper.studies):
         closest = _verdicts(study.closest or study.first for study in paper.studies)
@@ -49,7 +49,7 @@ def tally(entries: Iterable[Entry]) -> str:
         part = f"{count or 'none'} of {counted(len(own), noun)}"
         if count == len(own):
             part = f"all {count} {noun}s" if count > 1 else f"the one {noun}"
-        parts.append(part + f" ({undecided} undecided)" * bool(undecided))
+        parts.append(part + f" ({undecided} {UNDECIDED if noun == 'claim' else 'borderline'})" * bool(undecided))
     return listed(parts)
 
 
@@ -87,7 +87,8 @@ def _verdicts(entries: Iterable[Entry]) -> dict[str, list[str]]:
     verdicts = defaultdict[str, list[str]](list)
     for entry in entries:
         for cell in entry.cells:
-            verdicts["printed set" if cell["metric"] == SET else "printed number"].append(cell["ours"][0]["verdict"])
+            noun, ours = "printed set" if cell["metric"] == SET else "printed number", cell["ours"][0]
+            verdicts[noun].append(NOT_REPRODUCED if ours["value"] is None else ours["verdict"])
         for claim in (claim for claim in entry.statements if "points" not in claim):
             verdicts["claim"].append(claim["verdict"])
     return verdicts
