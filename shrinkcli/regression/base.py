@@ -18,7 +18,16 @@ from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.regression.criteria import Tuned, by_criterion
 from shrinkcli.regression.cross_validation import FOLDS, FoldPath, Split, by_cross_validation, make_splits
 from shrinkcli.regression.design import Design, Standardize, check_range, make_design
-from shrinkcli.regression.inputs import as_counts, checked_weights, dense_arrays, non_negative, refuse_masked
+from shrinkcli.regression.inputs import (
+    as_counts,
+    by_column,
+    checked_weights,
+    dense_arrays,
+    is_plain,
+    non_negative,
+    refuse_masked,
+    refuse_reordered,
+)
 from shrinkcli.regression.path import by_size, first_best, fit_path
 from shrinkcli.regression.penalties import Penalty
 from shrinkcli.regression.problem import Problem, Solution
@@ -66,7 +75,9 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
     random_state: Annotated[int, Ge(0)] | None = 0
     """The seed of the folds and of any random starts."""
 
-    penalty: ClassVar[str] = "l1"  # tells SelectFromModel to keep every variable that is not zero
+    penalty: ClassVar[str] = "l1"  # tells SelectFromModel to keep every coefficient from 1e-5 up, not the larger half
+    # With metadata routing, `groups` may be meant for an outer splitter alone.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False}
     _median_centres: ClassVar[bool] = False
     _relaxes_own_loss: ClassVar[bool] = False  # in place of returning the refit that its `Scoring` judges
 
@@ -76,8 +87,11 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
 
     def predict(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        refuse_masked(X=X)
-        return validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64) @ self.coef_ + self.intercept_
+        is_known = is_plain(X) and X.shape[1] == len(self.coef_) and not hasattr(self, "feature_names_in_")
+        if not (is_known and np.isfinite(X).all()):
+            refuse_masked(X=X)
+            X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64)
+        return X @ self.coef_ + self.intercept_
 
     def path(self, X: ArrayLike, y: ArrayLike, alphas: ArrayLike | None = None) -> Path:
         """Fit the given alphas, or else a grid of them. The estimator need not be fitted, and does not change."""
@@ -105,7 +119,7 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
     def _problem(self, design: Design, start: Solution | None = None) -> Problem:
         """The loss on this design. `start` is a solution for similar rows."""
 
-    def _penalty(self, factors: Floats) -> Penalty:
+    def _penalty(self, factors: Floats, X: ArrayLike) -> Penalty:
         return Penalty(factors, np.ones(len(factors)))
 
     def _scoring(self) -> Scoring:
@@ -124,11 +138,12 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
 
     def _fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None) -> Self:
         table, target = dense_arrays(X, y, self)
+        refuse_reordered(X, sample_weight=sample_weight, groups=groups)
         weights = checked_weights(sample_weight, table, target)
         # A criterion needs the number of rows, and scikit-learn requires that counts act as repeated rows there too.
         if weights is not None and self.alpha in ("ebic", "bic") and (counts := as_counts(weights)) is not None:
             table, target, weights = table.repeat(counts, axis=0), target.repeat(counts), None
-        design = self._design(table, target, weights)
+        design = self._design(X, table, target, weights)
         if self.alpha == 0 and not design.can_interpolate:
             design = independent(design)
         power, problem, tuned = self._tuned(design, self._splits(table, target, weights, groups))
@@ -154,25 +169,29 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
 
     def _tuned(self, design: Design, splits: list[Split]) -> tuple[float, Problem, Tuned]:
         """Choose alpha for each power of the adaptive weights, and then the best of those powers."""
-        fits = []
-        for power in self._powers():
-            problem = self._weighted_problem(design, power)
-            if self.max_features is not None:
-                tuned = Tuned(by_size(problem, self.max_features))
-            elif self.alpha == "cv":
-                tuned = by_cross_validation(problem, self._scoring(), splits, self._fold_path(design, problem, power))
-            elif isinstance(self.alpha, str):
-                tuned = by_criterion(problem, self._scoring(), self.alpha)
-            else:
-                tuned = Tuned(problem.solve(float(self.alpha)))
-            fits.append((power, problem, tuned))
+        fits = [(power, *self._tuned_at(power, design, splits)) for power in self._powers()]
         scores = [tuned.criterion.values.min() if tuned.criterion else 0.0 for _, _, tuned in fits]
         return fits[first_best(np.array(scores), 1e-9 * abs(min(scores)))]
 
+    def _tuned_at(self, power: float, design: Design, splits: list[Split]) -> tuple[Problem, Tuned]:
+        problem = self._weighted_problem(design, power)
+        if self.max_features is not None:
+            return problem, Tuned(by_size(problem, self.max_features))
+        if not isinstance(self.alpha, str):
+            return problem, Tuned(problem.solve(float(self.alpha)))
+        if self.alpha == "cv":
+            fold_path = self._fold_path(design, problem, power)
+            return problem, by_cross_validation(problem, self._scoring(), splits, fold_path)
+        tuned = by_criterion(problem, self._scoring(), self.alpha)
+        if tuned.needed is None:
+            return problem, tuned
+        return self._tuned_at(power, design.on_features(design.scaling.features.searchsorted(tuned.needed)), splits)
+
     def _path(self, X: ArrayLike, y: ArrayLike, alphas: ArrayLike | None, sample_weight: ArrayLike | None) -> Path:
         table, target = dense_arrays(X, y, self)
+        refuse_reordered(X, sample_weight=sample_weight)
         weights = checked_weights(sample_weight, table, target)
-        design, (power, *others) = self._design(table, target, weights), self._powers()
+        design, (power, *others) = self._design(X, table, target, weights), self._powers()
         if others:
             power = self._tuned(design, self._splits(table, target, weights, None))[0]
         problem = self._weighted_problem(design, power)
@@ -187,17 +206,18 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         coefs, intercepts = design.scaling.in_data_units(np.array([model.coef for model in models]))
         return Path(np.array([solution.alpha for solution in solutions]), coefs, intercepts)
 
-    def _design(self, X: Floats, y: Floats, weights: Floats | None) -> Design:
+    def _design(self, labelled: ArrayLike, X: Floats, y: Floats, weights: Floats | None) -> Design:
         check_settings(self)
         if self.max_features is not None and not isinstance(self.alpha, str):
             raise ValueError("max_features chooses alpha; give one of the two, not both")
         factors = np.ones(X.shape[1] + 1)
         factors[0] = 0.0
         if self.penalty_factor is not None:
-            factors[1:] = non_negative("penalty_factor", self.penalty_factor, X.shape[1], "columns")
+            given = by_column("penalty_factor", self.penalty_factor, labelled)
+            factors[1:] = non_negative("penalty_factor", given, X.shape[1], "columns")
         if weights is not None:
             X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
-        return self._scaled(X, y, self._penalty(factors), weights)
+        return self._scaled(X, y, self._penalty(factors, labelled), weights)
 
     def _scaled(self, X: Floats, y: Floats, penalty: Penalty, row_weights: Floats | None) -> Design:
         return make_design(X, y, self.standardize, self.fit_intercept, self._median_centres, penalty, row_weights)
@@ -212,7 +232,7 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
     def _pilot(self, design: Design) -> Solution:
         """The fit that sets adaptive weights: unpenalised, and on wide data only of the columns that tuning selects."""
         if not design.is_wide:
-            unpenalised = solve_unpenalised(self._problem, design, None, np.ones(design.p + 1, bool))
+            unpenalised = solve_unpenalised(self._problem, design, np.ones(design.p + 1, bool))
             if not self._has_lost_digits(design, unpenalised):
                 return unpenalised
         tuned = by_criterion(self._problem(design), self._scoring(), "ebic")
@@ -238,7 +258,7 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         design, supports = problem.design, supports_of(problem.design, solutions)
         if not self._relaxes_own_loss:
             return self._scoring().refitter(problem)(solutions, supports)
-        fits = [solve_unpenalised(self._problem, design, *pair) for pair in zip(solutions, supports, strict=True)]
+        fits = [solve_unpenalised(self._problem, design, support) for support in supports]
         return [Refit(fit.coef, math.nan, scale=fit.scale) for fit in fits]
 
     def _completed(self, problem: Problem, tuned: Tuned) -> Tuned:

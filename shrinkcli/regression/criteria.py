@@ -1,12 +1,15 @@
 """Choosing alpha by an information criterion: BIC (Schwarz, 1978) or extended BIC (Chen and Chen, 2008).
 
 The criterion judges supports, the sets of selected columns, each by its unpenalised refit. Judging the shrunken fits
-would buy useless variables, only to shrink the useful ones less. That trade is worth making only on a dense table, one
-in which most columns matter, and there Akaike's criterion of the shrunken fits decides.
+would buy useless variables, only to shrink the useful ones less. For k of p columns it is
+
+    D + k·ln n·n/(n − k − 2) + 2·ln C(p, k)
+
+with the refit's deviance D from scoring.py. BIC leaves out the last term. The factor n/(n − k − 2) is our own addition
+for small tables, after the one in AICc (Hurvich and Tsai, 1989). With row weights, n is Kish's effective sample size.
 """
 
 import math
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,7 +18,7 @@ from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.path import Grid, first_best
 from shrinkcli.regression.problem import Problem, Solution
-from shrinkcli.regression.scoring import Refit, Scoring, f_test, supports_of
+from shrinkcli.regression.scoring import Refit, Scoring, SquaredScoring, supports_of
 
 _MOST_DECADES = 40
 _NO_PENALTY = 1e-6  # of the penalty at which the first variable enters
@@ -25,14 +28,12 @@ _MOST_BISECTIONS = 5
 _PLATEAU = 4  # solutions in a row with one support
 _LONGEST_SKIP = 2.2  # a ratio of alphas; a longer gap could hide a support that comes and goes
 _TIE = 1e-8
-_SEVERAL = 5  # variables; the shrinkage of fewer costs little
-_WORTHWHILE = 0.04  # a gain in AIC for each row, which is about 2 % of the prediction error
 
 
 class Criterion(NamedTuple):
     """What chose alpha, its value at each alpha that it judged, and the number of variables there."""
 
-    name: Literal["ebic", "bic", "aic", "cv"]
+    name: Literal["ebic", "bic", "cv"]
     alphas: Floats
     values: Floats
     sizes: Indices
@@ -42,19 +43,19 @@ class Tuned(NamedTuple):
     solution: Solution
     criterion: Criterion | None = None
     refit: Refit | None = None
+    needed: Indices | None = None  # the features to tune on anew, if the path has forced useless ones on the solution
 
 
 def by_criterion(problem: Problem, scoring: Scoring, name: Literal["ebic", "bic"]) -> Tuned:
     """Lower alpha until no larger support can win. Of the best support's solutions, take the least shrunken."""
-    walk, design = _Walk(problem, scoring, name), problem.design
-    walk.descend(walk.has_best_support)
+    walk = _Walk(problem, scoring, name)
+    walk.descend()
     walk.narrow()
-    sparse = walk.best_refitted()
-    if not walk.may_be_dense(sparse.solution):
-        return sparse
-    walk.descend(walk.has_settled)
-    dense, gain = walk.best_shrunken(sparse.solution)
-    return dense if gain > _WORTHWHILE and 2 * dense.solution.size > design.p else sparse
+    tuned = walk.best()
+    # If most of y is one value, a robust loss can leave that constant only with many variables at once.
+    if not isinstance(scoring, SquaredScoring) and 2 * problem.design.ties > problem.design.n:
+        return tuned._replace(needed=walk.eliminate_backwards(tuned.solution))
+    return tuned
 
 
 def small_sample_factor(rows: float, parameters: int) -> float:
@@ -73,7 +74,7 @@ class _Walk:
     """The solutions seen so far along a path, by falling alpha, and the criterion of each distinct support."""
 
     def __init__(self, problem: Problem, scoring: Scoring, name: Literal["ebic", "bic"]) -> None:
-        self._problem, self._design, self._scoring, self._name = problem, problem.design, scoring, name
+        self._problem, self._design, self._name = problem, problem.design, name
         self._refitter, self._grid, self._step = scoring.refitter(problem), Grid(problem), 1
         self._rows, (self._most_terms, self._most) = problem.design.effective_rows, _largest_support(problem.design)
         self._supports: list[_Support] = []
@@ -84,11 +85,11 @@ class _Walk:
         self._full: Refit | None = None
         self._full_started_from = -1
 
-    def descend(self, is_far_enough: Callable[[], bool]) -> None:
-        """Go on down the grid, until it is far enough or the supports are too large to compete."""
+    def descend(self) -> None:
+        """Go on down the grid, until no support can win or they are too large to compete."""
         problem, grid = self._problem, self._grid
         while self._step < grid.length * _MOST_DECADES // grid.decades:
-            if self._visits and problem.may_stop_at(self._visits[-1][0].alpha) and is_far_enough():
+            if self._visits and problem.may_stop_at(self._visits[-1][0].alpha) and self._has_best_support():
                 return
             alphas = grid.alphas(self._step, self._step + problem.batch)
             self._step += problem.batch
@@ -112,12 +113,12 @@ class _Walk:
             self._visits.append((solution, index))
         return holds
 
-    def has_best_support(self) -> bool:
+    def _has_best_support(self) -> bool:
         """Whether no smaller alpha can give a better support, or a less shrunken fit with the best one."""
         design, last = self._design, self._visits[-1][1]
         if self._is_unpenalised():
             return True
-        if self._best == last and not self.has_settled():
+        if self._best == last and not self._has_settled():
             return False
         size, terms = self._supports[last][:2]
         if size == design.p:
@@ -130,7 +131,7 @@ class _Walk:
             return to_win <= 2 * math.log(design.resolution)
         return (self._full is None or self._full.deviance >= to_win) and self._full_refit().deviance >= to_win
 
-    def has_settled(self) -> bool:
+    def _has_settled(self) -> bool:
         """Whether the fit lies within a small part of a standard error of where it was at twice the alpha."""
         design = self._design
         residuals = np.abs(design.residuals(self._visits[-1][0].coef))
@@ -140,6 +141,8 @@ class _Walk:
     def _is_unpenalised(self) -> bool:
         """Whether the penalty has ceased to matter. With ties in y, LAD can leave columns at zero even then."""
         weights, alpha = self._design.weights, self._visits[-1][0].alpha
+        if alpha * weights.max() < self._problem.least_penalty:
+            return True
         lightest = weights.min(initial=np.inf, where=weights > 0)
         is_tiny = alpha * weights.max() < _NO_PENALTY * self._grid.top * lightest
         return bool(is_tiny) and self._last_move() <= self._design.resolution
@@ -167,41 +170,23 @@ class _Walk:
             else:
                 return
 
-    def may_be_dense(self, chosen: Solution) -> bool:
-        """Whether the best support holds most columns, or those that it leaves out matter jointly."""
-        design, best = self._design, self._supports[self._best]
-        if design.is_wide or design.p < _SEVERAL:
-            return False
-        if self._scoring.deviance(design, chosen) - self._full_refit().deviance <= _WORTHWHILE:
-            return False  # not even the fit of all columns gains enough
-        if best.terms >= _SEVERAL and 2 * best.terms > design.penalty.candidates:
-            return True
-        # A false alarm costs many false variables, so beside a few effects, or none, it must be very rare.
-        level = 1e-2 if best.terms >= _SEVERAL else 1e-4
-        if f_test(design, best.refit, self._full_refit()) >= level:
-            return False
-        # That test was quick, but its two refits set aside different rows. This one gives both the same rows.
-        return self._scoring.lack_of_fit(self._problem, best.refit) < level
-
-    def best_refitted(self) -> Tuned:
-        best = self._supports[self._best]
-        run = [solution for solution, index in self._visits if index == self._best]
-        criterion = self._criterion(
-            self._name, self._visits, [self._supports[index].value for _, index in self._visits]
-        )
+    def best(self) -> Tuned:
+        best, run = self._supports[self._best], [solution for solution, index in self._visits if index == self._best]
+        visits = [(each.alpha, self._supports[k].value, self._supports[k].size) for each, k in self._visits]
+        criterion = Criterion(self._name, *map(np.array, zip(*visits, strict=True)))
         # Alpha has no effect on a model without penalised terms, which keeps the alpha at which the path starts.
         return Tuned(run[-1 if best.terms else 0], criterion, best.refit)
 
-    def best_shrunken(self, rival: Solution) -> tuple[Tuned, float]:
-        """The best fit by AIC from the rival's alpha down, and its gain over the rival for each row."""
-        last_visits = {index: (solution, index) for solution, index in self._visits if solution.alpha < rival.alpha}
-        visits = [(rival, self._best), *sorted(last_visits.values(), key=lambda visit: -visit[0].alpha)]
-        deviances = [self._scoring.deviance(self._design, solution) for solution, _ in visits]
-        values = self._rows * np.array(deviances) + [2 * self._supports[index].size for _, index in visits]
-        best = first_best(values, _TIE * self._rows)
-        solution, index = visits[best]
-        tuned = Tuned(solution, self._criterion("aic", visits, values.tolist()), self._supports[index].refit)
-        return tuned, float(values[0] - values[best]) / self._rows
+    def eliminate_backwards(self, solution: Solution) -> Indices | None:
+        """Drop each of the best support's variables that is not worth its price. List the rest, if any was dropped."""
+        design, (size, terms, refit, value) = self._design, self._supports[self._best]
+        mask = supports_of(design, [solution])[0]
+        for j in sorted(np.flatnonzero(mask & (design.weights > 0)), key=lambda j: abs(refit.coef[j])):
+            smaller = mask & (np.arange(len(mask)) != j)
+            trial = self._refitter([solution._replace(coef=refit.coef * smaller)], smaller[None])[0]
+            if (trial_value := self._value(trial, size - 1, terms - 1)) < value:
+                mask, size, terms, value = smaller, size - 1, terms - 1, trial_value
+        return design.scaling.features[mask[1:]] if size < self._supports[self._best].size else None
 
     def _add(self, solutions: list[Solution]) -> bool:
         """Judge the solutions whose supports are small enough to compete. Return whether the last one is."""
@@ -246,16 +231,10 @@ class _Walk:
             self._full_started_from = self._best
         return self._full
 
-    def _criterion(
-        self, name: Literal["ebic", "bic", "aic"], visits: list[tuple[Solution, int]], values: list[float]
-    ) -> Criterion:
-        alphas, sizes = [solution.alpha for solution, _ in visits], [self._supports[index].size for _, index in visits]
-        return Criterion(name, np.array(alphas), np.array(values), np.array(sizes))
-
 
 def _largest_support(design: Design) -> tuple[int, int]:
     """The most penalised terms, and columns, that compete. Otherwise a fit that interpolates would win on wide data."""
     n, penalty = design.n, design.penalty
     terms = int(n / math.log(max(n, 3))) if design.is_wide else design.p
-    columns = penalty.forced + min(terms * penalty.widest, n // 2) if design.is_wide else design.p
+    columns = penalty.forced + min(terms * int(penalty.widths.max()), n // 2) if design.is_wide else design.p
     return terms, max(min(columns, n - 2), penalty.forced)

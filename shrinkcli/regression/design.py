@@ -24,6 +24,7 @@ Standardize = bool | Literal["robust", "trimmed"]
 class Scaling:
     """Which features take part, how they are centred, scaled and penalised. It holds no rows."""
 
+    n_rows: int
     n_features: int
     features: Indices
     centres: Floats
@@ -78,8 +79,11 @@ class Design:
 
     @property
     def is_wide(self) -> bool:
-        """Whether a fit of all columns and an intercept would use up half the rows' degrees of freedom."""
-        return self.n <= 2 * (self.p + 1)
+        """Whether a fit of all columns and an intercept would use up half the rows' degrees of freedom.
+
+        A fold is treated like its table while it has any left, so that cross-validation judges the same procedure.
+        """
+        return max(self.n, self.scaling.n_rows) <= 2 * (self.p + 1) or self.n <= self.p + 1
 
     @property
     def can_interpolate(self) -> bool:
@@ -183,11 +187,12 @@ def make_design(
 
     if not standardize:
         penalty = replace(penalty, units=np.append(1.0, 1 / spreads))
-    if penalty.is_separable:
-        signatures = _signatures(body)
-        _drop_copies(body, signatures, signatures.argsort(), penalty.weights[1:], useful)
+    signatures, alone = _signatures(body), penalty.widths[1:] == 1  # a copy within a larger group changes the optimum
+    distinct = useful & alone
+    _drop_copies(body, signatures, signatures.argsort(), penalty.weights[1:], distinct)
+    useful &= distinct | ~alone
     y_centre = _lower_median(y) if intercept else 0.0
-    scaling = Scaling(p, np.arange(p), centres, spreads, penalty, y_centre, intercept)
+    scaling = Scaling(n, p, np.arange(p), centres, spreads, penalty, y_centre, intercept)
     design = Design(columns, y - y_centre, scaling, row_weights).on_features(np.flatnonzero(useful))
     return design.with_penalty(design.penalty.counted())
 
@@ -233,19 +238,9 @@ def _rescale(body: Floats, centres: Floats, spreads: Floats) -> None:
             column[i] = (column[i] - centre) * factor
 
 
-@kernel
 def _signatures(body: Floats) -> Floats:
     """The size of each column's product with one fixed, irregular vector: copies sort together."""
-    p, n = body.shape
-    probe, signatures = np.empty(n), np.empty(p)
-    for i in range(n):
-        probe[i] = ((i + 1) ** 2 * 2654435761 & 0xFFFFFF) / 0x1000000 - 0.5
-    for j in range(p):
-        total = 0.0
-        for i in range(n):
-            total += body[j, i] * probe[i]
-        signatures[j] = abs(total)
-    return signatures
+    return np.abs(body @ ((np.arange(1, body.shape[1] + 1) ** 2 * 2654435761 & 0xFFFFFF) / 0x1000000 - 0.5))
 
 
 @kernel

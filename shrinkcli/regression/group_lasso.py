@@ -10,6 +10,7 @@ from shrinkcli.core.arrays import Floats
 from shrinkcli.core.group_lasso import GroupLassoSolver
 from shrinkcli.regression.base import ConvexRegressor
 from shrinkcli.regression.design import Design
+from shrinkcli.regression.inputs import by_column
 from shrinkcli.regression.penalties import GroupPenalty, Penalty
 from shrinkcli.regression.problem import Problem, Solution
 from shrinkcli.regression.scoring import Scoring, SquaredScoring
@@ -61,8 +62,9 @@ class GroupLasso(ConvexRegressor):
     def _problem(self, design: Design, start: Solution | None = None) -> Problem:
         return GroupLassoProblem(design)
 
-    def _penalty(self, factors: Floats) -> Penalty:
-        return GroupPenalty.over(np.arange(len(factors) - 1) if self.groups is None else self.groups, factors)
+    def _penalty(self, factors: Floats, X: ArrayLike) -> Penalty:
+        labels = np.arange(len(factors) - 1) if self.groups is None else by_column("groups", self.groups, X)
+        return GroupPenalty.over(labels, factors)
 
     def _scoring(self) -> Scoring:
         return SquaredScoring()

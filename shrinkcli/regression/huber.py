@@ -90,6 +90,8 @@ class JointScaleHuber(Problem):
     method on 1/s² ends exactly.
     """
 
+    least_penalty = LADProblem.least_penalty  # which it becomes at s = 0
+
     def __init__(self, design: Design, threshold: float, start: Solution | None = None) -> None:
         super().__init__(design)
         self._start = np.zeros(design.p + 1) if start is None else start.coef

@@ -1,6 +1,7 @@
 """Checks of the arrays that users pass to an estimator."""
 
-from typing import Any
+from collections import Counter
+from typing import Any, TypeGuard
 
 import numpy as np
 from scipy import sparse
@@ -12,12 +13,16 @@ _MOST_CELLS = 10**9  # 8 GB once dense
 _MOST_REPEATS = 10
 
 
+def is_plain(X: Any) -> TypeGuard[Floats]:
+    """Whether a table can skip scikit-learn's checks, which take longer than a small fit."""
+    return type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
+
+
 def dense_arrays(X: Any, y: Any, estimator: Any = None) -> tuple[Floats, Floats]:
-    # scikit-learn's checks take longer than a small fit, so arrays that need no conversion skip them.
-    plain = type(X) is type(y) is np.ndarray and X.dtype == y.dtype == np.float64
-    if plain and X.ndim == 2 and X.size and y.shape == X.shape[:1]:
+    if is_plain(X) and type(y) is np.ndarray and y.dtype == np.float64 and y.shape == X.shape[:1]:
         return X, y
     refuse_masked(X=X, y=y)
+    refuse_reordered(X, y=y)
     X, y = check_X_y(X, y, accept_sparse="csr", dtype=np.float64, y_numeric=True, estimator=estimator)
     if sparse.issparse(X):
         if X.shape[0] * X.shape[1] > _MOST_CELLS:
@@ -31,6 +36,29 @@ def refuse_masked(**arrays: Any) -> None:
     for name, array in arrays.items():
         if isinstance(array, np.ma.MaskedArray) and np.ma.is_masked(array):
             raise ValueError(f"{name} has masked values, which are missing like NaN; fill them or drop their rows")
+
+
+def refuse_reordered(X: Any, **by_row: Any) -> None:
+    """Rows are matched by position, which is wrong if pandas has the same labels in another order."""
+    for name, other in by_row.items():
+        are_labelled = hasattr(X, "iloc") and hasattr(other, "iloc")
+        if are_labelled and not X.index.equals(other.index) and Counter(X.index) == Counter(other.index):
+            raise ValueError(
+                f"X and {name} have the same index in different orders; "
+                f"pass {name}.loc[X.index] to match rows by label, or {name}.to_numpy() to match them by position"
+            )
+
+
+def by_column(name: str, given: Any, X: Any) -> Any:
+    """Put a dict or a Series in the order of X's columns. Anything else is in that order already."""
+    if not hasattr(given, "keys"):
+        return given
+    labels, columns = list(given.keys()), list(getattr(X, "columns", range(np.shape(X)[1])))
+    if not (unmatched := set(labels) ^ set(columns)):
+        return [given[column] for column in columns]
+    if labels == list(range(len(columns))):
+        return [given[position] for position in labels]
+    raise ValueError(f"{name} must be labelled as the columns of X are, but only one has {min(unmatched, key=str)!r}")
 
 
 def checked_weights(sample_weight: Any, X: Floats, y: Floats) -> Floats | None:

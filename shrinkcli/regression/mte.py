@@ -154,19 +154,21 @@ class MTELasso(ShrinkageRegressor):
         """The density's width, in units of σ."""
         return 1.0
 
-    def _weighted_problem(self, design: Design, power: float) -> Problem:
-        if self.adaptive and not design.is_wide:
-            design = independent(design)
+    def _start(self, design: Design, adaptive: bool) -> Solution:
         # On wide data the pilot is relaxed only for an adaptive fit: σ must allow for a plain fit's own shrinkage.
-        lad = LADLasso(adaptive=self.adaptive)._pilot(design)
-        start = lad._replace(scale=float(self.scale or _pilot_scale(design, lad)))
-        if self.adaptive:
-            start = start._replace(coef=lad.coef[(lad.coef != 0) | (design.weights == 0)])
-            design = design.adapted_to(lad.coef, power)
-        return self._problem(design, start)
+        lad = LADLasso(adaptive=adaptive)._pilot(design)
+        return lad._replace(scale=float(self.scale or _pilot_scale(design, lad)))
+
+    def _weighted_problem(self, design: Design, power: float) -> Problem:
+        if not self.adaptive:
+            return self._problem(design)
+        design = design if design.is_wide else independent(design)
+        lad = self._start(design, adaptive=True)
+        start = lad._replace(coef=lad.coef[(lad.coef != 0) | (design.weights == 0)])
+        return self._problem(design.adapted_to(lad.coef, power), start)
 
     def _problem(self, design: Design, start: Solution | None = None) -> Problem:
-        assert start is not None  # it is the pilot, or an earlier fit
+        start = start or self._start(design, adaptive=False)
         assert start.scale is not None
         if self.tangent == 0:
             return UntrimmedMTE(design, start.scale, np.ones(design.n))

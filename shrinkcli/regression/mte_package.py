@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from shrinkcli.config.checking import check_settings
 from shrinkcli.core.arrays import Floats
-from shrinkcli.regression.inputs import refuse_masked
+from shrinkcli.regression.inputs import refuse_masked, refuse_reordered
 from shrinkcli.regression.lad import LADLasso
 
 Loss = Callable[[Floats], float]
@@ -41,6 +41,7 @@ class MTEPackage(RegressorMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_settings(self)
         refuse_masked(X=X, y=y)
+        refuse_reordered(X, y=y)
         table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         coef = _lad(table, target, np.zeros(table.shape[1]))
         kept, self.converged_ = np.arange(len(coef)), False

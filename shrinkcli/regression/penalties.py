@@ -32,9 +32,9 @@ class Penalty:
         return int(np.count_nonzero(self.factors[1:] == 0))
 
     @property
-    def widest(self) -> int:
-        """The most columns in one term."""
-        return 1
+    def widths(self) -> Indices:
+        """For each entry, the number of columns in its term."""
+        return np.ones(len(self.factors), np.intp)
 
     def __call__(self, coef: Floats) -> float:
         return weighted_l1(self.weights, coef)
@@ -84,8 +84,8 @@ class GroupPenalty(Penalty):
         return cls(factors, np.ones(p + 1), groups=np.where(factors > 0, codes, p + np.arange(p + 1)))
 
     @property
-    def widest(self) -> int:
-        return int(np.bincount(self.groups).max())
+    def widths(self) -> Indices:
+        return np.bincount(self.groups)[self.groups]
 
     def __call__(self, coef: Floats) -> float:
         return float(np.sqrt(np.bincount(self.groups, (self.weights * coef) ** 2)).sum())
@@ -98,7 +98,7 @@ class GroupPenalty(Penalty):
         return replace(super().keep(kept), groups=self.groups[kept])
 
     def counted(self) -> Self:
-        return replace(super().counted(), factors=self.factors * np.sqrt(np.bincount(self.groups)[self.groups]))
+        return replace(super().counted(), factors=self.factors * np.sqrt(self.widths))
 
     def _term_norms(self, vector: Floats) -> Floats:
         return np.sqrt(np.bincount(self.groups, vector**2))[self.groups]

@@ -33,6 +33,7 @@ class Problem(ABC):
     batch: int = 8  # how many alphas tuning solves before it asks whether to go on
     entry_is_exact: ClassVar[bool] = False
     is_random: ClassVar[bool] = False  # whether solutions come from a random search, and so can jump about
+    least_penalty = 0.0  # of alpha times a weight; the solver cannot tell a smaller one from none
     gram: Gram | None = None  # of all columns, if the solver holds it anyway
 
     def __init__(self, design: Design) -> None:

@@ -18,6 +18,8 @@ from shrinkcli.regression.scoring import Scoring
 class QuantileProblem(Problem):
     """`factor` times the mean check loss, over the rows and over some rising quantiles, each with an intercept."""
 
+    least_penalty = 1e-8
+
     def __init__(self, design: Design, quantiles: Floats, start: Floats | None = None, factor: float = 1.0) -> None:
         super().__init__(design)
         self._quantiles, self._factor = quantiles, factor

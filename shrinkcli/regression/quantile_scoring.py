@@ -33,7 +33,7 @@ class QuantileScoring(Scoring):
             for solution, support in zip(solutions, supports, strict=True)
         ]
 
-    def deviance(self, design: Design, solution: Solution) -> float:
+    def _deviance(self, design: Design, solution: Solution) -> float:
         residuals, offsets, quantiles = design.residuals(solution.coef), solution.offsets, self._quantiles
         fewest = fewest_inliers(design, self.keep, solution.size + 1)
 
@@ -54,8 +54,8 @@ class QuantileScoring(Scoring):
         return np.array([check_losses(row, self._quantiles, offset).mean(axis=0) for row, offset in pairs])
 
     def _refit(self, design: Design, start: Solution, support: np.ndarray) -> Refit:
-        solution = solve_unpenalised(self._make, design, start, support)
-        return Refit(solution.coef, self.deviance(design, solution), solution.offsets)
+        solution = solve_unpenalised(self._make, design, support, start)
+        return Refit(solution.coef, self._deviance(design, solution), solution.offsets)
 
 
 def check_losses(residuals: Floats, quantiles: Floats, offsets: Floats | None) -> Floats:

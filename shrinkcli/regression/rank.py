@@ -10,7 +10,9 @@ from shrinkcli.regression.problem import MakeProblem, Solution
 _DEPENDENT = 1e-11  # the share of a column's sum of squares that the others leave unexplained
 
 
-def solve_unpenalised(make: MakeProblem, design: Design, start: Solution | None, support: np.ndarray) -> Solution:
+def solve_unpenalised(
+    make: MakeProblem, design: Design, support: np.ndarray, start: Solution | None = None
+) -> Solution:
     """Minimise a loss over the columns that `support` marks. Those that depend on the others stay at zero."""
     part = independent(design.on_features(np.flatnonzero(support[1:])))
     used = np.append(0, 1 + design.scaling.features.searchsorted(part.scaling.features))

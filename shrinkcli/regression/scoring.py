@@ -7,11 +7,10 @@ from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import fdtrc
 
 from shrinkcli.core.arrays import Floats
 from shrinkcli.core.gram import Gram, new_gram
-from shrinkcli.core.mean_shift import MeanShift, refit_supports, set_aside
+from shrinkcli.core.mean_shift import MeanShift, refit_supports
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.problem import Problem, Solution
 from shrinkcli.regression.winsorised import FAR
@@ -46,19 +45,6 @@ class Scoring:
     def outlier_prices(self, design: Design) -> Floats:
         return np.full(design.n, OUTLIER_PRICE)
 
-    def deviance(self, design: Design, solution: Solution) -> float:
-        """Like a refit's deviance, but of the shrunken fit's own residuals."""
-        squares, fewest = design.residuals(solution.coef) ** 2, fewest_inliers(design, self.keep, solution.size + 1)
-        price = OUTLIER_PRICE * design.n / max(design.n - solution.size - 1, 1)
-        return set_aside(squares, design.row_weights, fewest, price, design.resolution**2)[0]
-
-    def lack_of_fit(self, problem: Problem, refit: Refit) -> float:
-        """The p-value of the F test that the columns outside a refit have no effect, on the refit's inliers."""
-        design, residuals = problem.design, problem.design.residuals(refit.coef)
-        squares, fewest = (residuals - np.median(residuals)) ** 2, fewest_inliers(design, self.keep)
-        kept = set_aside(squares, design.row_weights, fewest, OUTLIER_PRICE, design.resolution**2)[1]
-        return _lack_of_fit(design if kept.all() else design.on_rows(np.flatnonzero(kept)), refit, None)
-
     def row_losses(self, held_out: Design, y: Floats, fitted: Floats, solutions: list[Solution]) -> Floats:
         """The loss of some held-out rows. `fitted` has a row for each solution, and may be overwritten."""
         return np.abs(pulled_in(held_out, y, fitted) - fitted)
@@ -73,13 +59,6 @@ class SquaredScoring(Scoring):
 
     def refitter(self, problem: Problem) -> Refitter:
         return _LeastSquares(problem.design, np.full(problem.design.n, math.inf), 1.0, problem.gram)
-
-    def lack_of_fit(self, problem: Problem, refit: Refit) -> float:
-        return _lack_of_fit(problem.design, refit, problem.gram)
-
-    def deviance(self, design: Design, solution: Solution) -> float:
-        loss = solution.objective - solution.alpha * design.penalty(solution.coef)
-        return math.log(max(2 * loss, design.resolution**2))
 
     def row_losses(self, held_out: Design, y: Floats, fitted: Floats, solutions: list[Solution]) -> Floats:
         return np.square(np.subtract(y, fitted, out=fitted), out=fitted)
@@ -127,22 +106,6 @@ class _LeastSquares:
 
 def supports_of(design: Design, solutions: list[Solution]) -> np.ndarray:
     return (np.array([solution.coef for solution in solutions]) != 0) | (design.weights == 0)
-
-
-def f_test(design: Design, small: Refit, full: Refit) -> float:
-    """The p-value for the columns that only the full refit has."""
-    used, rank = np.count_nonzero(small.coef[1:]), np.count_nonzero(full.coef[1:])
-    omitted, spare = rank - used, design.effective_rows - rank - 1
-    if omitted < 1 or spare < 1:
-        return 1.0
-    return float(fdtrc(omitted, spare, max(math.expm1(small.deviance - full.deviance), 0.0) * spare / omitted))
-
-
-def _lack_of_fit(design: Design, refit: Refit, gram: Gram | None) -> float:
-    starts = 2 * [Solution(0.0, refit.coef, 0.0)]
-    supports = supports_of(design, starts)
-    supports[1] = True
-    return f_test(design, *_LeastSquares(design, np.full(design.n, math.inf), 1.0, gram)(starts, supports))
 
 
 def _complete_gram(design: Design) -> Gram:

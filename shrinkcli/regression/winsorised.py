@@ -26,6 +26,7 @@ class _Winsorised(Problem):
         super().__init__(design)
         self._make, self._slope = make, slope
         self._limit_to(FAR * design.y_scale, start)
+        self.least_penalty = self._inner.least_penalty
 
     def solve(self, alpha: float) -> Solution:
         while not self._stays_clear(solution := self._inner.solve(alpha)):

@@ -2,17 +2,20 @@
 
 import cvxpy as cp
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn import config_context
 from sklearn.feature_selection import SelectFromModel
 from sklearn.linear_model import LassoCV
-from sklearn.model_selection import GroupKFold, TimeSeriesSplit
+from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_validate
 
 from shrinkcli.regression import (
     ESTIMATORS,
+    GroupLasso,
     HuberLasso,
     LADLasso,
     Lasso,
@@ -26,6 +29,7 @@ from tests.regression.tables import awkward, seeded, selected, simulated
 
 X, y, TRUTH = simulated(80, 16, shifted=0)
 WEIGHTS = np.random.default_rng(0).uniform(0.2, 3, 80)
+FRAME = pd.DataFrame(X).add_prefix("x")
 KINDS = [kind for kind in ESTIMATORS.values() if issubclass(kind, ShrinkageRegressor)]
 CONVEX = [kind for kind in KINDS if issubclass(kind, ConvexRegressor)]
 LOSSES = [
@@ -132,6 +136,28 @@ def test_select_from_model_keeps_what_sparse_lts_selects():
     assert selector.get_support()[TRUTH != 0].all()
 
 
+def test_select_from_model_keeps_tiny_coefficients_with_the_manuals_threshold():
+    assert_array_equal(
+        SelectFromModel(Lasso(), threshold=1e-300).fit(1e6 * X, y).get_support(), Lasso().fit(X, y).coef_ != 0
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "key", "values"), [(Lasso, "penalty_factor", np.arange(16.0)), (GroupLasso, "groups", np.arange(16) // 3)]
+)
+def test_settings_for_each_column_are_matched_by_name(kind, key, values):
+    expected, backwards = kind(0.1, **{key: values}).fit(X, y).coef_, pd.Series(values, FRAME.columns)[::-1]
+    for labelled in (backwards, backwards.to_dict(), pd.Series(values)):
+        assert_array_equal(kind(0.1, **{key: labelled}).fit(FRAME, y).coef_, expected)
+
+
+def test_routed_groups_reach_the_splitters_that_ask_for_them():
+    options, inner = {"cv": GroupKFold(2), "params": {"groups": np.arange(80) // 4}}, Lasso("cv", cv=GroupKFold(2))
+    with config_context(enable_metadata_routing=True):
+        for model in (Lasso(), SparseLTS(starts=20), inner.set_fit_request(groups=True)):
+            assert cross_validate(model, X, y, **options)["test_score"].min() > 0.5
+
+
 def test_a_fixed_scale_reaches_mte():
     assert MTELasso(0.05, scale=2.0).fit(X, y).scale_ == 2
     assert_allclose(MTELasso(0.05, scale=1e3).fit(X, y).coef_, Lasso(0.05).fit(X, y).coef_, atol=1e-8)
@@ -146,6 +172,12 @@ def test_a_fixed_scale_reaches_mte():
         (lambda: Lasso().fit(X, y, np.ma.masked_greater(WEIGHTS, 2)), "sample_weight has masked values"),
         (lambda: cooks_distance(np.ma.masked_greater(X, 2), y), "X has masked values"),
         (lambda: MTEPackage().fit(X, np.ma.masked_greater(y, 2)), "y has masked values"),
+        (lambda: Lasso().fit(FRAME, pd.Series(y)[::-1]), r"y\.loc"),
+        (lambda: MTEPackage().fit(FRAME, pd.Series(y)[::-1]), r"y\.loc"),
+        (lambda: Lasso().fit(FRAME, y, pd.Series(WEIGHTS)[::-1]), r"sample_weight\.loc"),
+        (lambda: Lasso(penalty_factor={"x0": 0}).fit(FRAME, y), "penalty_factor .* 'x1'"),
+        (lambda: Lasso(penalty_factor=pd.Series(1, FRAME.columns)).fit(X, y), "penalty_factor .* labelled"),
+        (lambda: Lasso().fit(X, y).predict(X * np.nan), "NaN"),
         (lambda: Lasso("cv", cv=GroupKFold()).fit(X, y), "^The 'groups' parameter should not be None"),
         (lambda: Lasso().fit(X, y, -WEIGHTS), "sample_weight must be at least 0"),
         (lambda: Lasso().fit(X, y, WEIGHTS * np.nan), "sample_weight contains NaN"),

@@ -175,11 +175,23 @@ def test_where_most_columns_matter_the_fit_predicts_like_least_squares(model):
     assert np.mean(ours) < 1.05 * np.mean(plain)
 
 
-def test_the_criterion_of_a_dense_table_has_each_alpha_once():
-    X = simulated(100, 20)[0]
-    criterion = Lasso().fit(X, X @ np.linspace(2, 0.1, 20) + np.random.default_rng(1).normal(size=100)).criterion_
-    assert criterion.name == "aic"
-    assert np.all(np.diff(criterion.alphas) < 0)
+@pytest.mark.parametrize("model", [LADLasso(), LADLasso(relax=False), HuberLasso(), SparseLTS(starts=100)], ids=repr)
+@pytest.mark.parametrize("share", [0.67, 0.72, 0.8])
+def test_a_response_that_is_mostly_one_value_brings_in_no_useless_columns(model, share):
+    false = 0
+    for seed in range(3):
+        X, y, true = with_effects(seed, 300, 10, [2, 1.5])
+        for tied in (1.0 * (y > np.quantile(y, share)), y * (abs(y) > np.quantile(abs(y), share))):
+            false += len(selected(model.fit(X, tied)) - true)
+    assert false <= 1
+
+
+def test_folds_take_their_weights_from_least_squares_if_the_table_does():
+    X, y, _ = simulated(20, 8, shifted=0)
+    criterion = Lasso("cv", cv=[(np.arange(16), np.arange(16, 20))], adaptive=True).fit(X, y).criterion_
+    factors = 1 / np.abs(least_squares(X[:16], y[:16])[0][1:])
+    _, coefs, intercepts = Lasso(penalty_factor=factors, standardize=False).path(X[:16], y[:16], criterion.alphas)
+    assert_allclose(criterion.values, np.mean((y[16:, None] - X[16:] @ coefs.T - intercepts) ** 2, axis=0))
 
 
 def test_a_response_that_is_mostly_one_rating_is_no_exact_fit():
