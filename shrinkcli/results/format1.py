@@ -9,7 +9,6 @@ from shrinkcli.results.source import Source
 
 _PATH_KEYS = {"input", "output", "path", "path_after"}
 _TEXT_COLUMNS = ["method", "rows", "variable", "fitted_on", "Method", "Rows", "Variable", "Selected", "Published"]
-_WORDING = ("name", "title", "about", "paper", "based_on", "claims")
 
 
 def manifest_of(folder: Path, config: dict[str, Any], summary: dict[str, Any]) -> Manifest:
@@ -29,20 +28,6 @@ def require_whole(folder: Path, config: dict[str, Any], summary: dict[str, Any])
         length = lengths.get(path.name)
         if not content.endswith(b"\n") or (length and content.count(b"\n") != 1 + methods * length):
             raise changed_since_the_run(path)
-
-
-def is_rerun(stored: dict[str, Any], new: dict[str, Any]) -> bool:
-    """Whether a config has every setting and claim of a stored one. Its paths are as seen from the stored folder."""
-    old_settings, new_settings = (
-        dict(flattened({key: value for key, value in config.items() if key not in _WORDING}))
-        for config in (stored, new)
-    )
-    says = {claim["says"] for claim in new["claims"]}
-    return (
-        stored["name"] == new["name"]
-        and all(new_settings.get(key) == value for key, value in old_settings.items())
-        and all(claim["says"] in says for claim in stored["claims"])
-    )
 
 
 def _is_path(key: str, value: Any) -> bool:

@@ -1,12 +1,9 @@
 """The default folder of a result: `results/NAME`, unless a result from another source is there."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from shrinkcli.common.errors import InputError
 from shrinkcli.common.text import file_stem
-from shrinkcli.results import format1
 from shrinkcli.results.files import CONFIG
 from shrinkcli.results.folder import finish_publishing, is_vacant
 from shrinkcli.results.manifest import Manifest
@@ -15,15 +12,12 @@ from shrinkcli.results.source import Source
 
 _PARENT = Path("results")
 
-# Gives the new result's config with its paths as seen from a folder.
-ConfigFor = Callable[[Path], dict[str, Any]]
-
 
 def usual_folder(name: str) -> Path:
     return _PARENT / file_stem(name)
 
 
-def default_folder(name: str, source: Source, config_for: ConfigFor) -> Path:
+def default_folder(name: str, source: Source) -> Path:
     """The folder that holds this source's last result, or else a vacant one whose name tells it from the first."""
     first = usual_folder(name)
 
@@ -32,24 +26,13 @@ def default_folder(name: str, source: Source, config_for: ConfigFor) -> Path:
         return [first, *(usual_folder(f"{name}-{suffix}") for suffix in [*suffixes, source.code(first)])]
 
     for folder in folders(None):
-        if holds(folder, source, config_for):
+        if stored_source(folder) == source:
             return folder
     other = stored_source(first)
     for folder in folders(other):
         if is_vacant(folder) and (folder == first or not folder.is_symlink()):
             return folder
     raise InputError(f"{folder}: taken by another result; choose a folder with --out")
-
-
-def holds(folder: Path, source: Source, config_for: ConfigFor) -> bool:
-    """Whether the result in this folder is from the same source."""
-    if stored_source(folder) == source:
-        return True
-    try:
-        config, summary, _ = read_headers(folder)
-    except (InputError, OSError):
-        return False
-    return summary["format"] == 1 and format1.is_rerun(config, config_for(folder))
 
 
 def stored_source(folder: Path) -> Source | None:

@@ -3,9 +3,7 @@
 import contextlib
 import shutil
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from shrinkcli.common.errors import InputError
 from shrinkcli.config.inputs import HeldInput, Inputs, relative_path, renamed
@@ -21,16 +19,16 @@ from shrinkcli.results.tables import text_columns, write_csv
 @contextlib.contextmanager
 def claim(result: ResultData, out: Path | None) -> Iterator[Workspace]:
     """Lock `out`, or else this source's default folder."""
-    target = out or naming.default_folder(result.config["name"], result.source, partial(_config_for, result))
+    target = out or naming.default_folder(result.config["name"], result.source)
     with claim_folder(target, [path for path in result.inputs.values() if isinstance(path, Path)]) as workspace:
-        if not (out or naming.is_vacant(target) or naming.holds(target, result.source, partial(_config_for, result))):
+        if not (out or naming.is_vacant(target) or naming.stored_source(target) == result.source):
             raise InputError(f"{target}: another run has just written here; give the command again")
         yield workspace
 
 
 def write_numbers(result: ResultData, workspace: Workspace) -> None:
     draft = workspace.draft
-    write_text(format_yaml(_config_for(result, workspace.target)), draft / CONFIG)
+    write_text(format_yaml(renamed(result.config, _input_names(result, workspace.target))), draft / CONFIG)
     for name, table in result.tables.items():
         write_csv(table, draft / f"{name}.csv")
     for name, write in result.files.items():
@@ -71,7 +69,3 @@ def _input_names(result: ResultData, target: Path) -> dict[str, str]:
         text: found.name if isinstance(found, HeldInput) or found in result.on_disk else relative_path(found, target)
         for text, found in result.inputs.items()
     }
-
-
-def _config_for(result: ResultData, target: Path) -> dict[str, Any]:
-    return dict(renamed(result.config, _input_names(result, target)))

@@ -56,11 +56,6 @@ def test_another_source_does_not_replace_it(shrink, no_figures):
     assert shrink.files("results/ensemble") == before
 
 
-def test_the_command_that_made_it_replaces_it(shrink, no_figures):
-    shrink("run", "geometry")
-    assert shrink.summary("results/geometry")["format"] == FORMAT
-
-
 def test_a_command_with_other_settings_leaves_it_alone(shrink, no_figures):
     before = shrink.files("results/table")
     shrink("select", "table.csv", "--target", "y", "--methods", "lasso", "--jobs", 1)
