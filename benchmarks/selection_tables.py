@@ -74,8 +74,35 @@ def in_order(rng, by, design=plain, **sizes):
     return Drawn(frame.sort_values([max(true) if key == "true" else key for key in by], ignore_index=True), true)
 
 
-# The rules were developed on these designs, with seeds below 3000.
-DEVELOPED_ON = {
+def twins(rng, rows=100, columns=12, closeness=0.98, effects=(1, 1, 1, 1)):
+    """Each of the first four columns has a close twin that has no effect."""
+    X = rng.standard_normal((rows, columns))
+    X[:, 4:8] = closeness * X[:, :4] + np.sqrt(1 - closeness**2) * X[:, 4:8]
+    y = X[:, : len(effects)] @ np.array(effects, float) + rng.standard_normal(rows)
+    return Drawn(pd.DataFrame(X).add_prefix("x").assign(y=y), {f"x{place}" for place in range(len(effects))})
+
+
+def uneven(rng, rows=100, columns=10, skewed=True, effects=()):
+    """Log-normal columns with noise in proportion to their sum, or normal ones with noise that grows with the first."""
+    X = rng.standard_normal((rows, columns))
+    X, spread = (np.exp(X), np.exp(X).mean(axis=1)) if skewed else (X, np.exp(X[:, 0] / 2))
+    return drawn(rng, X, spread / np.median(spread) * rng.standard_normal(rows), effects)
+
+
+def appended(rng, times=4, **sizes):
+    frame, true, _ = plain(rng, **sizes)
+    return Drawn(pd.concat([frame] * times, ignore_index=True), true)
+
+
+def price_index(rng, rows=120, columns=5, wander=True):
+    """A target that rises at every row, beside unrelated trends."""
+    noise = rng.standard_normal((rows, columns))
+    X = np.arange(rows)[:, None] * rng.uniform(0.1, 0.5, columns) + (noise.cumsum(axis=0) if wander else 3 * noise)
+    return Drawn(pd.DataFrame(X).add_prefix("x").assign(y=100 * np.cumprod(1 + rng.uniform(0.001, 0.01, rows))), set())
+
+
+# The method was developed on these designs, with seeds below 3000.
+DESIGNS = {
     "clean, 50 × 20": partial(plain, rows=50),
     "pure noise, 100 × 20": partial(plain, effects=[]),
     "pure noise, 60 × 500": partial(plain, rows=60, columns=500, effects=[]),
@@ -102,10 +129,6 @@ DEVELOPED_ON = {
     "wide with eight effects and outliers, 200 × 5000": partial(
         outliers, rows=200, columns=5000, effects=[3, 2, 1.5, 2.5] * 2
     ),
-}
-
-# These were kept apart. Since then, designs like the dated walks and the 15 subjects have each led to a change.
-VALIDATED_ON = {
     "t₃ errors, 80 × 40": partial(plain, rows=80, columns=40, freedom=3),
     "columns correlated at 0.8, 150 × 30": partial(plain, rows=150, columns=30, pole=0.8),
     "eight effects of 1, 300 × 60": partial(plain, rows=300, columns=60, effects=[1] * 8),
@@ -131,4 +154,19 @@ VALIDATED_ON = {
     ),
     "sorted by a true variable, 120 × 15": partial(in_order, by=["true"], rows=120, columns=15),
     "sorted by 20 levels with an effect": partial(in_order, by=["kind"], design=with_category, levels=20, spread=1.5),
+    "clean, 30 × 10": partial(plain, rows=30, columns=10),
+    "13 % outliers in y, 60 × 15": partial(outliers, share=0.13, rows=60, columns=15),
+    "25 subjects × 12 rows, 15 columns, unlabelled": partial(repeated, subjects=25, visits=12, columns=15),
+    "twins at 0.98, 100 × 12": twins,
+    "twins at 0.95, 200 × 12": partial(twins, rows=200, closeness=0.95),
+    "twins at 0.95, 100 × 300": partial(twins, columns=300, closeness=0.95),
+    "twins in noise, 100 × 12": partial(twins, effects=()),
+    "uneven spread, 100 × 10": partial(uneven, skewed=False),
+    "uneven spread and skewed columns, 100 × 4": partial(uneven, columns=4),
+    "uneven spread and skewed columns, 100 × 10": uneven,
+    "uneven spread and skewed columns, 300 × 10": partial(uneven, rows=300),
+    "uneven spread and skewed columns with effects, 100 × 10": partial(uneven, effects=STRONG),
+    "noise appended four times, 50 × 20": partial(appended, rows=50, effects=[]),
+    "a price index beside drifting walks, 120 × 5": price_index,
+    "a price index beside noisy trends, 120 × 5": partial(price_index, wander=False),
 }

@@ -1,6 +1,7 @@
 """Predictions for new rows, from the model that a selection concluded with."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,11 +12,13 @@ import pandas as pd
 from shrinkcli.api.result import Result, load
 from shrinkcli.common.errors import InputError
 from shrinkcli.common.process_state import callers_warning_filters
+from shrinkcli.common.wording import counted
 from shrinkcli.results.tables import write_csv
 from shrinkcli.sources.tables.coding import column_names
 from shrinkcli.sources.tables.new_rows import read_new_rows
 
-_HEADERS = [b"row,prediction", b"row,name,prediction"]
+_HEADER = re.compile(rb"row,(name,)?prediction(,low,high,outside)?")
+_FAR_OUTSIDE = 0.5  # of the width of the fitted range
 
 
 class Predictions(NamedTuple):
@@ -27,21 +30,25 @@ def predict(
     result: Result | str | os.PathLike[str],
     table: pd.DataFrame | str | os.PathLike[str],
     *,
+    intervals: bool = False,
     missing: str | float | Sequence[str | float] = (),
     sheet: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
-) -> pd.Series:
+) -> pd.Series | pd.DataFrame:
     """Predict the target for each row of a DataFrame or file, with the model of a selection or of its folder.
 
     A row that lacks a value which the model needs gets NaN. A missing column or an unseen level raises `ValueError`.
+    With `intervals`, the result is a DataFrame: `prediction`, the ends `low` and `high` of a 95 % interval, and
+    `outside`, which names the row's variables that lie far outside the fitted range.
     """
     source = Path(table) if isinstance(table, str | os.PathLike) else table
     reading: dict[str, Any] = {"missing": missing if pd.api.types.is_list_like(missing) else [missing]}
     reading |= {"sheet": sheet, "decimal": decimal, "encoding": encoding}
     with callers_warning_filters:
-        found = predictions(result if isinstance(result, Result) else load(result), source, reading).table["prediction"]
-    return found if isinstance(source, Path) else found.set_axis(source.index)
+        found = predictions(result if isinstance(result, Result) else load(result), source, reading).table
+    found = found if isinstance(source, Path) else found.set_axis(source.index)
+    return found[["prediction", "low", "high", "outside"]] if intervals else found["prediction"]
 
 
 def predictions(result: Result, source: pd.DataFrame | Path, reading: dict[str, Any]) -> Predictions:
@@ -51,13 +58,28 @@ def predictions(result: Result, source: pd.DataFrame | Path, reading: dict[str, 
     rows = read_new_rows(source, model["coding"], needed=model["variables"], **reading)
     columns = [column for variable in model["coding"]["variables"] for column in column_names(variable)]
     predicted = rows.X @ np.array([model["coef"].get(column, 0.0) for column in columns]) + model["intercept"]
+    margin = np.nan if model.get("margin") is None else model["margin"]
+    table = pd.DataFrame({"prediction": predicted, "low": predicted - margin, "high": predicted + margin})
     if result.config["log"]:
         with np.errstate(over="ignore"):
-            predicted = np.exp(predicted)
-    names = {"name": rows.row_names} if rows.row_names else {}
-    return Predictions(
-        pd.DataFrame({"row": np.arange(1, len(predicted) + 1), **names, "prediction": predicted}), rows.notes
+            table[:] = np.exp(table)
+    if rows.row_names:
+        table.insert(0, "name", rows.row_names)
+    table.insert(0, "row", np.arange(1, len(table) + 1))
+    table["outside"] = _outside(pd.DataFrame(rows.X, columns=columns, copy=False), model.get("ranges", {}))
+    marked = table["row"][table["outside"] != ""]
+    note = (
+        f"Far outside the fitted range, so not to be trusted: {counted(len(marked), 'row')}, from row {marked.min()}."
     )
+    return Predictions(table, [*rows.notes, *[note] * bool(len(marked))])
+
+
+def _outside(values: pd.DataFrame, ranges: dict[str, list[float]]) -> pd.Series:
+    names = pd.Series("", values.index)
+    for name, (low, high) in ranges.items():
+        reach = _FAR_OUTSIDE * (high - low)
+        names[(values[name] < low - reach) | (values[name] > high + reach)] += f", {name}"
+    return names.str.removeprefix(", ")
 
 
 def write_predictions(table: pd.DataFrame, out: Path) -> None:
@@ -66,7 +88,7 @@ def write_predictions(table: pd.DataFrame, out: Path) -> None:
         raise InputError(f"{out}: predictions are written as CSV; give --out a name that ends in .csv")
     if out.is_file() and out.stat().st_size:
         with out.open("rb") as file:
-            if file.readline(100).strip() not in _HEADERS:
+            if not _HEADER.fullmatch(file.readline(100).strip()):
                 raise InputError(f"{out}: this file holds something other than predictions; choose another --out")
     out.parent.mkdir(parents=True, exist_ok=True)
     write_csv(table, out)

@@ -1,9 +1,5 @@
 """Regressors as a config names them: the built-in estimators, and any of scikit-learn's kind."""
 
-from collections import defaultdict
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -43,21 +39,6 @@ def seeded_regressor(name: str, method: Choice[Any], seed: int) -> Any:
         # A stored config spells out every default, so both count. The default seed, 1, changes nothing.
         regressor.random_state = (regressor.random_state + 1_000_003 * (seed - 1)) % 2**32
     return regressor
-
-
-def warm_ups(methods: dict[str, Choice[Any]]) -> list[Callable[[], None]]:
-    """One for the estimators of the simplex solver, and one for the rest, which share most of their kernels."""
-    by_solver = defaultdict(list)
-    for method in methods.values():
-        by_solver[method.name in ("lad", "quantile", "composite_quantile")].append(method)
-    return [partial(_warm_up, own) for own in by_solver.values()]
-
-
-def _warm_up(methods: list[Choice[Any]]) -> None:
-    table = np.random.default_rng(0).standard_normal((30, 3))
-    for method in methods:
-        with suppress(ValueError, ArithmeticError):  # the real fit will say so, with its place
-            method.build().fit(table[:, 1:], table[:, 0])
 
 
 def predictions(regressor: Any, X: np.ndarray) -> np.ndarray:

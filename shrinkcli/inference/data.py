@@ -9,8 +9,7 @@ from shrinkcli.common.errors import SettingError, suggest
 from shrinkcli.regression.design import check_range
 from shrinkcli.sources.tables.table import Table
 
-# Fitting more levels one by one would take minutes, and each would have too few rows to be estimated.
-MOST_LEVELS = 100
+MOST_LEVELS = 30  # fitting more of them one by one would take longer than all the rest
 
 
 class Model(NamedTuple):
@@ -21,7 +20,7 @@ class Model(NamedTuple):
     fitted: np.ndarray  # for every row of the table, seen or not
     selected: np.ndarray  # for each variable: is any of its columns in the model?
     alpha: float | None = None
-    scale: float | None = None
+    scale: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -31,14 +30,23 @@ class Data:
     is_single: np.ndarray  # for each variable: does it have just one column?
     is_large: np.ndarray  # for each variable: is it a category of more than MOST_LEVELS?
     is_kept: np.ndarray  # for each variable: is it forced into every model?
+    usual_value: float  # the target's commonest
+    usual_share: float  # of the rows, which have it
 
     @classmethod
     def of(cls, table: Table, keep: list[str]) -> Self:
         widths = np.bincount(table.variable_of)
-        levels = {variable: level_codes(table, variable) for variable in indices(widths > 1)}
+        levels = {variable: level_codes(table, variable).astype(np.intp) for variable in indices(widths > 1)}
         is_kept = np.zeros(len(widths), dtype=bool)
         is_kept[[variable_named(table, name) for name in keep]] = True
-        return cls(table, levels, widths == 1, widths >= MOST_LEVELS, is_kept)
+        values, counts = np.unique(table.y, return_counts=True)
+        usual = values[counts.argmax()], counts.max() / len(table.y)
+        return cls(table, levels, widths == 1, widths >= MOST_LEVELS, is_kept, *usual)
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether a robust fit would take one value of the target for the rule, and the others for outliers."""
+        return bool(self.usual_share >= 0.5)
 
     @property
     def y(self) -> np.ndarray:
@@ -49,13 +57,9 @@ class Data:
         wanted = ~self.is_large if variables is None else variables & ~self.is_large
         return np.flatnonzero(wanted[self.table.variable_of])
 
-    def small_categories(self, variables: np.ndarray) -> list[int]:
-        """Those of these variables that have several columns, and that the methods fit level by level."""
-        return indices(variables & ~self.is_single & ~self.is_large)
-
-    def cells(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        X = self.table.X
-        return np.asarray(X[rows] if len(columns) == X.shape[1] else X[np.ix_(rows, columns)])
+    def free_kept(self, factors: np.ndarray) -> list[float] | None:
+        """Penalty factors for the columns that the methods see, with 0 for those that are kept."""
+        return np.where(self.is_kept[self.table.variable_of], 0.0, factors)[self.columns_of()].tolist() or None
 
     def names(self, variables: np.ndarray) -> list[str]:
         return [self.table.variables[index] for index in np.flatnonzero(variables)]
@@ -69,21 +73,9 @@ def indices(mask: np.ndarray) -> list[int]:
 
 
 def level_codes(table: Table, variable: int) -> np.ndarray:
-    """Each row's level of a category. The baseline, which has no column, is 0."""
+    """Each row's level of a category, of which the baseline is 0, or its value of any other variable."""
     start, stop = np.searchsorted(table.variable_of, [variable, variable + 1])
-    return np.asarray(table.X[:, start:stop] @ np.arange(1.0, stop - start + 1)).astype(np.intp)
-
-
-def row_labels(table: Table, variable: int) -> np.ndarray:
-    """Each row's value of one variable, which for a category is its level's name."""
-    coding = table.coding["variables"][variable]
-    if coding["kind"] == "category":
-        return np.asarray(np.array([coding["baseline"], *coding["levels"]])[level_codes(table, variable)])
-    return table.X[:, np.searchsorted(table.variable_of, variable)]
-
-
-def label_text(label: str | float) -> str:
-    return label if isinstance(label, str) else f"{label:.15g}"
+    return np.asarray(table.X[:, start:stop] @ np.arange(1.0, stop - start + 1))
 
 
 def variable_named(table: Table, name: str) -> int:
@@ -121,16 +113,19 @@ def with_log_target(table: Table) -> Table:
     return replace(table, y=np.log(table.y))
 
 
-def with_variable_as_groups(table: Table, variable: int, note: str) -> Table:
-    others = table.variable_of != variable
-    name = table.variables[variable]
+def with_variable_as_groups(table: Table, variable: int, groups: np.ndarray) -> Table:
+    others, name = table.variable_of != variable, table.variables[variable]
+    note = (
+        f"Took {name!r} as the rows' groups, and not as a variable, because it seems to label repeated measures. "
+        "To make it a variable, give --set dependence=none."
+    )
     return replace(
         table,
         X=table.X[:, others],
         columns=[column for column, stays in zip(table.columns, others, strict=True) if stays],
         variables=[own for own in table.variables if own != name],
         variable_of=table.variable_of[others] - (table.variable_of[others] > variable),
-        groups=np.array([label_text(label) for label in row_labels(table, variable)]),
-        notes=[*(own for own in table.notes if not own.startswith((f"Made {name!r}", f"Kept {name!r}"))), note],
+        groups=groups.astype(str),
+        notes=[*(own.text for own in table.findings if own.column != name), note],
         coding=table.coding | {"variables": [own for own in table.coding["variables"] if own["name"] != name]},
     )

@@ -1,4 +1,4 @@
-"""Folds and halves that keep together the rows which depend on each other."""
+"""How rows depend on each other, and the folds, halves and transformation that allow for it."""
 
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -6,12 +6,12 @@ from typing import Literal, Self
 import numpy as np
 
 from shrinkcli.common.seeds import stream
-from shrinkcli.inference.statistics import level_means
+from shrinkcli.inference.statistics import within_levels
 
 
 @dataclass(frozen=True)
 class Resampling:
-    """A *unit* goes whole into a fold or a half. It is a row, a block of neighbouring rows, or a group."""
+    """A *unit* goes whole into a fold or a half. It is a row, a stretch of neighbouring rows, or a group."""
 
     dependence: Literal["none", "neighbours", "groups"]
     unit_of: np.ndarray  # for each row, from 0
@@ -21,14 +21,8 @@ class Resampling:
         return cls("none", np.arange(count))
 
     @classmethod
-    def of_blocks(cls, count: int) -> Self:
-        """There are 20 to 40 blocks, or fewer where they would have under 3 rows each."""
-        blocks = 2 * min(max(count // 24, 10), 20, count // 6)
-        return cls("neighbours", np.arange(count) * blocks // count)
-
-    @classmethod
-    def of_groups(cls, labels: np.ndarray) -> Self:
-        return cls("groups", np.unique(labels, return_inverse=True)[1])
+    def of_stretches(cls, count: int) -> Self:
+        return cls("neighbours", np.arange(count) * max(8, round(count ** (1 / 3))) // count)
 
     @property
     def units(self) -> int:
@@ -44,31 +38,31 @@ class Resampling:
         rng = np.random.default_rng(stream(seed, repeat, "folds"))
         unit_of = np.unique(self.unit_of if rows is None else self.unit_of[rows], return_inverse=True)[1]
         size, units = len(unit_of), unit_of.max() + 1
-        if self.dependence == "neighbours":  # one stretch each, since scattered blocks could be interpolated
+        if self.dependence == "neighbours":  # one stretch each, since scattered ones could be interpolated
             fold_of = (np.arange(size) + (rng.integers(size) if repeat else 0)) % size * count // size
         else:
             fold_of = rng.permutation(units)[unit_of] % count
         return [fold_of == fold for fold in np.unique(fold_of)]
 
-    def whitened(self, values: np.ndarray, rows: np.ndarray, correlation: float) -> tuple[np.ndarray, float]:
-        """Undo a correlation between the errors of these rows, and give the log-determinant of its matrix.
+    def correlation(self, residuals: np.ndarray, weights: np.ndarray) -> float:
+        """Of the errors of neighbouring rows, or of two rows in one unit."""
+        errors, sizes = residuals * np.sqrt(weights), np.bincount(self.unit_of)
+        squares = errors @ errors + 1e-300
+        if self.dependence == "neighbours":
+            found = 1 - np.diff(errors) ** 2 @ np.minimum(weights[1:], weights[:-1]) / 2 / squares
+        else:
+            pairs = max(sizes @ (sizes - 1), 1)
+            found = (np.sum(np.bincount(self.unit_of, errors) ** 2) / squares - 1) * len(errors) / pairs
+        return float(np.clip(found, 0, 0.99))
 
-        Neighbours follow an AR(1) process (Prais and Winsten's transformation). The rows of a group share a random
+    def whitened(self, values: np.ndarray, weights: np.ndarray, correlation: float) -> tuple[np.ndarray, np.ndarray]:
+        """The values with that correlation undone, and the weights of the new rows.
+
+        Neighbours follow an AR(1) process (Prais and Winsten's transformation). The rows of a unit share a random
         effect (Fuller and Battese's).
         """
-        if self.dependence == "groups":
-            group_of = self.unit_of[rows]
-            sizes = np.bincount(group_of)[group_of]
-            inflation = 1 + sizes * correlation / (1 - correlation)
-            taken = (1 - inflation**-0.5)[:, np.newaxis] * level_means(values, group_of)
-            return values - taken, float(np.sum(np.log(inflation) / sizes))
-        carried = np.append(0.0, correlation ** np.diff(rows))[:, np.newaxis]
-        innovation = np.sqrt(1 - carried**2)
-        return (values - carried * np.roll(values, 1, axis=0)) / innovation, 2 * float(np.log(innovation).sum())
-
-    def clusters(self, rows: np.ndarray) -> np.ndarray:
-        """Between about 8 and 20 sets of these rows, for a jackknife. Few groups are cut into stretches."""
-        unit_of = np.unique(self.unit_of[rows], return_inverse=True)[1]
-        if unit_of.max() >= 7:
-            return np.asarray(unit_of % 20)
-        return np.asarray(np.argsort(np.argsort(unit_of, kind="stable")) * min(8, len(rows)) // len(rows))
+        if self.dependence == "neighbours":
+            white = np.vstack([np.sqrt(1 - correlation**2) * values[:1], values[1:] - correlation * values[:-1]])
+            return white, np.minimum(weights, np.append(1, weights[:-1]))
+        within, sizes = within_levels(values, self.unit_of, weights), np.bincount(self.unit_of, weights)[self.unit_of]
+        return within + (values - within) / np.sqrt(1 + sizes * correlation / (1 - correlation))[:, None], weights

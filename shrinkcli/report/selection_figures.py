@@ -1,4 +1,4 @@
-"""The figures of a selection."""
+"""The figures of a selection. In a table of rows, `place` is the number by which a user finds one, called `word`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,9 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from shrinkcli.report.intervals import draw_intervals
 from shrinkcli.report.style import COLOURS, grid_of_names, label, legend, log_x, look, panels, title
-from shrinkcli.report.views.selection_conclusion import Place
 
 _MOST_DOTS = 2000
 _MOST_NAMED = 5
@@ -57,38 +55,6 @@ def stability_map(shares: pd.DataFrame) -> Figure:
     return figure
 
 
-def stability_bars(shares: pd.Series, conclusion: Mapping[str, Any]) -> Figure:
-    figure, (axes,) = panels(height=0.5 + 0.2 * len(shares))
-    places, percents = np.arange(len(shares)), 100 * shares.to_numpy()
-    firm, possible = (shares.index.isin(conclusion[key]) for key in ("firm", "possible"))
-    kinds = [("Firm", firm, COLOURS[2], "o"), ("Possible", possible, COLOURS[1], "s")]
-    for name, own, colour, marker in [*kinds, ("Neither firm nor possible", ~firm & ~possible, _GREY, ".")]:
-        if own.any():
-            axes.hlines(places[own], 0, percents[own], color=colour, linewidth=2)
-            axes.plot(percents[own], places[own], marker, color=colour, markersize=6, clip_on=False, gid=name)
-    limit = 100 * conclusion["firm_share"]
-    axes.axvline(limit, **_DASHED, gid=f"Firm from {limit:.0f} %")
-    axes.set_yticks(places, [label(name) for name in shares.index])
-    axes.set(xlim=(0, 100), ylim=(len(shares) - 0.5, -0.5), xlabel="Halves in which it is selected (%)")
-    legend(figure, axes)
-    return figure
-
-
-def differences_figure(comparisons: Mapping[str, Mapping[str, Any]], references: Mapping[str, str]) -> Figure:
-    """A method whose error dwarfs the others' is left off the scale."""
-    usual = np.median([own["error"] for own in comparisons.values() if own["error"] is not None] or [0])
-    comparisons = dict(
-        (name, own) if (own["error"] or 0) <= 20 * usual or not usual else (f"{name} (off the scale)", {})
-        for name, own in comparisons.items()
-    )
-    figure, all_axes = panels(len(references), 2, 0.6 + 0.2 * len(comparisons), sharey=True)
-    for axes, (key, reference) in zip(all_axes, references.items(), strict=True):
-        axes.axvline(0, **_DASHED)
-        draw_intervals(axes, comparisons, key)
-        axes.set(xlabel=f"Error minus {reference}")
-    return figure
-
-
 def paths_figure(paths: Mapping[str, tuple[pd.DataFrame, float | None]], target: str) -> Figure:
     """Each method's path, and the alpha that it was fitted at."""
     peaks = [own["effect"].abs().max() for own, _ in paths.values()]
@@ -108,28 +74,28 @@ def paths_figure(paths: Mapping[str, tuple[pd.DataFrame, float | None]], target:
     return figure
 
 
-def outliers_figure(rows: pd.DataFrame, cutoff: float, by_lts: bool, place: Place) -> Figure:
-    figure, axes = _scatter(rows, place.column, "score")
+def outliers_figure(rows: pd.DataFrame, cutoff: float, by_lts: bool, word: str) -> Figure:
+    figure, axes = _scatter(rows, "place", "score")
     for level in (cutoff, -cutoff)[: 1 + by_lts]:
         axes.axhline(level, **_DASHED, gid=f"Cut-off, {cutoff:.3g}" if level > 0 else None)
-    axes.set_xlabel("Line in the file" if place.word == "line" else place.word.capitalize())
+    axes.set_xlabel("Line in the file" if word == "line" else word.capitalize())
     axes.set_ylabel(_RESIDUAL if by_lts else "Cook's distance")
     legend(figure, axes)
     return figure
 
 
-def residuals_figure(rows: pd.DataFrame, target: str, place: Place, is_log: bool) -> Figure:
+def residuals_figure(rows: pd.DataFrame, target: str, word: str, is_log: bool) -> Figure:
     figure, axes = _scatter(rows, "fitted", "residual")
     axes.axhline(0, **_DASHED)
     axes.set(xlabel=f"Fitted {label(target)}", ylabel=_RESIDUAL)
     if is_log:
         log_x(axes)
-    _name_the_worst(axes, rows, "fitted", place)
+    _name_the_worst(axes, rows, "fitted", word)
     legend(figure, axes)
     return figure
 
 
-def leverage_figure(rows: pd.DataFrame, cutoff: float, place: Place) -> Figure:
+def leverage_figure(rows: pd.DataFrame, cutoff: float, word: str) -> Figure:
     figure, axes = _scatter(rows, "distance", "residual")
     axes.axhline(0, **_DASHED)
     axes.axvline(cutoff, color="black", linestyle=":", linewidth=1, gid="97.5 % of normal rows")
@@ -138,7 +104,7 @@ def leverage_figure(rows: pd.DataFrame, cutoff: float, place: Place) -> Figure:
         axes.set_xscale("symlog", linthresh=10)
         _few_plain_ticks(axes.xaxis)
     axes.set_xlim(left=0)
-    _name_the_worst(axes, rows, "distance", place)
+    _name_the_worst(axes, rows, "distance", word)
     legend(figure, axes)
     return figure
 
@@ -161,7 +127,7 @@ def _few_plain_ticks(axis: Axis) -> None:
     axis.set_major_formatter("{x:g}")
 
 
-def _name_the_worst(axes: Axes, rows: pd.DataFrame, x: str, place: Place) -> None:
+def _name_the_worst(axes: Axes, rows: pd.DataFrame, x: str, word: str) -> None:
     """Name the farthest outliers, but none whose name would cover another's."""
     flagged = rows[(rows["outlier"] == 1) & (rows["residual"].abs() > _WORTH_NAMING)]
     worst = flagged.loc[flagged["residual"].abs().sort_values(ascending=False, kind="stable").index[:_MOST_NAMED]]
@@ -171,7 +137,7 @@ def _name_the_worst(axes: Axes, rows: pd.DataFrame, x: str, place: Place) -> Non
         across, up = to_panel.transform((row[x], row["residual"]))
         if all(abs(across - other[0]) > 0.3 or abs(up - other[1]) > 0.07 for other in taken):
             taken.append((across, up))
-            name = label(row["name"], 24) if isinstance(row.get("name"), str) else f"{place.word} {row[place.column]}"
+            name = label(row["name"], 24) if isinstance(row.get("name"), str) else f"{word} {row['place']}"
             side: dict[str, Any] = {"xytext": (-5, 0), "ha": "right"} if across > 0.6 else {"xytext": (5, 0)}
             axes.annotate(
                 name, (row[x], row["residual"]), textcoords="offset points", va="center", size="small", **side

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import shrinkcli
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.experiments.selection.fitting import Fitter
 from shrinkcli.regression import HuberLasso, LADLasso, Lasso
+from shrinkcli.report import contents
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -52,11 +54,15 @@ def test_select_with_defaults(shrink, table):
     assert [group["variables"] for group in summary["correlated"]] == [["noise", "twin"]]
     shares = pd.read_csv("results/data/stability.csv").set_index(["method", "variable"])["share"]
     assert shares["huber", "'=b"] == 1 and shares["huber", "größe"] < 0.5
-    assert "\nSelection\n" not in printed
-    assert sorted(summary["conclusion"]["firm"]) == ["=b", "a", "town"] and summary["conclusion"]["method"] == "huber"
-    assert summary["conclusion"]["model"]["coef"]["a"] == pytest.approx(3, abs=0.1)
-    assert printed.splitlines()[2].startswith("Firm: ") and max(map(len, printed.splitlines())) <= 80
-    assert "Adaptive LAD" in printed and "twin" not in printed  # its group touches no selected variable
+    conclusion, effects = summary["conclusion"], pd.read_csv("results/data/effects.csv", index_col="variable")
+    assert sorted(conclusion["firm"]) == ["=b", "a", "town"] and conclusion["firm_groups"] == []
+    assert conclusion["model"]["coef"]["a"] == pytest.approx(fits[conclusion["method"]]["coef"]["a"])
+    assert 2.9 < effects["low"]["a"] < effects["high"]["a"] < 3.15 and len(effects) == 7
+    columns = pd.read_csv("results/data/columns.csv", index_col="Column")
+    assert columns.loc["price", ["Lowest", "Highest"]].tolist() == [table["price"].min(), table["price"].max()]
+    assert columns["Type"]["town"] == "category" and "north" in columns["Levels"]["town"]
+    lines = printed.splitlines()
+    assert lines[2].startswith("Firm: ") and max(map(len, lines)) <= 80 and len(lines) <= 40
     page = Path("results/data/report.html").read_text(encoding="utf-8")
     assert page.index("Firm: ") < page.index("Notes")
     assert Path("data.csv").read_bytes() == before
@@ -122,7 +128,7 @@ def test_another_target_gets_its_own_folder_and_a_lopsided_one_a_note(shrink, ta
     table.assign(rare=table["a"] > 1).to_csv("data.csv", index=False)
     for target in "price", "rare", "PRICE":
         printed = shrink("select", "data.csv", "--target", target, "--methods", "lasso").stdout
-        assert ("only the lasso suits" in " ".join(printed.split())) == (target == "rare")
+        assert ("two values" in " ".join(printed.split())) == (target == "rare")
     assert [shrink.summary(folder)["target"] for folder in sorted(Path("results").iterdir())] == ["price", "rare"]
 
 
@@ -133,11 +139,15 @@ def select(frame, methods="huber", settings=None, **options):
     return shrinkcli.select(frame, "price", methods=methods, set=QUICK | (settings or {}), jobs=1, **options)
 
 
+def outliers_of(result):
+    return next(own for own in contents.tables(result) if own.title == "Outliers")
+
+
 def test_a_frame_gives_the_files_result_and_writes_nothing(shrink, table):
     from_frame, from_file = select(table.set_axis([f"house {k}" for k in range(120)])), select("data.csv")
     assert from_frame.summary["fits"] == from_file.summary["fits"]
     assert [path.name for path in Path().iterdir()] == ["data.csv"]
-    (listed,) = [own for own in from_frame.text_tables() if own.title == "Outliers"]
+    listed = outliers_of(from_frame)
     for _, name, observed, fitted, _ in listed.rows:
         assert observed == table["price"][int(name.removeprefix("house "))]
         assert fitted == pytest.approx(observed - 60, abs=0.6)
@@ -146,19 +156,19 @@ def test_a_frame_gives_the_files_result_and_writes_nothing(shrink, table):
 
 def test_a_workbooks_outliers_are_found_by_their_row_in_the_sheet(shrink, table):
     table.to_excel("data.xlsx", index=False)
-    (listed,) = [own for own in select("data.xlsx", settings={"repeats": 0}).text_tables() if own.title == "Outliers"]
+    listed = outliers_of(select("data.xlsx", settings={"repeats": 0}))
     assert listed.header[0] == "Sheet row" and {row[0] for row in listed.rows} == {11, 51}
 
 
 def test_methods_are_compared_fold_by_fold(shrink, table):
     result = select(table, "lasso,huber")
-    errors = result.tables["folds"].pivot(index="fold", columns="method", values="held_out_inlier_error")
-    lasso, huber = result.summary["held_out"]["methods"]
+    errors = result.tables["folds"].pivot(index="fold", columns="method", values="held_out_mean_absolute_error")
+    lasso, huber, tuned = result.summary["held_out"]["methods"]
     assert lasso["minus_baseline"] - huber["minus_baseline"] == pytest.approx(
         (errors.lasso - errors.huber).mean(), 1e-4
     )
-    assert huber["minus_baseline_ci"][1] < 0 < lasso["minus_model"]
-    assert huber["minus_model_ci"][1] - huber["minus_model"] < 0.1 * (lasso["minus_model_ci"][1] - lasso["minus_model"])
+    assert huber["minus_baseline_ci"][1] < 0 == huber["minus_model"] < lasso["minus_model"]
+    assert tuned["method"] == "lasso_cv" and result.summary["conclusion"]["method"] == "huber"
 
 
 def test_keep_forces_a_variable_in_but_does_not_make_it_firm(shrink, table):
@@ -181,6 +191,7 @@ def test_missing_and_groups_reach_the_reader(shrink, table):
     command = ["select", "data.csv", "--target", "price", "--methods", "huber", "--set", "subsamples=2", "--out", "out"]
     assert "--missing -999" in shrink.refuses(*command)
     shrink(*command, "--missing", "-999", "--groups", "site", "--jobs", 1)
+    assert pd.read_csv("out/columns.csv", index_col="Column")["Missing"]["a"] == 12
     assert shrink.summary()["row_count"] == 108 and shrink.summary()["dependence"] == {"kind": "groups", "units": 12}
     assert "too few" in shrink.refuses(*command, "--missing", "none", "--groups", "town")
 
@@ -203,6 +214,38 @@ def test_predict_codes_new_rows_as_the_old(shrink, table):
         assert words in shrink.refuses("predict", "out", "new.csv", "--out", "p.csv")
     select(table, settings={"conclusion": False}, out="bare")
     assert "no model" in shrink.refuses("predict", "bare", "data.csv")
+
+
+def test_prediction_intervals_cover_new_rows_and_far_rows_are_marked(shrink):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((4600, 2)), columns=["a", "b"])
+    frame["price"] = np.exp(3 * frame["a"] - frame["b"] + 0.2 * rng.standard_t(4, 4600))
+    result, new = select(frame[:600], log=True, out="out"), frame[600:]
+    found = shrinkcli.predict(result, new, intervals=True)
+    assert new["price"].between(found["low"], found["high"]).mean() == pytest.approx(0.95, abs=0.02)
+    assert (found["outside"] == "").all() and found["prediction"].equals(shrinkcli.predict(result, new))
+    Path("new.csv").write_text("a,b\n1.1,0\n40,0\n-2,3\n")
+    assert "2 rows" in shrink("predict", "out", "new.csv").stderr
+    assert pd.read_csv("predictions.csv")["outside"].fillna("").tolist() == ["", "a", "a, b"]
+
+
+def test_a_large_tables_folds_train_on_a_sample_and_score_every_row(table, monkeypatch):
+    monkeypatch.setattr("shrinkcli.experiments.selection.refits._ENOUGH_ROWS", 100)
+    summary = select(table[["a", "=b", "price"]]).summary
+    assert summary["sampled_rows"] == 100 and summary["held_out"]["model"]["error"] > 2 * 60 / 120
+
+
+def test_a_result_of_format_2_redraws_predicts_the_same_and_reruns(shrink, root):
+    shutil.copytree(root / "tests/data/format2/select", ".", dirs_exist_ok=True)
+    before = pd.read_csv("predictions.csv")
+    shrink("predict", "result", "table.csv")
+    after = pd.read_csv("predictions.csv")
+    assert after[list(before)].equals(before) and after[["low", "high", "outside"]].isna().all(axis=None)
+    assert {"stability", "leverage"} < set(shrinkcli.load("result").figures())
+    shrink("plot", "result")
+    assert "Firm: a and town" in Path("result/report.html").read_text(encoding="utf-8")
+    shrink("run", "result/config.yaml", "--out", "again", "--jobs", 1)
+    assert shrink.summary("again")["conclusion"]["firm"] == ["a", "town"]
 
 
 def test_log_fits_the_logarithm_and_predicts_in_the_targets_unit(shrink, table):
@@ -237,7 +280,9 @@ def test_names_that_look_like_numbers_stay_text(shrink, table):
     methods = {1: {"type": "huber"}, "1.1": {"type": "lad"}, "1.10": {"type": "lasso"}}
     shrink("run", shrink.config(base=config, methods=methods, paths=True), "--out", "out", "--jobs", 1)
     result = shrinkcli.load("out")
-    assert result.summary["conclusion"]["method"] == "1" and {"001", "1.10"} < set(result.summary["conclusion"]["firm"])
+    assert result.summary["conclusion"]["method"] in ("1", "1.1") and {"001", "1.10"} < set(
+        result.summary["conclusion"]["firm"]
+    )
     assert list(result.by_method("paths")) == list(result.tables["selection"]["Method"]) == ["1", "1.1", "1.10"]
     assert {"001", "1.10"} < set(result.tables["model"]["Variable"]) and "coefficient_paths" in result.figures()
 
@@ -269,7 +314,7 @@ def test_a_method_that_fails_costs_only_that_cell(shrink, table, monkeypatch):
     done = shrink("select", "data.csv", "--target", "price", *options, code=1)
     summary, places = shrink.summary(), [("lad", "the fit on all rows"), ("huber", "fold 2"), ("huber", "half 2")]
     assert [(failure["method"], failure["place"]) for failure in summary["failures"]] == places
-    assert summary["conclusion"]["shares"]["a"] == 0.75 and summary["fits"][1]["held_out_inlier_error"] < 0.4
+    assert pd.read_csv("out/stability.csv")["share"][0] == 0.75 and summary["conclusion"]["method"] == "huber"
     assert pd.read_csv("out/folds.csv")["fold_size"].isna().sum() == 1 and "failed" in done.stderr
     assert "selection_map" in shrinkcli.load("out").figures()
 

@@ -1,6 +1,5 @@
 """`kind: selection`: which variables of one table matter, and the model to use."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -8,16 +7,15 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from shrinkcli.claims.evidence import Scope, Subject
+from shrinkcli.claims.evidence import HELD_OUT, Scope, Subject
 from shrinkcli.common.errors import SettingError, blaming, require_known
 from shrinkcli.config.settings import Choice, ChosenFrom, Settings
 from shrinkcli.experiments.base import Experiment, Outcome
-from shrinkcli.experiments.regression_methods import PAPER_METHODS, SMALL_TABLE, RegressionMethods, warm_ups
+from shrinkcli.experiments.regression_methods import PAPER_METHODS, SMALL_TABLE, RegressionMethods
 from shrinkcli.experiments.selection.analysis import Analysis
 from shrinkcli.experiments.selection.outliers import OutlierRule
-from shrinkcli.experiments.selection.refits import FOLD_METRICS
 from shrinkcli.inference.data import Data, refuse_extreme_sizes, with_log_target
-from shrinkcli.inference.dependence import with_evident_groups
+from shrinkcli.inference.dependence import with_evident_groups, without_copies
 from shrinkcli.runner.runner import Runner
 from shrinkcli.sources.datasets import DATASETS, Dataset
 
@@ -49,8 +47,8 @@ class Selection(Experiment):
     log: bool = False
     """Fit the natural logarithm of the target."""
     dependence: Literal["auto", "none", "neighbours"] = "auto"
-    """Whether neighbouring rows depend on each other, as in a time series. `auto` finds out. A table with `groups`
-    goes by those."""
+    """Whether neighbouring rows depend on each other, as in a time series. `auto` finds out, and also looks for
+    subjects and for copied rows. A table with `groups` goes by those."""
     conclusion: bool | None = None
     """Say which variables are firm, and which model to use. Defaults to true, except with `published_sizes`."""
     outliers: OutlierRule = Field(dict[str, Any](), validate_default=True)
@@ -69,14 +67,14 @@ class Selection(Experiment):
     """How many halves of the rows are refitted, in complementary pairs, to see how often each variable is selected.
     For a conclusion, it defaults to 50, or to 20 on a table of more than 100,000 cells."""
     all_shares: bool = False
-    """Refit every method on the halves, and not only the one that the conclusion follows."""
+    """Refit every method on the halves, and not only Huber or the method that stands in for it."""
     paths: bool = True
     """Store and draw the coefficient paths."""
     correlated: float = Field(0.7, gt=0, le=1)
-    """The size of correlation that joins two variables in a group."""
+    """The size of correlation from which the report lists two variables as strongly correlated."""
 
     def scope(self) -> Scope:
-        metrics = ["median_squared_error", "size", *(FOLD_METRICS if self.repeats else [])]
+        metrics = ["median_squared_error", "size", *(HELD_OUT if self.repeats else [])]
         return Scope(list(self.methods), metrics, self.rows, self._data.table.variables, list(self.published_cells))
 
     def check(self) -> None:
@@ -109,9 +107,6 @@ class Selection(Experiment):
 
     def holds_the_gil(self) -> bool:
         return self._cells <= SMALL_TABLE
-
-    def warm_ups(self) -> list[Callable[[], None]]:
-        return warm_ups(self.methods)
 
     def bytes_needed(self, workers: int) -> float:
         return 2 * self._data.table.X.nbytes + 32 * workers * self._cells
@@ -148,5 +143,5 @@ class Selection(Experiment):
     def _data(self) -> Data:
         table = self.data.build().load()
         if self.dependence == "auto":
-            table = with_evident_groups(table, keep=self.keep)
+            table = without_copies(with_evident_groups(table, keep=self.keep))
         return Data.of(with_log_target(table) if self.log else table, self.keep)

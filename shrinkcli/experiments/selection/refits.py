@@ -1,51 +1,43 @@
-"""What a selection learns by fitting again: paths, held-out error, and how stable each choice is."""
+"""What a selection learns by fitting again: paths, held-out error, and how often each variable is selected."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from shrinkcli.claims.evidence import HELD_OUT, Measure, Subject
 from shrinkcli.common.failures import Failure
-from shrinkcli.experiments.selection.fitting import FitTask, Fitter, is_built_in
-from shrinkcli.experiments.selection.outliers import OutlierRule, resistant_fit
-from shrinkcli.inference.data import Model
+from shrinkcli.common.seeds import stream
+from shrinkcli.experiments.selection.fitting import FitTask, Fitter
+from shrinkcli.experiments.selection.outliers import OutlierRule
 from shrinkcli.runner.checkpoints import Tally
 from shrinkcli.runner.runner import Runner
 
-# The mean absolute error on the held-out rows without the far outliers, so that bending to those gains a fit nothing.
-INLIER_ERROR = "held_out_inlier_error"
-FOLD_METRICS = [*HELD_OUT, INLIER_ERROR]
-
 _MOST_PATHS = 16
-_HALVES_PER_CHUNK = 2
+_ENOUGH_ROWS, _ROWS_PER_COLUMN = 5000, 20  # to fit in a fold or a half
+_Rows = tuple[np.ndarray, str]  # a mask, and what a message calls it
 
 
-@dataclass(frozen=True)
-class FoldScores:
-    """One model's metrics in each fold. A fold in which it failed has NaN."""
-
-    values: np.ndarray  # folds × FOLD_METRICS
+class FoldScores(NamedTuple):
+    values: np.ndarray  # folds × HELD_OUT; NaN for a fold in which the method failed
     overlap: float
+    residuals: np.ndarray  # of every row, when it was first held out; NaN where the method failed
 
     def measures(self) -> dict[str, Measure]:
-        finished = self.values[~np.isnan(self.values[:, len(HELD_OUT) - 1])]
-        return {
-            name: Measure.mean_of(own, self.overlap) for name, own in zip(FOLD_METRICS, finished.T.copy(), strict=True)
-        }
+        finished = self.values[~np.isnan(self.values[:, -1])]
+        return {name: Measure.mean_of(own, self.overlap) for name, own in zip(HELD_OUT, finished.T.copy(), strict=True)}
 
-    @property
-    def error(self) -> float:
-        return self.measures()[INLIER_ERROR].value
+    def mean(self, metric: str) -> float:
+        """It is infinite if the method failed in a fold."""
+        return float(np.nan_to_num(self.values[:, HELD_OUT.index(metric)].mean(), nan=np.inf))
 
-    def minus(self, other: "FoldScores") -> Measure:
-        """The difference in inlier error, paired fold by fold."""
-        differences = self.values[:, -1] - other.values[:, -1]
-        differences = differences[~np.isnan(differences)]
-        differences[np.abs(differences) < 1e-9 * self.error] = 0.0  # the same model, but for round-off
+    def minus(self, other: "FoldScores", metric: str) -> Measure:
+        """The difference, paired fold by fold."""
+        own, theirs = (scores.values[:, HELD_OUT.index(metric)] for scores in (self, other))
+        differences = np.where(np.isclose(own, theirs, 1e-9, 0), 0.0, own - theirs)[~np.isnan(own - theirs)]
         mean = Measure.mean_of(differences).value
         return Measure(mean, differences - mean, self.overlap)
 
@@ -55,26 +47,25 @@ class Refits:
     runner: Runner
     fitter: Fitter
     outliers: OutlierRule
-    failures: list[Failure]
-    """Those of the refits are added."""
-    far_outliers: np.ndarray
+    failures: list[Failure]  # those of the refits are added
     folds: int
     repeats: int
-    _tests: dict[tuple[int, int], np.ndarray] = field(init=False)
-    _refit_scores: dict[str, FoldScores] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
+        fitter, rows = self.fitter, len(self.fitter.data.y)
         self._tests = {
             (repeat + 1, fold): test
             for repeat in range(self.repeats)
-            for fold, test in enumerate(self.fitter.resampling.folds(self.fitter.seed, repeat, self.folds), 1)
+            for fold, test in enumerate(fitter.resampling.folds(fitter.seed, repeat, self.folds), 1)
         }
         self.folds = len(self._tests) // self.repeats if self.repeats else self.folds
+        enough = max(_ENOUGH_ROWS, _ROWS_PER_COLUMN * len(fitter.data.table.columns))
+        self.sample = np.random.default_rng(stream(fitter.seed, 0, "sample")).permutation(rows) < enough
 
-    def paths(self, tasks: Sequence[FitTask]) -> list[pd.DataFrame]:
+    def paths(self, tasks: list[FitTask]) -> list[pd.DataFrame]:
         """Coefficients per standard deviation, of the columns that matter most along the paths."""
         table, columns = self.fitter.data.table, self.fitter.data.columns_of()
-        tasks = [task for task in tasks if is_built_in(task.method) and len(columns)]
+        tasks = [task for task in tasks if task.is_built_in and len(columns)]
         found = dict(zip([task.name for task in tasks], self.runner.map("Paths", self.fitter.path, tasks), strict=True))
         self.failures += [path for path in found.values() if isinstance(path, Failure)]
         paths = {name: path for name, path in found.items() if not isinstance(path, Failure)}
@@ -94,108 +85,81 @@ class Refits:
             for name, path in paths.items()
         ]
 
-    def cross_validate(self, tasks: dict[Subject, FitTask]) -> dict[Subject, FoldScores]:
+    def cross_validate(self, tasks: dict[Subject, FitTask]) -> tuple[dict[Subject, FoldScores], pd.DataFrame]:
         """Outliers are found in the training rows alone, and all methods meet the same untouched test rows."""
-        training = {"all": [~test for test in self._tests.values()]}
-        if any(rows == "clean" for _, rows in tasks):
-            work = partial(_without_outliers, self.fitter, self.outliers)
-            cleaned = list(
-                self.runner.map("Outliers in folds", work, list(zip(training["all"], self._places(), strict=True)))
-            )
-            training["clean"] = [rows for rows, _ in cleaned]
-            self.failures += [failure for _, failures in cleaned for failure in failures]
-        plans = [(task, training[rows]) for (_, rows), task in tasks.items()]
-        return dict(zip(tasks, self._scores("Held-out error", self.fitter.fit, plans), strict=True))
-
-    def cross_validate_refit(self, task: FitTask) -> FoldScores:
-        """Of the conclusion's model: selected, tested and refitted in each fold."""
-        if task.name not in self._refit_scores:
-            plan = task, [~test for test in self._tests.values()]
-            # A stage's name is also that of its checkpoint, so no two may share one.
-            stage = "Held-out error of " + ("another model" if self._refit_scores else "the model")
-            self._refit_scores[task.name] = self._scores(stage, self.fitter.select_and_refit, [plan])[0]
-        return self._refit_scores[task.name]
+        places = [f"fold {fold}" + f" of repeat {repeat}" * (self.repeats > 1) for repeat, fold in self._tests]
+        training = self._training("folds", tasks, [~test for test in self._tests.values()], places)
+        chunks = [
+            (str(slot) if repeat == 1 else "", task, test)
+            for slot, own in enumerate(training)
+            for task, ((repeat, _), test) in zip(own, self._tests.items(), strict=True)
+        ]
+        tally = self.runner.tally("Held-out error", partial(_score, self.fitter), chunks)
+        self.failures += tally.failures
+        values = tally.joined_rows()
+        scores = {
+            subject: FoldScores(own, 1 / (self.folds - 1), tally.sums[str(slot)])
+            for slot, (subject, own) in enumerate(zip(tasks, np.split(values, len(tasks)), strict=True))
+        }
+        labels = [(*subject, *place) for subject, place in product(tasks, self._tests)]
+        table = pd.DataFrame(labels, columns=["method", "rows", "repeat", "fold"])
+        return scores, table.join(pd.DataFrame(values, columns=HELD_OUT))
 
     def baseline(self) -> FoldScores:
         """The intercept alone: the training rows' median, or their mean for the mean squared error."""
         y, rows = self.fitter.data.y, []
         for test in self._tests.values():
-            rows.append(_metrics(y[test] - np.median(y[~test]), self.far_outliers[test], 0))
+            rows.append(_metrics(y[test] - np.median(y[~test]), 0))
             rows[-1][2] = np.mean((y[test] - y[~test].mean()) ** 2)
-        return FoldScores(np.array(rows), 1 / (self.folds - 1))
+        return FoldScores(np.array(rows), 1 / (self.folds - 1), y - np.median(y))
 
-    def folds_table(self, scores: dict[Subject, FoldScores]) -> pd.DataFrame:
-        labels = [(*subject, *place) for subject, place in product(scores, self._tests)]
-        values = np.vstack([own.values for own in scores.values()])
-        return pd.DataFrame(labels, columns=["method", "rows", "repeat", "fold"]).join(
-            pd.DataFrame(values, columns=FOLD_METRICS)
+    def shares(self, tasks: dict[Subject, FitTask], halves: int) -> pd.DataFrame:
+        """The share of the halves on which each variable is selected. All methods get the same halves."""
+        masks = [self.fitter.resampling.half(self.fitter.seed, number) for number in range(halves)]
+        training = self._training("halves", tasks, masks, [f"half {number + 1}" for number in range(halves)])
+        chunks = [(str(slot), task) for slot, own in enumerate(training) for task in own]
+        tally = self.runner.tally("Halves", partial(_select, self.fitter), chunks)
+        self.failures += tally.failures
+        variables = self.fitter.data.table.variables
+        return pd.concat(
+            pd.DataFrame({"method": name, "rows": rows, "variable": variables, "share": tally.sums[str(slot)] / halves})
+            for slot, (name, rows) in enumerate(tasks)
         )
 
-    def shares(self, tasks: dict[Subject, FitTask], halves: int) -> dict[Subject, np.ndarray]:
-        """The share of the halves on which each variable is selected and confirmed. All methods get the same halves."""
-        chunks = [
-            (str(slot), task, self.outliers if rows == "clean" else None, range(halves)[first:][:_HALVES_PER_CHUNK])
-            for slot, ((_, rows), task) in enumerate(tasks.items())
-            for first in range(0, halves, _HALVES_PER_CHUNK)
-        ]
-        tally = self.runner.tally("Halves", partial(_count_selections, self.fitter), chunks)
-        self.failures += tally.failures
-        # A half that failed selects nothing, which keeps the bound on false selections.
-        return {subject: tally.sums[str(slot)] / halves for slot, subject in enumerate(tasks)}
-
-    def _places(self) -> list[str]:
-        return [f"fold {fold}" + f" of repeat {repeat}" * (self.repeats > 1) for repeat, fold in self._tests]
-
-    def _scores(
-        self, stage: str, fit: Callable[[FitTask], Model | Failure], plans: list[tuple[FitTask, list[np.ndarray]]]
-    ) -> list[FoldScores]:
-        chunks = [
-            (task._replace(rows=rows, place=place), test)
-            for task, training in plans
-            for rows, test, place in zip(training, self._tests.values(), self._places(), strict=True)
-        ]
-        tally = self.runner.tally(stage, partial(_score, fit, self.fitter.data.y, self.far_outliers), chunks)
-        self.failures += tally.failures
-        return [FoldScores(own, 1 / (self.folds - 1)) for own in np.split(tally.joined_rows(), len(plans))]
+    def _training(
+        self, stage: str, tasks: dict[Subject, FitTask], masks: list[np.ndarray], places: list[str]
+    ) -> list[list[FitTask]]:
+        """Each task on each of these sets of rows, less the set's own outliers if the task is on clean rows."""
+        sets = {"all": [(mask & self.sample, place) for mask, place in zip(masks, places, strict=True)], "clean": []}
+        if any(rows == "clean" for _, rows in tasks):
+            work = partial(_without_outliers, self.fitter, self.outliers)
+            for clean, failures in self.runner.map(f"Outliers in {stage}", work, sets["all"]):
+                sets["clean"].append(clean)
+                self.failures += failures
+        return [[FitTask(task.name, task.method, *own) for own in sets[rows]] for (_, rows), task in tasks.items()]
 
 
-def _metrics(residuals: np.ndarray, far_outliers: np.ndarray, size: int) -> list[float]:
-    errors = np.abs(residuals)
-    inlier_error = errors[~far_outliers].mean() if not far_outliers.all() else np.nan
-    return [float(np.median(errors**2)), errors.mean(), float(np.mean(errors**2)), size, inlier_error]
+def _metrics(residuals: np.ndarray, size: int) -> list[float]:
+    return [float(np.median(residuals**2)), float(np.mean(np.abs(residuals))), float(np.mean(residuals**2)), size]
 
 
-def _score(
-    fit: Callable[[FitTask], Model | Failure],
-    y: np.ndarray,
-    far_outliers: np.ndarray,
-    chunk: tuple[FitTask, np.ndarray],
-) -> Tally:
-    task, test = chunk
-    if isinstance(model := fit(task), Failure):
-        return Tally(rows=[np.full((1, len(FOLD_METRICS)), np.nan)], failures=[model])
-    return Tally(rows=[np.array([_metrics((y - model.fitted)[test], far_outliers[test], model.selected.sum())])])
+def _without_outliers(fitter: Fitter, rule: OutlierRule, chunk: _Rows) -> tuple[_Rows, list[Failure]]:
+    (rows, place), failures = chunk, list[Failure]()
+    resistant, clean = fitter.resistant(rows, place, failures) if rule.rule == "lts" else None, rows.copy()
+    clean[rows] = ~rule.screen(fitter.data, rows, resistant).flagged
+    return (clean, place), failures
 
 
-def _without_outliers(
-    fitter: Fitter, rule: OutlierRule, chunk: tuple[np.ndarray, str]
-) -> tuple[np.ndarray, list[Failure]]:
-    rows, place = chunk
-    resistant, kept = resistant_fit(fitter, rows, place) if rule.rule == "lts" else None, rows.copy()
-    kept[rows] = ~rule.screen(fitter, rows, resistant).flagged
-    return kept, resistant.failures if resistant else []
+def _score(fitter: Fitter, chunk: tuple[str, FitTask, np.ndarray]) -> Tally:
+    slot, task, test = chunk
+    if isinstance(model := fitter.fit(task), Failure):
+        return Tally({slot: np.where(test, np.nan, 0)}, [np.full((1, len(HELD_OUT)), np.nan)], [model])
+    residuals = np.where(test, fitter.data.y - model.fitted, 0)
+    return Tally({slot: residuals}, [np.array([_metrics(residuals[test], model.selected.sum())])])
 
 
-def _count_selections(fitter: Fitter, chunk: tuple[str, FitTask, OutlierRule | None, range]) -> Tally:
-    slot, task, rule, numbers = chunk
-    tally = Tally({slot: np.zeros(len(fitter.data.is_kept))})
-    for number in numbers:
-        rows, place = fitter.resampling.half(fitter.seed, number), f"half {number + 1}"
-        if rule:
-            rows, failures = _without_outliers(fitter, rule, (rows, place))
-            tally.failures += failures
-        if isinstance(selected := fitter.select(task._replace(rows=rows, place=place), search=True), Failure):
-            tally.failures.append(selected)
-        else:
-            tally.sums[slot] += selected
-    return tally
+def _select(fitter: Fitter, chunk: tuple[str, FitTask]) -> Tally:
+    slot, task = chunk
+    if isinstance(model := fitter.fit(task), Failure):
+        return Tally({slot: np.zeros(len(fitter.data.is_kept))}, failures=[model])
+    return Tally({slot: 1.0 * model.selected})

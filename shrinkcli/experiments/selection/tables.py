@@ -1,11 +1,13 @@
-"""The paper's two tables: what each method selects, and its coefficients. Methods go by name, for scripts."""
+"""Stored tables: what each method selects, its coefficients, and how columns were read. Methods go by name."""
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from shrinkcli.claims.claims import set_difference
 from shrinkcli.claims.evidence import Subject
+from shrinkcli.sources.tables.table import Table
 
 if TYPE_CHECKING:
     from shrinkcli.experiments.selection.experiment import PublishedFit
@@ -15,7 +17,9 @@ def selection_table(fits: list[dict[str, Any]], published: dict[Subject, "Publis
     rows = []
     for fit in fits:
         failed, selected = fit.get("fit_failed"), fit["selected"]
-        own = [None, "failed", None] if failed else [len(selected), ", ".join(selected), fit["median_squared_error"]]
+        own: list[Any] = [len(selected), ", ".join(selected), fit["median_squared_error"]]
+        if failed:
+            own = [None, "failed", None]
         if cell := published.get((fit["method"], fit["rows"])):
             difference = "" if failed else set_difference(selected, cell.selected) or "same"
             own += [", ".join(cell.selected), cell.error, difference]
@@ -34,3 +38,17 @@ def coefficients_table(fits: list[dict[str, Any]]) -> pd.DataFrame:
     ]
     rows.append(["(intercept)", *(fit["intercept"] for fit in fits)])
     return pd.DataFrame(rows, columns=["Variable", *header])
+
+
+def columns_table(table: Table, is_log: bool) -> pd.DataFrame:
+    """The target and each variable, with their ranges or levels in the rows that were used."""
+    rows, firsts = [], table.variable_of.searchsorted(range(len(table.variables)))
+    y = np.exp(table.y) if is_log else table.y
+    lows, highs = [y.min(), *table.X.min(axis=0)[firsts]], [y.max(), *table.X.max(axis=0)[firsts]]
+    for own, low, high in zip([table.coding["target"], *table.coding["variables"]], lows, highs, strict=True):
+        read = [low, high, ""]
+        if own["kind"] == "category":
+            levels = [own["baseline"], *own["levels"]]
+            read = [None, None, f"{len(levels):,}: {', '.join(levels[:12])}{', ...' * (len(levels) > 12)}"]
+        rows.append([own["name"], own["kind"], own.get("unit"), *read, table.missing.get(own["name"], 0)])
+    return pd.DataFrame(rows, columns=["Column", "Type", "Unit", "Lowest", "Highest", "Levels", "Missing"])

@@ -22,7 +22,8 @@ def selection_table(result: ResultData) -> TextTable:
     if result.config["published_sizes"]:
         how += " Each model's size is taken from the published table; the set and the error are ours."
     rows = [[result.label(method), *cells] for method, *cells in cells_of(stored)]
-    return TextTable("Selection", list(stored), rows, how, file="selection", in_terminal=not concludes)
+    in_terminal = not (concludes or "printed_tables" in result.summary)
+    return TextTable("Selection", list(stored), rows, how, file="selection", in_terminal=in_terminal)
 
 
 def coefficients_table(result: ResultData) -> TextTable:
@@ -55,8 +56,16 @@ def fits_by_label(result: ResultData) -> dict[str, dict[str, Any]]:
 
 
 def fit_label(result: ResultData, method: str, rows: str) -> str:
-    return result.label(method) if result.config["rows"] == ["all"] else f"{result.label(method)} ({rows})"
+    """The lasso that is tuned by cross-validation joins the config's methods as a candidate for the model."""
+    is_added = method.startswith("lasso_cv") and method not in result.config["methods"]
+    label = "Cross-validated lasso" if is_added else result.label(method)
+    return label if result.config["rows"] == ["all"] else f"{label} ({rows})"
 
 
 def cells_of(table: pd.DataFrame) -> list[list[Any]]:
     return list(table.to_numpy(object, na_value=None).tolist())
+
+
+def stored_table(result: ResultData, name: str, title: str, note: str, file: str = "") -> TextTable:
+    table = result.tables[name]
+    return TextTable(title, list(table), cells_of(table), note, file=file, in_terminal=False)
