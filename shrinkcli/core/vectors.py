@@ -177,6 +177,36 @@ def copy_from(target: Array, source: Array, start: int, size: int) -> None:
 
 
 @inlined
+def copy_and_dot(target: Array, source: Array, start: int, other: Array, size: int) -> Any:
+    """In one pass, `copy_from` and the target's `dot` with another vector."""
+    whole, partial = size - size % WIDTH, zero_lanes(target)
+    for i in range(0, whole, WIDTH):
+        lanes = load(source, start + i)
+        store(target, i, lanes)
+        partial = fma(lanes, load(other, i), partial)
+    if whole < size:
+        lanes = load_first(source, start + whole, size - whole)
+        store(target, whole, lanes)
+        partial = fma(lanes, load(other, whole), partial)
+    return total(partial)
+
+
+@inlined
+def copy_and_count(matrix: Array, row: int, source: Array) -> int:
+    """In one pass, fill a row that need not be padded, and count its entries that are not 0."""
+    size, count = matrix.shape[1], 0
+    whole = size - size % WIDTH
+    for i in range(0, whole, WIDTH):
+        lanes = load(source, i)
+        store(matrix, (row, i), lanes)
+        count += count_bits(nonzero(lanes))
+    for i in range(whole, size):
+        matrix[row, i] = source[i]
+        count += source[i] != 0
+    return count
+
+
+@inlined
 def clear(target: Array, size: int) -> None:
     """target = 0."""
     for i in range(0, size, WIDTH):
@@ -294,9 +324,9 @@ def modulus(value: Any) -> float:
 
 
 @inlined
-def sign(value: Any) -> Any:
-    """value/|value|, or 0, in a form that vectorises."""
+def signed(size: float, value: Any) -> Any:
+    """size·value/|value|, or 0 for 0, in a form that vectorises. The size is not negative."""
     if isinstance(value, complex):
-        scale = 1 / max(modulus(value), _LEAST_MODULUS)
+        scale = size / max(modulus(value), _LEAST_MODULUS)
         return complex(scale * value.real, scale * value.imag)
-    return math.copysign(1.0, value) if value != 0 else 0.0
+    return math.copysign(size, value) if value != 0 else 0.0

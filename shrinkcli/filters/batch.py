@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from shrinkcli.core.arrays import Array
 from shrinkcli.core.compiler.jit import inlined
-from shrinkcli.core.vectors import copy_from, count_nonzero, dot
+from shrinkcli.core.vectors import copy_and_count, copy_and_dot, count_nonzero
 
 
 class Batch(NamedTuple):
@@ -47,15 +47,15 @@ def as_numbers(name: str, values: ArrayLike) -> Array:
 @inlined
 def begin_sample(batch: Batch, k: int) -> Any:
     """Load sample k into `batch.x` and record the output. Return the a priori error."""
-    copy_from(batch.x, batch.inputs, batch.first + k * batch.stride, batch.taps)
-    output = batch.output[k] = dot(batch.x, batch.weights, batch.taps)
+    start = batch.first + k * batch.stride
+    output = batch.output[k] = copy_and_dot(batch.x, batch.inputs, start, batch.weights, batch.taps)
     return batch.desired[k] - output
 
 
 @inlined
 def end_sample(batch: Batch, k: int) -> None:
     """Record the weights that sample k led to."""
-    batch.zeros[k] = batch.taps - count_nonzero(batch.weights, batch.taps)
     if len(batch.kept_weights):
-        for i in range(batch.taps):
-            batch.kept_weights[k, i] = batch.weights[i]
+        batch.zeros[k] = batch.taps - copy_and_count(batch.kept_weights, k, batch.weights)
+    else:
+        batch.zeros[k] = batch.taps - count_nonzero(batch.weights, batch.taps)

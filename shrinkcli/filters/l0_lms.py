@@ -4,7 +4,7 @@ w ← w + μ·e·x* − 2κα·sign(w)·max(0, 1 − α|w|)
 """
 
 from shrinkcli.core.compiler.jit import lean_kernel
-from shrinkcli.core.vectors import modulus, sign
+from shrinkcli.core.vectors import modulus, signed
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.lms import LMS
 from shrinkcli.filters.settings import NonNegative, Positive
@@ -29,5 +29,5 @@ def _run(batch: Batch, step: float, attraction: float, sharpness: float) -> None
         amount = step * begin_sample(batch, k)
         for i in range(len(x)):
             pull = 2 * attraction * sharpness * max(0.0, 1 - sharpness * modulus(weights[i]))
-            weights[i] += amount * x[i].conjugate() - pull * sign(weights[i])
+            weights[i] += amount * x[i].conjugate() - signed(pull, weights[i])
         end_sample(batch, k)

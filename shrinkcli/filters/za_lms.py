@@ -1,7 +1,7 @@
 """Zero-attracting LMS (Chen, Gu and Hero, 2009): w ← w + μ·e·x* − ρ·sign(w)."""
 
 from shrinkcli.core.compiler.jit import lean_kernel
-from shrinkcli.core.vectors import modulus, sign
+from shrinkcli.core.vectors import modulus, signed
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.lms import LMS
 from shrinkcli.filters.settings import NonNegative
@@ -25,9 +25,9 @@ def run_attracted(batch: Batch, step: float, attraction: float, sharpness: float
         amount = step * begin_sample(batch, k)
         if sharpness == 0:  # spares the divisions
             for i in range(len(x)):
-                weights[i] += amount * x[i].conjugate() - attraction * sign(weights[i])
+                weights[i] += amount * x[i].conjugate() - signed(attraction, weights[i])
         else:
             for i in range(len(x)):
                 pull = attraction / (1 + sharpness * modulus(weights[i]))
-                weights[i] += amount * x[i].conjugate() - pull * sign(weights[i])
+                weights[i] += amount * x[i].conjugate() - signed(pull, weights[i])
         end_sample(batch, k)

@@ -1,7 +1,7 @@
 """Measures a filter at each sample of a run, for its curves and for its means over windows of samples."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,7 +42,7 @@ class Samples:
     plant_energy: np.ndarray
     deviation: np.ndarray
     zeros: np.ndarray
-    _support: Support | None = None
+    _support: Support | None = field(default=None, init=False)
 
     @property
     def support(self) -> Support:

@@ -21,7 +21,7 @@ class Channel(DelayLine):
             if key.endswith("_after") and value is not None and self.change_at is None:
                 raise SettingError(key, "needs 'change_at'")
         plants = self.draw_plants(np.random.default_rng(0))
-        if self.change_at and np.array_equal(*plants):
+        if self.change_at and np.array_equal(plants[0], plants[1]):
             raise SettingError("change_at", "nothing changes; give a key such as 'delay_after'")
 
     def check(self, samples: int) -> None:
