@@ -182,7 +182,7 @@ def test_a_tuned_config_fits_the_schema_and_reruns(shrink):
         ({"scenario": SPARSE | {"snr_db": 3, "noise_variance": 1}}, "snr_db: excludes"),
         ({"scenario": {"type": "piecewise", "plants": PLANTS[::-1]}}, "plants.0.from: should be 1"),
         ({"scenario": {"type": "piecewise", "plants": [{"form": 1}]}}, "did you mean 'from'"),
-        ({"scenario": {"type": "piecewise", "plants": [{"from": 1, "weights": [0]}]}}, "plants.0: every tap is 0"),
+        ({"scenario": {"type": "piecewise", "plants": [{"from": 1, "weights": [0]}]}}, "scenario: every tap"),
         ({"figures": {"msd": {"smooth": 1e20}}}, "figures.msd.smooth"),
         ({"figures": {"msd": {"xlim": [-1e308, 1e308]}}}, "figures.msd.xlim"),
         ({"scenario": SPARSE | {"autoregression": [0.5, 0.5]}}, "scenario.autoregression: is unstable"),

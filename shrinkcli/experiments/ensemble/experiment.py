@@ -24,7 +24,7 @@ from shrinkcli.experiments.ensemble.paper_tables import paper_tables
 from shrinkcli.experiments.ensemble.signals import blocks_of
 from shrinkcli.experiments.ensemble.simulation import MOST_GROUPS, Methods, Simulation, Totals
 from shrinkcli.experiments.ensemble.steady_state import halves_of, room_to_move, trend
-from shrinkcli.experiments.ensemble.subsets import Match, matches_of
+from shrinkcli.experiments.ensemble.subsets import Match, leaders_of
 from shrinkcli.experiments.ensemble.theory import rls_theory
 from shrinkcli.experiments.ensemble.tuning import Search, Tune, Tuning, batches_of, grid_of
 from shrinkcli.experiments.filter_methods import check_filters, state_bytes
@@ -73,10 +73,6 @@ class Ensemble(MonteCarlo):
     def scope(self) -> Scope:
         return Scope(list(self.methods), self._metrics + self._level_metrics, windows=list(self.windows))
 
-    def leaders(self) -> dict[str, str]:
-        """For each method whose zeros are matched, the method that it follows."""
-        return {name: one.match for name, one in matches_of(self.methods).items()}
-
     def check(self) -> None:
         require_at_most("samples", self.samples, MAX_SAMPLES, self._bytes_for_curves(1))
         with blaming("scenario"):
@@ -86,15 +82,16 @@ class Ensemble(MonteCarlo):
         self._check_methods()
         self._check_tuning()
         check_figures(self.figures, self.methods, self.samples)
-        plain = [name for name, method in self.methods.items() if method.name == "rls"]
-        if self.theory is not None and self.theory not in plain:
-            raise SettingError("theory", f"should name a method of type rls; {suggest(self.theory, plain)}")
+        named = [name for name, method in self.methods.items() if method.name == "rls"]
+        if self.theory is not None and self.theory not in named:
+            raise SettingError("theory", f"should name a method of type rls; {suggest(self.theory, named)}")
 
     def bytes_needed(self, workers: int) -> float:
         busy = min(workers, self.runs)
         batches = [self.methods, *(batch for _, batch in self._tuning_batches())]
         states = max(state_bytes(batch, self._taps) for batch in batches)
-        return self._bytes_for_curves(busy) + self.bytes_for_runs() + busy * states * (2 if self._is_complex else 1)
+        states *= self._layout[1].itemsize // 8  # twice as much if complex
+        return self._bytes_for_curves(busy) + self.bytes_for_runs() + busy * states
 
     def bytes_for_runs(self) -> float:
         return super().bytes_for_runs() + 16.0 * self.runs * len(self.methods) * len(QUANTITIES) * len(self._windows)
@@ -145,10 +142,11 @@ class Ensemble(MonteCarlo):
                 points = [method.settled(point) for point in grid_of(method)]
             for candidate in points or [method]:
                 check_filters({name: candidate}, self._taps, plant)
-        for name, leader in self.leaders().items():
+        leaders = leaders_of(self.methods)
+        for name, leader in leaders.items():
             key = f"methods.{name}.zeros.match"
             require_known(key, [leader], self.methods)
-            if leader in self.leaders():
+            if leader in leaders:
                 raise SettingError(key, f"the zeros of {leader} are matched too; name a method that finds its own")
             if grid_of(self.methods[name]):
                 raise SettingError(key, "a filter with matched zeros cannot be tuned; give its other settings values")
@@ -165,17 +163,7 @@ class Ensemble(MonteCarlo):
         grouped = list(dict.fromkeys(column_of(level.metric) for level in levels.values()))
         kept = list(dict.fromkeys([*map(column_of, curves), *grouped]))
         measurement = Measurement(self._windows, kept, self.zero_threshold, self.near_zero, self._faulty)
-        return Simulation(
-            self._source,
-            self.samples,
-            self._taps,
-            self._layout[1].dtype,
-            self.seed,
-            runs,
-            methods,
-            measurement,
-            grouped,
-        )
+        return Simulation(self._source, self.samples, self._layout[1], self.seed, runs, methods, measurement, grouped)
 
     def _tuning_batches(self) -> Iterator[tuple[str, Methods]]:
         keeps_curves = self.tuning.metric in self._level_metrics
@@ -201,8 +189,7 @@ class Ensemble(MonteCarlo):
 
     def _steady_state_zeros(self, methods: Methods, runner: Runner) -> dict[str, int]:
         """The count for each method that is matched in the steady state, from a first pass over the same draws."""
-        fixed = {name: one.match for name, one in matches_of(methods).items() if one.at == "steady_state"}
-        if not fixed:
+        if not (fixed := leaders_of(methods, "steady_state")):
             return {}
         leaders = {leader: methods[leader] for leader in fixed.values()}
         totals = self._simulation(leaders, range(self.runs), [], {}).totals(runner, "Counting zeros")
@@ -255,21 +242,18 @@ class Ensemble(MonteCarlo):
         tables["runs"] = self.runs_table(totals.means[:, :, 0], list(QUANTITIES)).drop(columns=unused)
         # Sensors count from 1, as in the paper, and the taps of a delay line from 0.
         first_tap = 0 if self._layout[0] else 1
-        taps = _in_real_columns("first_run_weight", sums["first_weights"]) | {
-            "zeroed_share": sums["zeroed"] / survivors
-        }
+        taps = _in_real_columns("first_run_weight", sums["first_weights"])
+        taps["zeroed_share"] = sums["zeroed"] / survivors
         tables["taps"] = long_table(methods, "tap", taps, first_tap)
         plant = _in_real_columns("weight", sums["first_plant"])
         tables["plant"] = pd.DataFrame({"tap": np.arange(self._taps) + first_tap} | plant)
         if self.theory is not None:
             index = methods.index(self.theory)
-            measured = Measure.mean_of(
-                by_quantity(totals.means[totals.finished[:, index], index, 0])["noise_power"]
-            ).value
-            noise = self._source.noise_power()
+            if (noise := self._source.noise_power()) is None:
+                runs = by_quantity(totals.means[totals.finished[:, index], index, 0])
+                noise = Measure.mean_of(runs["noise_power"]).value
             forgetting = simulation.methods[self.theory].arguments.get("forgetting", 1.0)
-            noise = measured if noise is None else noise
-            tables["theory"] = rls_theory(self.samples, self._taps, forgetting, noise, self._is_complex)
+            tables["theory"] = rls_theory(self.samples, simulation.plant, forgetting, noise)
         return tables
 
     @cached_property
@@ -292,10 +276,6 @@ class Ensemble(MonteCarlo):
     @property
     def _taps(self) -> int:
         return len(self._layout[1])
-
-    @property
-    def _is_complex(self) -> bool:
-        return np.iscomplexobj(self._layout[1])
 
     @property
     def _windows(self) -> list[range]:

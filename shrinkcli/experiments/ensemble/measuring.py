@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shrinkcli.common.metrics import FILTER_METRICS, column_of, power
+from shrinkcli.core.arrays import Array
 from shrinkcli.core.compiler.jit import inlined, lean_kernel
 from shrinkcli.core.vectors import square
 from shrinkcli.experiments.ensemble.signals import Signals
@@ -22,11 +23,11 @@ _OVERFLOW = 1e200
 class Support(NamedTuple):
     """Where the weights are zero, for each sample."""
 
-    agreeing: np.ndarray
+    agreeing: Array
     """How many taps are zero in both the weights and the plant, or in neither."""
-    near_zeros: np.ndarray
-    zeroed_energy: np.ndarray
-    faulty_zeroed: np.ndarray
+    near_zeros: Array
+    zeroed_energy: Array
+    faulty_zeroed: Array
 
 
 @dataclass
@@ -34,14 +35,14 @@ class Samples:
     """What one filter did over consecutive samples. Each array has a row for each, or one if the plant holds still."""
 
     how: "Measurement"
-    error: np.ndarray
-    desired: np.ndarray
-    noise: np.ndarray
-    weights: np.ndarray
-    plants: np.ndarray
-    plant_energy: np.ndarray
-    deviation: np.ndarray
-    zeros: np.ndarray
+    error: Array
+    desired: Array
+    noise: Array
+    weights: Array
+    plants: Array
+    plant_energy: Array
+    deviation: Array
+    zeros: Array
     _support: Support | None = field(default=None, init=False)
 
     @property
@@ -49,7 +50,7 @@ class Samples:
         """It takes longer than all the rest, and most curves do without it."""
         if self._support is None:
             how, self._support = self.how, Support(*np.empty((4, len(self.error))))
-            _compare_supports(self.weights, self.plants, how.zero_threshold, how.near_zero, how.faulty, *self._support)
+            _find_support(self.weights, self.plants, how.zero_threshold, how.near_zero, how.faulty, self._support)
         return self._support
 
 
@@ -62,15 +63,9 @@ class Measurement:
     """The quantities that are kept for every sample."""
     zero_threshold: float
     near_zero: float
-    faulty: np.ndarray
+    faulty: Array
 
-    def __post_init__(self) -> None:
-        self._edges = np.array([(window.start, window.stop) for window in self.windows])
-        self._earliest = int(self._edges.min())
-
-    def add(
-        self, block: Signals, errors: np.ndarray, weights: np.ndarray, means: np.ndarray, curves: np.ndarray
-    ) -> np.ndarray | None:
+    def add(self, block: Signals, errors: Array, weights: Array, means: Array, curves: Array) -> Array | None:
         """Add a block to one filter's means, as windows × quantities, and to its curves.
 
         Return its count of zeros at each sample; None on overflow.
@@ -83,26 +78,13 @@ class Measurement:
         seen = Samples(self, *arrays)
         for curve, quantity in zip(curves, self.curves, strict=True):
             curve[start : start + count] = QUANTITIES[quantity](seen)
-        first = max(start, self._earliest)
+        first = max(start, min(window.start for window in self.windows))
         if first < start + count:
             seen = Samples(self, *(array[first - start :] if len(array) > 1 else array for array in arrays))
-            values = np.empty((len(QUANTITIES), len(seen.error)))
-            for row, measure in zip(values, QUANTITIES.values(), strict=True):
-                row[:] = measure(seen)
-            _add_to_windows(values, first, self._edges, means)
+            values = np.array([measure(seen) for measure in QUANTITIES.values()])
+            for mean, window in zip(means, self.windows, strict=True):
+                mean += values[:, max(window.start - first, 0) : max(window.stop - first, 0)].sum(axis=1) / len(window)
         return zeros
-
-
-@lean_kernel
-def _add_to_windows(values: np.ndarray, first: int, edges: np.ndarray, means: np.ndarray) -> None:
-    """`values` are quantities × samples from the `first` on."""
-    for window in range(len(edges)):
-        start, stop = edges[window, 0], edges[window, 1]
-        for quantity in range(len(values)):
-            inside, total = values[quantity, max(start - first, 0) : max(stop - first, 0)], 0.0
-            for k in range(len(inside)):
-                total += inside[k]
-            means[window, quantity] += total / (stop - start)
 
 
 @inlined
@@ -113,14 +95,7 @@ def _is_within(value: Any, limit: float) -> bool:
 
 
 @lean_kernel
-def _compare(
-    errors: np.ndarray,
-    weights: np.ndarray,
-    plants: np.ndarray,
-    threshold: float,
-    deviation: np.ndarray,
-    zeros: np.ndarray,
-) -> bool:
+def _compare(errors: Array, weights: Array, plants: Array, threshold: float, deviation: Array, zeros: Array) -> bool:
     """Fill in the last two, and return whether nothing overflowed."""
     for k in range(len(weights)):
         w, plant, distance, count = weights[k], plants[min(k, len(plants) - 1)], 0.0, 0
@@ -134,17 +109,7 @@ def _compare(
 
 
 @lean_kernel
-def _compare_supports(
-    weights: np.ndarray,
-    plants: np.ndarray,
-    threshold: float,
-    near_zero: float,
-    faulty: np.ndarray,
-    agreeing: np.ndarray,
-    near_zeros: np.ndarray,
-    zeroed_energy: np.ndarray,
-    faulty_zeroed: np.ndarray,
-) -> None:
+def _find_support(weights: Array, plants: Array, threshold: float, near: float, faulty: Array, out: Support) -> None:
     for k in range(len(weights)):
         w, plant = weights[k], plants[min(k, len(plants) - 1)]
         dropped, same, small, caught = 0.0, 0, 0, 0
@@ -152,8 +117,8 @@ def _compare_supports(
             is_zero = _is_within(w[tap], threshold)
             dropped += square(plant[tap]) * is_zero
             same += is_zero == _is_within(plant[tap], threshold)
-            small += square(w[tap]) < near_zero * near_zero
+            small += square(w[tap]) < near * near
         for tap in faulty:
             caught += _is_within(w[tap], threshold)
-        agreeing[k], near_zeros[k], zeroed_energy[k] = same, small, dropped
-        faulty_zeroed[k] = caught / max(len(faulty), 1)
+        out.agreeing[k], out.near_zeros[k], out.zeroed_energy[k] = same, small, dropped
+        out.faulty_zeroed[k] = caught / max(len(faulty), 1)

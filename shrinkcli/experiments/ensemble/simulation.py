@@ -1,7 +1,6 @@
 """One run of an ensemble: every filter on one draw of the scenario."""
 
 import dataclasses
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from shrinkcli.common.seeds import stream
 from shrinkcli.config.settings import Choice
 from shrinkcli.experiments.ensemble.measuring import QUANTITIES, Measurement
 from shrinkcli.experiments.ensemble.signals import Signals, blocks_of
-from shrinkcli.experiments.ensemble.subsets import SubsetOfRLS, matches_of
+from shrinkcli.experiments.ensemble.subsets import SubsetOfRLS, leaders_of
 from shrinkcli.experiments.filter_methods import DIVERGED_POWER_RATIO, build_filter, state_bytes
 from shrinkcli.experiments.monte_carlo import tally_runs
 from shrinkcli.filters import RLS, Filter
@@ -47,8 +46,8 @@ class Totals(NamedTuple):
 class Simulation:
     scenario: Scenario
     samples: int
-    taps: int
-    dtype: np.dtype
+    plant: np.ndarray
+    """Any one, for its length and type of number."""
     seed: int
     runs: range
     methods: Methods
@@ -58,7 +57,7 @@ class Simulation:
     """Curves that are also summed over each group of runs."""
 
     def totals(self, runner: Runner, stage: str) -> Totals:
-        work = state_bytes(self.methods, self.taps)  # a sample's time is about in proportion to that
+        work = state_bytes(self.methods, len(self.plant))  # a sample's time is about in proportion to that
         total = tally_runs(runner, stage, self.run, self.runs, min(32, int(_CHUNK_WORK / self.samples / work)))
         return Totals(total.joined_rows(), total.sums, total.failures)
 
@@ -74,7 +73,7 @@ class Simulation:
         measurement, position = self.measurement, number - self.runs.start
         curves = np.zeros((len(self.methods), len(measurement.curves), self.samples))
         means = np.zeros((len(self.methods), len(measurement.windows), len(QUANTITIES)))
-        weights = np.zeros((len(self.methods), self.taps), self.dtype)
+        weights = np.zeros((len(self.methods), len(self.plant)), self.plant.dtype)
         filters = _Filters(self, number, f"run {position + 1}")
         running, failures = dict(self._order), []
         for block in blocks_of(self.scenario, np.random.default_rng(stream(self.seed, number)), self.samples):
@@ -101,7 +100,7 @@ class Simulation:
 
     @cached_property
     def leaders(self) -> dict[str, str]:
-        return {name: one.match for name, one in matches_of(self.methods).items()}
+        return leaders_of(self.methods)
 
     @cached_property
     def rls_hosts(self) -> dict[str, str]:
@@ -127,18 +126,16 @@ class _Filters:
     """The filters of one run."""
 
     def __init__(self, simulation: Simulation, number: int, place: str) -> None:
-        self._simulation, self._place = simulation, place
-        self._adapters: dict[str, Callable[[Signals], Adapted]] = {}
+        self._simulation, self._place, taps = simulation, place, len(simulation.plant)
+        self._adapters: dict[str, _Adapter] = {}
         self._subsets: dict[str, SubsetOfRLS] = {}
         self._shared: dict[str, tuple[Signals, Adapted | Failure]] = {}
         for name, method in simulation.methods.items():
             if simulation.rls_hosts.get(name, name) == name:
                 own = _rls_of(method) if name in simulation.rls_hosts else method
-                self._adapters[name] = _Adapter(
-                    build_filter(own, simulation.taps, stream(simulation.seed, number, name))
-                )
+                self._adapters[name] = _Adapter(build_filter(own, taps, stream(simulation.seed, number, name)))
             if method.name == "subset":
-                self._subsets[name] = SubsetOfRLS(simulation.taps)
+                self._subsets[name] = SubsetOfRLS(taps)
 
     def adapt(self, name: str, block: Signals, zeros: dict[str, np.ndarray]) -> Adapted | Failure:
         """`zeros` has the counts of the methods that have been through this block."""

@@ -10,7 +10,7 @@ import numpy as np
 from shrinkcli.config.settings import Choice, Deferred, Name
 from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.smallest import follow_smallest
-from shrinkcli.experiments.ensemble.signals import Signals
+from shrinkcli.experiments.ensemble.signals import Signals, output_of
 
 
 class Match(Deferred):
@@ -29,8 +29,10 @@ class Match(Deferred):
         return [0]
 
 
-def matches_of(methods: dict[str, Choice[Any]]) -> dict[str, Match]:
-    return {name: one for name, method in methods.items() if isinstance(one := method.deferred.get("zeros"), Match)}
+def leaders_of(methods: dict[str, Choice[Any]], at: str | None = None) -> dict[str, str]:
+    """For each method whose zeros are matched, the method that it follows."""
+    matches = {name: method.deferred.get("zeros") for name, method in methods.items()}
+    return {name: one.match for name, one in matches.items() if isinstance(one, Match) and at in (None, one.at)}
 
 
 class SubsetOfRLS:
@@ -45,7 +47,7 @@ class SubsetOfRLS:
         sizes = np.abs(rls_weights) if np.iscomplexobj(rls_weights) else rls_weights
         _zero_smallest(rls_weights, sizes.view(np.int64), zeros, self._zeroed, weights[1:])
         self._latest = weights[-1].copy()
-        return block.errors_of(weights[:-1]), weights[1:]
+        return block.d - output_of(block.inputs, weights[:-1]), weights[1:]
 
 
 @lean_kernel

@@ -97,6 +97,8 @@ class DelayLine(NoisyScenario):
         plants = np.zeros((len(responses), taps), np.result_type(float, *responses))
         for plant, delay, response in zip(plants, delays, responses, strict=True):
             plant[delay : delay + len(response)] = response
+        if not plants.any(axis=1).all():
+            raise ValueError("every tap of a plant is 0, so misalignment has no meaning")
         return list(plants)
 
     def _noise_level_for(self, plant: np.ndarray) -> float:

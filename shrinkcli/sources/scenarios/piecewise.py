@@ -66,9 +66,8 @@ class Piecewise(DelayLine):
         responses = []
         for index, (stretch, given) in enumerate(zip(self.plants, self._given, strict=True)):
             with blaming(f"plants.{index}"):
-                responses.append(
-                    sparse_response(self, rng, self._length, stretch.nonzero or 0) if given is None else given
-                )
+                drawn = sparse_response(self, rng, self._length, stretch.nonzero or 0) if given is None else given
+                responses.append(drawn)
         return responses
 
 
@@ -77,7 +76,4 @@ def _given_response(stretch: Stretch) -> np.ndarray | None:
         raise ValueError("give one of 'weights', 'path' and 'nonzero'")
     if stretch.nonzero:
         return None
-    response = read_signal(stretch.path) if stretch.path else np.array(stretch.weights)
-    if not response.any():
-        raise ValueError("every tap is 0, so misalignment has no meaning")
-    return response
+    return read_signal(stretch.path) if stretch.path else np.array(stretch.weights)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from shrinkcli.common.errors import SettingError
 from shrinkcli.config.inputs import InputFile
 from shrinkcli.sources.recording import read_signal
 from shrinkcli.sources.scenarios.channel import Channel
@@ -20,8 +19,6 @@ class PlantFile(Channel):
     def __post_init__(self) -> None:
         paths = [self.path, self.path_after or self.path] if self.change_at else [self.path]
         self._responses = [read_signal(path) for path in paths]
-        if not all(response.any() for response in self._responses):
-            raise SettingError("path", "every tap is 0, so misalignment has no meaning")
         super().__post_init__()
 
     def responses(self, rng: np.random.Generator) -> list[np.ndarray]:
