@@ -17,7 +17,7 @@ class Metric(NamedTuple):
     measure: Callable[[Any], Any] | None = None
     """What is averaged, from what the experiment saw."""
     column: str = ""
-    """The name of that in runs.csv, if not the metric's own without `_db`."""
+    """The name of that in runs.csv, if not the metric's own without `_db` or the `median_` of its average."""
     over: str = ""
     """A metric in dB that is subtracted, which makes this one a ratio of two means."""
     better: Literal["lower", "higher", ""] = ""
@@ -129,11 +129,16 @@ FILTER_METRICS = {
     ),
 }
 
+
+def _extra(label: str, measure: Callable[[Any], Any], unit: str = "", **more: Any) -> Metric:
+    """A metric that is drawn only if named, and whose label serves in a sentence too."""
+    return Metric(label, label.lower(), unit, measure, only_if_named=True)._replace(**more)
+
+
 # Each `measure` gives a value for one run, from the `Fit` of experiments/regression_ensemble.py.
-_RUNS = "share of runs"
-_MODEL_ERROR = Metric("Model error", "model error", measure=lambda fit: fit.model_error, only_if_named=True)
+_RUNS, _USUAL = "share of runs", {"only_if_named": False, "tabulated": True}
 REGRESSION_METRICS = {
-    "model_error_db": _MODEL_ERROR._replace(unit="dB", only_if_named=False),
+    "model_error_db": Metric("Model error", "model error", "dB", lambda fit: fit.model_error),
     "median_squared_error": Metric("Median squared error", "median squared error", "", lambda fit: fit.median_square),
     "true_selected": Metric(
         "True variables selected", "the number of true variables selected", "", lambda fit: fit.true_selected
@@ -141,56 +146,19 @@ REGRESSION_METRICS = {
     "false_selected": Metric(
         "False variables selected", "the number of false variables selected", "", lambda fit: fit.false_selected
     ),
-    "model_error": _MODEL_ERROR,
-    "median_model_error": Metric(
-        "Median model error", "median model error", "", _MODEL_ERROR.measure, "model_error", median=True, tabulated=True
-    ),
-    "median_relative_model_error": Metric(
-        "Median model error over σ²",
-        "median model error over σ²",
-        measure=lambda fit: fit.model_error / (fit.noise**2 or float("nan")),
-        column="relative_model_error",
-        median=True,
-        only_if_named=True,
-    ),
-    "median_slope_error": Metric(
-        "Median error of the slopes",
-        "median error of the slopes",
-        measure=lambda fit: fit.missed.var(),  # the model error without its constant part: (b − β)ᵀV(b − β)
-        column="slope_error",
-        median=True,
-        only_if_named=True,
-    ),
-    "under_fit": Metric(
-        "Under-fitted", "the share of under-fitted runs", _RUNS, lambda fit: fit.wrong_zeros > 0, only_if_named=True
-    ),
-    "correct_fit": Metric(
-        "Correctly fitted",
-        "the share of correctly fitted runs",
-        _RUNS,
-        lambda fit: fit.wrong_zeros == 0 == fit.false_selected,
-        tabulated=True,
-    ),
-    "over_fit": Metric(
-        "Over-fitted",
-        "the share of over-fitted runs",
-        _RUNS,
-        lambda fit: fit.wrong_zeros == 0 < fit.false_selected,
-        only_if_named=True,
-    ),
-    "mean_absolute_error": Metric(
-        "Mean absolute error", "mean absolute error", "", lambda fit: abs(fit.errors).mean(), tabulated=True
-    ),
-    "mean_squared_error": Metric(
-        "Mean squared error", "mean squared error", "", lambda fit: power(fit.errors).mean(), only_if_named=True
-    ),
+    "model_error": _extra("Model error", lambda fit: fit.model_error),
+    "median_model_error": _extra("Median model error", lambda fit: fit.model_error, "", median=True, **_USUAL),
+    "median_relative_model_error": _extra("Median model error over σ²", lambda fit: fit.relative_error, median=True),
+    # The model error without its constant part, which is (b − β)ᵀV(b − β) for columns of covariance V.
+    "median_slope_error": _extra("Median error of the slopes", lambda fit: fit.missed.var(), median=True),
+    "under_fit": _extra("Under-fit rate", lambda fit: fit.wrong_zeros > 0, _RUNS),
+    "correct_fit": _extra("Correct-fit rate", lambda fit: fit.wrong_zeros == 0 == fit.false_selected, _RUNS, **_USUAL),
+    "over_fit": _extra("Over-fit rate", lambda fit: fit.wrong_zeros == 0 < fit.false_selected, _RUNS),
+    "mean_absolute_error": _extra("Mean absolute error", lambda fit: abs(fit.errors).mean(), "", **_USUAL),
+    "mean_squared_error": _extra("Mean squared error", lambda fit: power(fit.errors).mean()),
     "zeros": FILTER_METRICS["zeros"],
-    "wrong_zeros": Metric(
-        "Wrong zeros", "the number of wrong zeros", "count", lambda fit: fit.wrong_zeros, only_if_named=True
-    ),
-    "right_zeros": Metric(
-        "Right zeros", "the number of right zeros", "count", lambda fit: fit.zeros - fit.wrong_zeros, only_if_named=True
-    ),
+    "wrong_zeros": _extra("Number of wrong zeros", lambda fit: fit.wrong_zeros, "count"),
+    "right_zeros": _extra("Number of right zeros", lambda fit: fit.zeros - fit.wrong_zeros, "count"),
 }
 
 METRICS = {
@@ -205,7 +173,8 @@ FILTER_ERRORS = tuple(name for name, metric in FILTER_METRICS.items() if metric.
 
 
 def column_of(name: str) -> str:
-    return metric_of(name).column or name.removesuffix("_db")
+    metric = metric_of(name)
+    return metric.column or name.removesuffix("_db").removeprefix("median_" * metric.median)
 
 
 def level_of(name: str) -> str:

@@ -51,6 +51,10 @@ class Fit(NamedTuple):
         return float(np.mean(self.missed**2))
 
     @property
+    def relative_error(self) -> float:
+        return self.model_error / self.noise**2 if self.noise else np.nan
+
+    @property
     def median_square(self) -> float:
         return float(np.median(self.errors**2))
 
@@ -114,10 +118,7 @@ class RegressionEnsemble(MonteCarlo):
             X, fresh = (table[:, true] if true.any() else 0 * table[:, :1] for table in (X, fresh))
             true = true[true]
         regressor.fit(X, train.y)
-        # The built-in estimators are linear, and `predict` spends as long on checking its input as a small fit takes.
-        is_linear = not self.runs_users_code()
-        fitted = fresh @ regressor.coef_ + regressor.intercept_ if is_linear else predictions(regressor, fresh)
-        selected, missed = coefficients(regressor, len(true)) != 0, fitted - test.signal
+        selected, missed = coefficients(regressor, len(true)) != 0, predictions(regressor, fresh) - test.signal
         if np.abs(missed).max() <= _EXACT * np.abs(test.signal).max():
             missed[:] = 0
         right, false, lacking = (int(mask.sum()) for mask in (selected & true, selected & ~true, true & ~selected))

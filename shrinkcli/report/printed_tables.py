@@ -1,12 +1,11 @@
 """A paper's printed tables with our numbers beside them, for any kind of result."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from shrinkcli.claims.claims import NOT_REPRODUCED, REPRODUCED, UNDECIDED, set_difference
 from shrinkcli.claims.grid import Grid
-from shrinkcli.common.wording import counted, listed
+from shrinkcli.common.wording import counted
 from shrinkcli.report.table import TextTable
 from shrinkcli.results.data import ResultData
 
@@ -17,7 +16,7 @@ _HOW = (
 )
 
 
-def printed_tables(result: ResultData, *, counts: bool = True) -> Iterator[TextTable]:
+def printed_tables(result: ResultData) -> Iterator[TextTable]:
     """Under each printed row stands ours: for each reading if they are few, and else with a count of them."""
     headings = {"method": "Method"} | {axis.key: axis.name.removeprefix("the ") for axis in Grid(result.config).axes}
     for table in result.summary.get("printed_tables", []):
@@ -30,34 +29,15 @@ def printed_tables(result: ResultData, *, counts: bool = True) -> Iterator[TextT
             for index, reading in enumerate(row["shown"]):
                 source = f"Ours ({reading})" if index else "Ours"
                 lines.append([*blank, source, *(_ours(cell, cell["ours"][index]) if cell else "" for cell in cells)])
-            if counts and row["readings"] > len(row["shown"]):
-                agreeing = (f"{cell['agreeing']} of {row['readings']}" if cell else "" for cell in cells)
-                lines.append([*blank, "Readings that agree", *agreeing])
+            if row["readings"] > len(row["shown"]):
+                counts = (f"{cell['agreeing']} of {row['readings']}" if cell else "" for cell in cells)
+                lines.append([*blank, "Readings that agree", *counts])
         header = [*(headings[key] for key in table["by"]), "Source", *table["columns"]]
-        firsts = (cell["ours"][0] for cell in _cells([table]))
+        firsts = [cell["ours"][0] for row in table["rows"] for cell in row["cells"] if cell]
         is_random = any(own.get("high") not in (None, own["value"]) for own in firsts)
-        yield TextTable(table["title"], header, lines, tally([table]) + _HOW * is_random)
-
-
-def tally(tables: list[dict[str, Any]]) -> str:
-    """How many of these tables' cells agree with ours, in a sentence or two."""
-    cells = _cells(tables)
-    firsts = [cell["ours"][0] for cell in cells]
-    found = Counter(None if own["value"] is None else own["verdict"] for own in firsts)
-    verbs = {
-        REPRODUCED: ("agrees with ours", "agree with ours"),
-        UNDECIDED: ("is borderline", "are borderline"),
-        NOT_REPRODUCED: ("differs", "differ"),
-        None: ("has no value of ours", "have no value of ours"),
-    }
-    parts = [f"{found[verdict]} {verb[found[verdict] > 1]}" for verdict, verb in verbs.items() if found[verdict]]
-    elsewhere = sum(cell["agreeing"] > 0 for cell in cells) - found[REPRODUCED]
-    more = f" Another reading explains {elsewhere} more." * (elsewhere > 0)
-    return f"Of {counted(len(cells), 'printed cell')}, {listed(parts)}.{more}"
-
-
-def _cells(tables: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [cell for table in tables for row in table["rows"] for cell in row["cells"] if cell]
+        agreeing = sum(own["verdict"] == REPRODUCED for own in firsts)
+        note = f"Ours agrees with {agreeing} of the {counted(len(firsts), 'printed cell')}." + _HOW * is_random
+        yield TextTable(table["title"], header, lines, note)
 
 
 def _printed(cell: dict[str, Any]) -> str:

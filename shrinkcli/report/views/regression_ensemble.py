@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 _ERRORS = ["median_model_error", "model_error_db", "mean_absolute_error", "median_squared_error"]
 _SELECTIONS = ["under_fit", "correct_fit", "over_fit", "true_selected", "false_selected"]
+_DRAWN = ["median_model_error", "median_squared_error", "correct_fit", "false_selected"]
 
 
 def notes(result: ResultData) -> Iterator[str]:
@@ -29,7 +30,7 @@ def plots(result: ResultData) -> Iterator["Plot"]:
     from shrinkcli.report.intervals import intervals_figure
     from shrinkcli.report.style import Plot
 
-    figure = intervals_figure(_by_label(result), _stored(result, _ERRORS + _SELECTIONS))
+    figure = intervals_figure(_by_label(result), _stored(result, _DRAWN))
     yield Plot("methods", "Errors and selections, with 95 % intervals over runs.", figure)
 
 

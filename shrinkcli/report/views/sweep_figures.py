@@ -81,6 +81,9 @@ def _metrics_figure(
             _draw_series(axes, index, name, own, "place", metric)
         window, _, plain = metric.rpartition(".")
         axes.set_title(metric_label(plain) + (f", {label(window, 20)}" if window else ""), loc="left", pad=2)
+        if metric.endswith("error") and table[metric].max() >= 30 * table[metric].min() > 0:
+            axes.set_yscale("log")
+            axes.yaxis.set_major_formatter("{x:g}")
         if numbers and min(numbers) > 0 and max(numbers) >= 30 * min(numbers):
             log_x(axes)
         if stacked:
