@@ -1,7 +1,6 @@
 """The scikit-learn estimator that every loss shares."""
 
 import copy
-import math
 from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
@@ -18,21 +17,12 @@ from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.regression.criteria import Tuned, by_criterion
 from shrinkcli.regression.cross_validation import FOLDS, FoldPath, Split, by_cross_validation, make_splits
 from shrinkcli.regression.design import Design, Standardize, check_range, make_design
-from shrinkcli.regression.inputs import (
-    as_counts,
-    by_column,
-    checked_weights,
-    dense_arrays,
-    is_plain,
-    non_negative,
-    refuse_masked,
-    refuse_reordered,
-)
+from shrinkcli.regression.inputs import as_counts, by_column, checked_weights, dense_arrays, non_negative, refuse_lossy
 from shrinkcli.regression.path import by_size, first_best, fit_path
 from shrinkcli.regression.penalties import Penalty
 from shrinkcli.regression.problem import Problem, Solution
 from shrinkcli.regression.rank import independent, solve_unpenalised
-from shrinkcli.regression.scoring import Refit, Scoring, SquaredScoring, supports_of
+from shrinkcli.regression.scoring import Scoring, SquaredScoring, supports_of
 
 _ABSURD = 1e12  # in robust scales of y
 
@@ -79,7 +69,7 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
     # With metadata routing, `groups` may be meant for an outer splitter alone.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False}
     _median_centres: ClassVar[bool] = False
-    _relaxes_own_loss: ClassVar[bool] = False  # in place of returning the refit that its `Scoring` judges
+    _returns_scored_refit: ClassVar[bool] = False  # its `Scoring`'s, in place of the minimiser of its own loss
 
     def fit(self, X: ArrayLike, y: ArrayLike, *, groups: ArrayLike | None = None) -> Self:
         """Fit the model, and choose alpha unless it is a number. `groups` labels the rows for a splitter."""
@@ -87,11 +77,8 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
 
     def predict(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        is_known = is_plain(X) and X.shape[1] == len(self.coef_) and not hasattr(self, "feature_names_in_")
-        if not (is_known and np.isfinite(X).all()):
-            refuse_masked(X=X)
-            X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64)
-        return X @ self.coef_ + self.intercept_
+        refuse_lossy(X)
+        return validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64) @ self.coef_ + self.intercept_
 
     def path(self, X: ArrayLike, y: ArrayLike, alphas: ArrayLike | None = None) -> Path:
         """Fit the given alphas, or else a grid of them. The estimator need not be fitted, and does not change."""
@@ -106,8 +93,8 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         check_range("X", np.sqrt(np.vdot(table, table)))
         check_range("y", np.abs(target).max())
         problem = self._problem(self._scaling.apply(table, target), self._solution)
-        other = copy.copy(self)
-        other._store(problem, other._completed(problem, Tuned(problem.solve(self.alpha_))))
+        other, tuned = copy.copy(self), Tuned(problem.solve(self.alpha_))
+        other._store(problem, tuned, self._model(problem, tuned))
         return other
 
     def __sklearn_tags__(self) -> Tags:
@@ -126,19 +113,17 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         return Scoring()
 
     @property
-    def _uses_criterion(self) -> bool:
-        return self.alpha in ("ebic", "bic") and self.max_features is None
+    def _rule(self) -> Literal["ebic", "bic", "cv"] | None:
+        """What chooses alpha, unless a number or `max_features` sets it."""
+        return self.alpha if isinstance(self.alpha, str) and self.max_features is None else None
 
     @property
     def _is_relaxed(self) -> bool:
-        return self._uses_criterion if self.relax == "auto" else bool(self.relax)
-
-    def _needs_refit(self) -> bool:
-        return self._is_relaxed
+        return self._rule in ("ebic", "bic") if self.relax == "auto" else bool(self.relax)
 
     def _fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None) -> Self:
+        refuse_lossy(X, sample_weight=sample_weight, groups=groups)
         table, target = dense_arrays(X, y, self)
-        refuse_reordered(X, sample_weight=sample_weight, groups=groups)
         weights = checked_weights(sample_weight, table, target)
         # A criterion needs the number of rows, and scikit-learn requires that counts act as repeated rows there too.
         if weights is not None and self.alpha in ("ebic", "bic") and (counts := as_counts(weights)) is not None:
@@ -146,34 +131,25 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         design = self._design(X, table, target, weights)
         if self.alpha == 0 and not design.can_interpolate:
             design = independent(design)
-        power, problem, tuned = self._tuned(design, self._splits(table, target, weights, groups))
-        tuned = self._completed(problem, tuned)
+        splits = make_splits(self.cv, table, target, groups, weights, self.random_state) if self._rule == "cv" else []
+        fits = [(power, *self._tuned(design, power, splits)) for power in self._powers()]
+        scores = [tuned.criterion.values.min() if tuned.criterion else 0.0 for _, _, tuned in fits]
+        power, problem, tuned = fits[first_best(np.array(scores), 1e-9 * abs(min(scores)))]
+        model = self._model(problem, tuned)
         validate_data(self, X, skip_check_array=True)  # records the columns; last, so that a refusal changes nothing
-        self._store(problem, tuned)
+        self._store(problem, tuned, model)
         self.adaptive_power_ = power if self.adaptive else None
         return self
-
-    def _splits(self, X: Floats, y: Floats, weights: Floats | None, groups: ArrayLike | None) -> list[Split]:
-        if self.alpha != "cv" or self.max_features is not None:
-            return []
-        used = np.ones(len(y), bool) if weights is None else weights > 0
-        return make_splits(self.cv, X, y, groups, used, self.random_state)
 
     def _powers(self) -> list[float]:
         powers = np.ravel(self.adaptive_power).tolist() if self.adaptive else [1.0]
         if not powers or not all(isinstance(power, int | float) and 0 < power <= 4 for power in powers):
             raise ValueError(f"adaptive_power must hold numbers above 0 and at most 4, not {self.adaptive_power}")
-        if len(powers) > 1 and not (isinstance(self.alpha, str) and self.max_features is None):
+        if len(powers) > 1 and self._rule is None:
             raise ValueError("adaptive_power may be a list only if ebic, bic or cv chooses alpha")
         return powers
 
-    def _tuned(self, design: Design, splits: list[Split]) -> tuple[float, Problem, Tuned]:
-        """Choose alpha for each power of the adaptive weights, and then the best of those powers."""
-        fits = [(power, *self._tuned_at(power, design, splits)) for power in self._powers()]
-        scores = [tuned.criterion.values.min() if tuned.criterion else 0.0 for _, _, tuned in fits]
-        return fits[first_best(np.array(scores), 1e-9 * abs(min(scores)))]
-
-    def _tuned_at(self, power: float, design: Design, splits: list[Split]) -> tuple[Problem, Tuned]:
+    def _tuned(self, design: Design, power: float, splits: list[Split]) -> tuple[Problem, Tuned]:
         problem = self._weighted_problem(design, power)
         if self.max_features is not None:
             return problem, Tuned(by_size(problem, self.max_features))
@@ -185,16 +161,14 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         tuned = by_criterion(problem, self._scoring(), self.alpha)
         if tuned.needed is None:
             return problem, tuned
-        return self._tuned_at(power, design.on_features(design.scaling.features.searchsorted(tuned.needed)), splits)
+        return self._tuned(design.on_features(design.scaling.features.searchsorted(tuned.needed)), power, splits)
 
     def _path(self, X: ArrayLike, y: ArrayLike, alphas: ArrayLike | None, sample_weight: ArrayLike | None) -> Path:
+        refuse_lossy(X, sample_weight=sample_weight)
         table, target = dense_arrays(X, y, self)
-        refuse_reordered(X, sample_weight=sample_weight)
-        weights = checked_weights(sample_weight, table, target)
-        design, (power, *others) = self._design(X, table, target, weights), self._powers()
-        if others:
-            power = self._tuned(design, self._splits(table, target, weights, None))[0]
-        problem = self._weighted_problem(design, power)
+        design, powers = self._design(X, table, target, checked_weights(sample_weight, table, target)), self._powers()
+        power = copy.copy(self)._fit(X, y, sample_weight, None).adaptive_power_ if len(powers) > 1 else None
+        problem = self._weighted_problem(design, power or powers[0])
         design = problem.design
         if alphas is None:
             solutions = fit_path(problem, design.p)
@@ -238,7 +212,7 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         tuned = by_criterion(self._problem(design), self._scoring(), "ebic")
         return tuned.solution._replace(coef=tuned.refit.coef) if self.adaptive and tuned.refit else tuned.solution
 
-    def _has_lost_digits(self, design: Design, solution: Solution | Refit) -> bool:
+    def _has_lost_digits(self, design: Design, solution: Solution) -> bool:
         """Whether a robust fit passes through a few absurd responses, which makes its other slopes rounding error."""
         limit = _ABSURD * design.y_scale
         if np.abs(solution.coef).max() <= limit or isinstance(self._scoring(), SquaredScoring):
@@ -253,36 +227,34 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
 
         return fold_path
 
-    def _refits(self, problem: Problem, solutions: list[Solution]) -> list[Refit]:
+    def _refits(self, problem: Problem, solutions: list[Solution]) -> list[Solution]:
         """The unpenalised fits of these solutions' supports, as they are returned."""
-        design, supports = problem.design, supports_of(problem.design, solutions)
-        if not self._relaxes_own_loss:
+        supports = supports_of(problem.design, solutions)
+        if self._returns_scored_refit:
             return self._scoring().refitter(problem)(solutions, supports)
-        fits = [solve_unpenalised(self._problem, design, support) for support in supports]
-        return [Refit(fit.coef, math.nan, scale=fit.scale) for fit in fits]
+        return [solve_unpenalised(self._problem, problem.design, support) for support in supports]
 
-    def _completed(self, problem: Problem, tuned: Tuned) -> Tuned:
-        if self._needs_refit() and (tuned.refit is None or self._relaxes_own_loss):
-            tuned = tuned._replace(refit=self._refits(problem, [tuned.solution])[0])
-        if self._has_lost_digits(problem.design, self._returned(tuned)):
+    def _model(self, problem: Problem, tuned: Tuned) -> Solution:
+        """The fit to return."""
+        model = tuned.solution
+        if self._is_relaxed:
+            model = tuned.refit if tuned.refit and self._returns_scored_refit else self._refits(problem, [model])[0]
+        if self._has_lost_digits(problem.design, model):
             raise ValueError(
                 f"the fit passes through a y of size {np.abs(problem.design.y).max():.2g}, which leaves no digits for "
                 "the other rows; is it a code for a missing value?"
             )
-        return tuned
+        return model
 
-    def _returned(self, tuned: Tuned) -> Solution | Refit:
-        return tuned.refit if self._is_relaxed and tuned.refit else tuned.solution
-
-    def _store(self, problem: Problem, tuned: Tuned) -> None:
-        solution, model, scaling = tuned.solution, self._returned(tuned), problem.design.scaling
+    def _store(self, problem: Problem, tuned: Tuned, model: Solution) -> None:
+        solution, scaling = tuned.solution, problem.design.scaling
         coefs, intercepts = scaling.in_data_units(model.coef[None])
         self.coef_, self.intercept_ = coefs[0], float(intercepts[0])
         self.alpha_, self.objective_, self.criterion_ = solution.alpha, solution.objective, tuned.criterion
         if model.offsets is not None:
             self.intercepts_ = self.intercept_ + model.offsets
-        if solution.scale is not None:
-            self.scale_ = solution.scale if model.scale is None else model.scale
+        if solution.scale is not None and model.scale is not None:
+            self.scale_ = model.scale
         self._scaling, self._solution = scaling, solution._replace(coef=solution.coef.copy())
 
 

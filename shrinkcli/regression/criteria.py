@@ -18,7 +18,7 @@ from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.path import Grid, first_best
 from shrinkcli.regression.problem import Problem, Solution
-from shrinkcli.regression.scoring import Refit, Scoring, SquaredScoring, supports_of
+from shrinkcli.regression.scoring import Scoring, SquaredScoring, supports_of
 
 _MOST_DECADES = 40
 _NO_PENALTY = 1e-6  # of the penalty at which the first variable enters
@@ -42,7 +42,7 @@ class Criterion(NamedTuple):
 class Tuned(NamedTuple):
     solution: Solution
     criterion: Criterion | None = None
-    refit: Refit | None = None
+    refit: Solution | None = None
     needed: Indices | None = None  # the features to tune on anew, if the path has forced useless ones on the solution
 
 
@@ -66,7 +66,7 @@ def small_sample_factor(rows: float, parameters: int) -> float:
 class _Support(NamedTuple):
     size: int
     terms: int  # of the penalty
-    refit: Refit
+    refit: Solution
     value: float
 
 
@@ -82,7 +82,7 @@ class _Walk:
         self._visits: list[tuple[Solution, int]] = []  # each with the index of its support
         self._best = 0
         # No support fits better than all columns do. That refit is a local search, so a new best model renews it.
-        self._full: Refit | None = None
+        self._full: Solution | None = None
         self._full_started_from = -1
 
     def descend(self) -> None:
@@ -129,7 +129,7 @@ class _Walk:
         to_win = (self._supports[self._best].value - price) / self._rows
         if design.is_wide:  # any deviance can be reached, down to that of an exact fit
             return to_win <= 2 * math.log(design.resolution)
-        return (self._full is None or self._full.deviance >= to_win) and self._full_refit().deviance >= to_win
+        return (self._full is None or self._full.objective >= to_win) and self._full_refit().objective >= to_win
 
     def _has_settled(self) -> bool:
         """Whether the fit lies within a small part of a standard error of where it was at twice the alpha."""
@@ -212,16 +212,16 @@ class _Walk:
             self._best = first_best(np.array([support.value for support in self._supports]), _TIE * self._rows)
         return bool(competes[-1])
 
-    def _value(self, refit: Refit, size: int, terms: int) -> float:
+    def _value(self, refit: Solution, size: int, terms: int) -> float:
         # A group can hold dependent columns, as a category does with a column for every level. They cost nothing.
         parameters = size if self._design.penalty.is_separable else int(np.count_nonzero(refit.coef[1:]))
-        return self._rows * refit.deviance + self._price(parameters, terms)
+        return self._rows * refit.objective + self._price(parameters, terms)
 
     def _price(self, parameters: int, terms: int) -> float:
         price = parameters * math.log(max(self._rows, 2.0)) * small_sample_factor(self._rows, parameters)
         return price + (2 * math.log(math.comb(self._design.penalty.candidates, terms)) if self._name == "ebic" else 0)
 
-    def _full_refit(self) -> Refit:
+    def _full_refit(self) -> Solution:
         last = self._supports[self._visits[-1][1]]
         if last.size == self._design.p:
             return last.refit

@@ -22,8 +22,9 @@ Split = tuple[Indices, Indices]  # the rows to fit, and the rows to score
 FoldPath = Callable[[Indices, Floats], tuple[Design, list[Solution]]]
 
 
-def make_splits(cv: Any, X: Floats, y: Floats, groups: Any, used: np.ndarray, seed: int | None) -> list[Split]:
-    """The splits that `cv` names, as positions among the rows that `used` marks."""
+def make_splits(cv: Any, X: Floats, y: Floats, groups: Any, weights: Floats | None, seed: int | None) -> list[Split]:
+    """The splits that `cv` names, as positions among the rows whose weight is not 0."""
+    used = np.ones(len(y), bool) if weights is None else weights > 0
     n = int(used.sum())
     if n < 2:
         raise ValueError("cross-validation needs at least 2 rows, but there is 1 sample")

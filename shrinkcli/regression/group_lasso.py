@@ -1,7 +1,7 @@
 """The group lasso (Yuan and Lin, 2006), and its adaptive form (Wang and Leng, 2008)."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,8 +48,6 @@ class GroupLasso(ConvexRegressor):
 
     groups: list[int | str] | None = None
     """A label for each column. Columns with the same label form a group. Without it, each column is a group."""
-
-    _relaxes_own_loss: ClassVar[bool] = True  # whose solver treats the levels of a category alike
 
     def _fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None) -> Self:
         # Labels of columns in that place would be ignored, and the result would be a plain lasso.

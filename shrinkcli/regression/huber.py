@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 import numpy as np
 from annotated_types import Gt
@@ -168,17 +168,7 @@ def _extrapolate(history: History, at: float, default: Floats) -> Floats:
     if len(history) < 2:
         return history[0][1] if history else default
     (before, old), (last, new) = history
-    if abs(at - last) >= 3 * abs(last - before):
-        return new
-    return _along_line(old, new, (at - last) / (last - before))
-
-
-@kernel
-def _along_line(old: Floats, new: Floats, steps: float) -> Floats:
-    further = np.empty(len(new))
-    for j in range(len(new)):
-        further[j] = new[j] + steps * (new[j] - old[j])
-    return further
+    return new if abs(at - last) >= 3 * abs(last - before) else new + (at - last) / (last - before) * (new - old)
 
 
 @kernel
@@ -205,8 +195,6 @@ class HuberLasso(ConvexRegressor):
     """M: the residual, in scales, at which the loss turns from quadratic to linear."""
     scale: Annotated[float, Gt(0)] | None = None
     """Fix the scale s, in the units of y. By default it is estimated with the coefficients."""
-
-    _relaxes_own_loss: ClassVar[bool] = True
 
     def _problem(self, design: Design, start: Solution | None = None) -> Problem:
         return winsorised(self._plain_problem, design, start, 2.0 * self.threshold)

@@ -1,7 +1,7 @@
 """Checks of the arrays that users pass to an estimator."""
 
 from collections import Counter
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,16 +13,12 @@ _MOST_CELLS = 10**9  # 8 GB once dense
 _MOST_REPEATS = 10
 
 
-def is_plain(X: Any) -> TypeGuard[Floats]:
-    """Whether a table can skip scikit-learn's checks, which take longer than a small fit."""
-    return type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
-
-
 def dense_arrays(X: Any, y: Any, estimator: Any = None) -> tuple[Floats, Floats]:
-    if is_plain(X) and type(y) is np.ndarray and y.dtype == np.float64 and y.shape == X.shape[:1]:
+    # scikit-learn's checks take longer than a small fit, so arrays that need no conversion skip them.
+    plain = type(X) is type(y) is np.ndarray and X.dtype == y.dtype == np.float64
+    if plain and X.ndim == 2 and X.size and y.shape == X.shape[:1]:
         return X, y
-    refuse_masked(X=X, y=y)
-    refuse_reordered(X, y=y)
+    refuse_lossy(X, y=y)
     X, y = check_X_y(X, y, accept_sparse="csr", dtype=np.float64, y_numeric=True, estimator=estimator)
     if sparse.issparse(X):
         if X.shape[0] * X.shape[1] > _MOST_CELLS:
@@ -31,18 +27,13 @@ def dense_arrays(X: Any, y: Any, estimator: Any = None) -> tuple[Floats, Floats]
     return X, y.astype(np.float64)
 
 
-def refuse_masked(**arrays: Any) -> None:
-    """Converting a masked array would use whatever lies under the mask."""
-    for name, array in arrays.items():
+def refuse_lossy(X: Any, **by_row: Any) -> None:
+    """Converting to plain arrays would lose a mask, and the labels that pair the rows of two pandas objects."""
+    for name, array in {"X": X, **by_row}.items():
         if isinstance(array, np.ma.MaskedArray) and np.ma.is_masked(array):
             raise ValueError(f"{name} has masked values, which are missing like NaN; fill them or drop their rows")
-
-
-def refuse_reordered(X: Any, **by_row: Any) -> None:
-    """Rows are matched by position, which is wrong if pandas has the same labels in another order."""
-    for name, other in by_row.items():
-        are_labelled = hasattr(X, "iloc") and hasattr(other, "iloc")
-        if are_labelled and not X.index.equals(other.index) and Counter(X.index) == Counter(other.index):
+        are_labelled = hasattr(X, "iloc") and hasattr(array, "iloc")
+        if are_labelled and not X.index.equals(array.index) and Counter(X.index) == Counter(array.index):
             raise ValueError(
                 f"X and {name} have the same index in different orders; "
                 f"pass {name}.loc[X.index] to match rows by label, or {name}.to_numpy() to match them by position"
@@ -87,7 +78,7 @@ def as_counts(weights: Floats) -> Indices | None:
 
 def non_negative(name: str, given: Any, length: int | None = None, each: str = "") -> Floats:
     """A list of numbers ≥ 0, and with `length` one for each row or column."""
-    refuse_masked(**{name: given})
+    refuse_lossy(None, **{name: given})
     values = check_array(np.atleast_1d(np.asarray(given)), ensure_2d=False, dtype=np.float64, input_name=name)
     if values.ndim != 1 or length not in (None, len(values)):
         wanted = "be a flat list" if length is None else f"have one number for each of the {length} {each}"

@@ -1,7 +1,6 @@
 """The LAD lasso (Wang, Li and Jiang, 2007)."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -25,8 +24,6 @@ class LADLasso(ConvexRegressor):
 
     Minimises (1/n) Σ|r| + alpha·Σ wⱼ|βⱼ| exactly, by the simplex method.
     """
-
-    _relaxes_own_loss: ClassVar[bool] = True
 
     def _problem(self, design: Design, start: Solution | None = None) -> Problem:
         return LADProblem(design, None if start is None else start.coef)

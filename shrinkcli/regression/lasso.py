@@ -1,6 +1,7 @@
 """The lasso (Tibshirani, 1996)."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -66,6 +67,8 @@ class Lasso(ConvexRegressor):
 
     Minimises (1/2n) Σ r² + alpha·Σ wⱼ|βⱼ|.
     """
+
+    _returns_scored_refit: ClassVar[bool] = True  # which is the same, and at hand
 
     def _problem(self, design: Design, start: Solution | None = None) -> Problem:
         return LassoProblem(design, sparse=start is not None and 2 * start.size < design.p)

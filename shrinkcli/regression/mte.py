@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
@@ -147,8 +147,6 @@ class MTELasso(ShrinkageRegressor):
     """The degree of the Taylor polynomial. A higher one is closer to the lasso."""
     scale: Annotated[float, Gt(0)] | None = None
     """Fix σ, in the units of y. By default it comes from the pilot LAD fit."""
-
-    _relaxes_own_loss: ClassVar[bool] = True
 
     def _width(self) -> float:
         """The density's width, in units of σ."""

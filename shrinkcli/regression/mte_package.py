@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from shrinkcli.config.checking import check_settings
 from shrinkcli.core.arrays import Floats
-from shrinkcli.regression.inputs import refuse_masked, refuse_reordered
+from shrinkcli.regression.inputs import refuse_lossy
 from shrinkcli.regression.lad import LADLasso
 
 Loss = Callable[[Floats], float]
@@ -40,8 +40,7 @@ class MTEPackage(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_settings(self)
-        refuse_masked(X=X, y=y)
-        refuse_reordered(X, y=y)
+        refuse_lossy(X, y=y)
         table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         coef = _lad(table, target, np.zeros(table.shape[1]))
         kept, self.converged_ = np.arange(len(coef)), False
@@ -63,7 +62,7 @@ class MTEPackage(RegressorMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        refuse_masked(X=X)
+        refuse_lossy(X)
         return validate_data(self, X, reset=False, dtype=np.float64) @ self.coef_
 
 

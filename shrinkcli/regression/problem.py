@@ -12,7 +12,7 @@ from shrinkcli.regression.design import Design
 
 
 class Solution(NamedTuple):
-    """A fit at one alpha, in the design's scaling."""
+    """A fit at one alpha, in the design's scaling. A refit that tuning judges has its deviance as the objective."""
 
     alpha: float
     coef: Floats  # the intercept first

@@ -64,8 +64,11 @@ class QuantileLasso(ConvexRegressor):
     quantile: Annotated[float, Gt(0), Lt(1)] = 0.5
     """τ: the share of the rows that lie below the fit."""
 
+    def _levels(self) -> Floats:
+        return np.array([self.quantile], float)
+
     def _problem(self, design: Design, start: Solution | None = None) -> Problem:
-        return QuantileProblem(design, np.array([self.quantile], float), None if start is None else start.coef)
+        return QuantileProblem(design, self._levels(), None if start is None else start.coef)
 
     def _scoring(self) -> Scoring:
-        return QuantileScoring(np.array([self.quantile], float), self._problem)
+        return QuantileScoring(self._levels(), self._problem)

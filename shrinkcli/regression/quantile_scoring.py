@@ -10,7 +10,7 @@ from shrinkcli.core.mean_shift import set_aside
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.problem import MakeProblem, Problem, Solution
 from shrinkcli.regression.rank import solve_unpenalised
-from shrinkcli.regression.scoring import Refit, Refitter, Scoring, fewest_inliers, pulled_in
+from shrinkcli.regression.scoring import Refitter, Scoring, fewest_inliers, pulled_in
 from shrinkcli.regression.winsorised import FAR
 
 # Over τ(1 − τ), an outlier's price in mean losses. At the median, that sets a row aside beyond 4.8 σ of normal errors.
@@ -21,17 +21,14 @@ class QuantileScoring(Scoring):
     """The deviance is the logarithm of the mean check loss, in which a gross outlier has a fixed price."""
 
     def __init__(self, quantiles: Floats, make: MakeProblem) -> None:
-        self._quantiles, self._make, normal = quantiles, make, NormalDist()
-        density = sum(normal.pdf(normal.inv_cdf(quantile)) for quantile in quantiles)
-        covariance = np.minimum.outer(quantiles, quantiles) - np.outer(quantiles, quantiles)
-        # At normal errors, this efficiency makes the gain from a useless column χ² on one degree of freedom.
-        self._efficiency = density**2 / float(covariance.sum())
+        self._quantiles, self._make, self._efficiency = quantiles, make, _efficiency(quantiles)
 
     def refitter(self, problem: Problem) -> Refitter:
-        return lambda solutions, supports: [
-            self._refit(problem.design, solution, support)
-            for solution, support in zip(solutions, supports, strict=True)
-        ]
+        def refit(start: Solution, support: np.ndarray) -> Solution:
+            solution = solve_unpenalised(self._make, problem.design, support, start)
+            return solution._replace(objective=self._deviance(problem.design, solution))
+
+        return lambda solutions, supports: list(map(refit, solutions, supports))
 
     def _deviance(self, design: Design, solution: Solution) -> float:
         residuals, offsets, quantiles = design.residuals(solution.coef), solution.offsets, self._quantiles
@@ -53,9 +50,11 @@ class QuantileScoring(Scoring):
         pairs = zip(residuals, offsets, strict=True)
         return np.array([check_losses(row, self._quantiles, offset).mean(axis=0) for row, offset in pairs])
 
-    def _refit(self, design: Design, start: Solution, support: np.ndarray) -> Refit:
-        solution = solve_unpenalised(self._make, design, support, start)
-        return Refit(solution.coef, self._deviance(design, solution), solution.offsets)
+
+def _efficiency(quantiles: Floats) -> float:
+    """At normal errors. As a factor on the deviance, it makes a useless column's gain χ² on one degree of freedom."""
+    density = sum(NormalDist().pdf(NormalDist().inv_cdf(quantile)) for quantile in quantiles)
+    return density**2 / float((np.minimum.outer(quantiles, quantiles) - np.outer(quantiles, quantiles)).sum())
 
 
 def check_losses(residuals: Floats, quantiles: Floats, offsets: Floats | None) -> Floats:

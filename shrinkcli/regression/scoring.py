@@ -1,10 +1,13 @@
-"""How tuning judges a model: by the deviance of its support's unpenalised refit, or by its loss on held-out rows."""
+"""How tuning judges a model: by the deviance of its support's unpenalised refit, or by its loss on held-out rows.
+
+The deviance is for one row, and is twice the logarithm of a scale. For the robust losses it is that of the mean-shift
+model in core/mean_shift.py, whose price for an outlier is our own choice. It is bounded, so that a y of 1e37 hides no
+more effects than any other outlier.
+"""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import repeat
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,20 +20,8 @@ from shrinkcli.regression.winsorised import FAR
 
 OUTLIER_PRICE = 9.0  # in deviance: a row is set aside once it lies 3 scales out
 
-
-class Refit(NamedTuple):
-    """The unpenalised fit of a support."""
-
-    coef: Floats
-    deviance: float  # for one row: twice the logarithm of a scale
-    offsets: Floats | None = None
-    inlier_squares: float = math.nan  # of a least-squares refit: Σ r² over the rows that it does not set aside
-    inliers: float = math.nan  # and their number
-    scale: float | None = None  # of a loss that has one
-
-
 # From some solutions, and a mask of the columns that each refit uses.
-Refitter = Callable[[list[Solution], np.ndarray], list[Refit]]
+Refitter = Callable[[list[Solution], np.ndarray], list[Solution]]
 
 
 @dataclass(frozen=True)
@@ -86,7 +77,7 @@ class _LeastSquares:
         self._problem = MeanShift(design.y, design.row_weights, prices, fewest, floor, np.zeros(design.n))
         self._cheap_rows = np.flatnonzero(prices < prices.max())
 
-    def __call__(self, solutions: list[Solution], supports: np.ndarray) -> list[Refit]:
+    def __call__(self, solutions: list[Solution], supports: np.ndarray) -> list[Solution]:
         design, problem, members = self._design, self._problem, np.flatnonzero(supports.any(axis=0))
         problem.inlier_weights[self._cheap_rows] = 0.0  # a leverage point that starts as an inlier would stay one
         needs_all = len(members) > design.p
@@ -100,8 +91,9 @@ class _LeastSquares:
             gram.row_weights[:] = problem.inlier_weights if problem.inlier_weights.any() else design.row_weights
         starts = np.array([solution.coef for solution in solutions])
         coefs, summaries = refit_supports(problem, gram, gram is self._complete, starts, supports)
-        deviances, squares, inliers = summaries.T.tolist()
-        return list(map(Refit, coefs, deviances, repeat(None), squares, inliers))
+        deviances, squares, inliers = summaries.T
+        freedom = np.maximum(inliers - (coefs[:, 1:] != 0).sum(axis=1) - design.scaling.intercept, 1)
+        return list(map(Solution, [0.0] * len(coefs), coefs, deviances.tolist(), np.sqrt(squares / freedom).tolist()))
 
 
 def supports_of(design: Design, solutions: list[Solution]) -> np.ndarray:

@@ -139,6 +139,7 @@ class SparseLTS(ShrinkageRegressor):
     """With at most twice as many rows as columns, keep rows with far outlying columns out of the search."""
 
     _median_centres: ClassVar[bool] = True
+    _returns_scored_refit: ClassVar[bool] = True  # which predicts real tables better than the trimmed loss does
 
     def _scaled(self, X: Floats, y: Floats, penalty: Penalty, row_weights: Floats | None) -> Design:
         design = super()._scaled(X, y, penalty, None)
@@ -154,15 +155,11 @@ class SparseLTS(ShrinkageRegressor):
     def _scoring(self) -> Scoring:
         return _LTSScoring(self.keep, counted=self.keep)
 
-    def _needs_refit(self) -> bool:
-        return self._is_relaxed or self.reweight
-
-    def _store(self, problem: Problem, tuned: Tuned) -> None:
-        super()._store(problem, tuned)
-        design, coef = problem.design, tuned.solution.coef
+    def _store(self, problem: Problem, tuned: Tuned, model: Solution) -> None:
+        super()._store(problem, tuned, model)
+        design = problem.design
         # The residuals of a shrunken fit hold its bias too, so rows are judged by the unpenalised refit.
-        if tuned.refit and self._needs_refit():
-            coef = tuned.refit.coef
-            freedom = max(tuned.refit.inliers - np.count_nonzero(coef[1:]) - design.scaling.intercept, 1)
-            self.scale_ = _truncated_scale(tuned.refit.inlier_squares / freedom, math.sqrt(OUTLIER_PRICE), design)
-        self.outliers_ = _beyond_cutoff(design.residuals(coef), self.scale_, design)
+        if self.reweight or self._is_relaxed:
+            model = model if self._is_relaxed else tuned.refit or self._refits(problem, [model])[0]
+            self.scale_ = _truncated_scale((model.scale or 0.0) ** 2, math.sqrt(OUTLIER_PRICE), design)
+        self.outliers_ = _beyond_cutoff(design.residuals(model.coef), self.scale_, design)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from shrinkcli.core.arrays import Floats
-from shrinkcli.core.compiler.jit import kernel
 
 MAD_TO_SIGMA = 1.4826
 # Three standard deviations of a normal column, over the 75th and 90th percentiles of the distance from its median.
@@ -21,12 +20,17 @@ def trimmed_deviations(body: Floats, centres: Floats, weights: Floats) -> Floats
     few rows, so even a small cluster counts as ordinary if it shows among the rows that are least far out overall.
     """
     reaches = _REACH_75 * row_quantiles(_distances(body, centres), weights, 0.75)
-    distances = _distances(body, centres)
-    sizes = _excesses(distances, reaches)
+    work = _distances(body, centres)
+    work /= np.where(reaches > 0, reaches, np.inf)[:, None]
+    sizes = np.log(work.clip(1, out=work), out=work).sum(axis=0)  # so that no one column decides how far out a row is
     ordinary = sizes <= row_quantiles(sizes[None].copy(), weights, 0.75) + 1e-9
-    distances, shares = distances.compress(ordinary, axis=1), weights[ordinary] / weights[ordinary].mean()
-    reaches = np.maximum(reaches, _REACH_90 * row_quantiles(distances, shares, 0.9))
-    return _deviations_within(body, weights, centres, reaches)
+    work, shares = _distances(body, centres).compress(ordinary, axis=1), weights[ordinary] / weights[ordinary].mean()
+    reaches = np.maximum(reaches, _REACH_90 * row_quantiles(work, shares, 0.9))
+    is_near = _distances(body, centres) <= reaches[:, None]
+    counts, work = is_near @ weights, body - centres[:, None]
+    work *= is_near
+    means = work @ weights / counts
+    return np.sqrt(np.maximum(np.square(work, out=work) @ weights / counts - means**2, 0.0))
 
 
 def _distances(body: Floats, centres: Floats) -> Floats:
@@ -44,27 +48,3 @@ def row_quantiles(rows: Floats, weights: Floats, share: float) -> Floats:
     return np.array(
         [row[at[weights[at].cumsum().searchsorted(targets)]].mean() for row, at in zip(rows, orders, strict=True)]
     )
-
-
-@kernel
-def _excesses(distances: Floats, reaches: Floats) -> Floats:
-    """How far out each row is overall. The logarithm keeps any one column from deciding that."""
-    sums = np.zeros(distances.shape[1])
-    for j in range(len(reaches)):
-        for i in range(len(sums)):
-            if distances[j, i] > reaches[j] > 0:
-                sums[i] += np.log(distances[j, i] / reaches[j])
-    return sums
-
-
-@kernel
-def _deviations_within(body: Floats, weights: Floats, centres: Floats, reaches: Floats) -> Floats:
-    deviations = np.empty(len(body))
-    for j in range(len(body)):
-        count = total = squares = 0.0
-        for i in range(len(weights)):
-            distance = body[j, i] - centres[j]
-            weight = weights[i] * (abs(distance) <= reaches[j])
-            count, total, squares = count + weight, total + weight * distance, squares + weight * distance**2
-        deviations[j] = np.sqrt(max(squares / count - (total / count) ** 2, 0.0))
-    return deviations
