@@ -39,14 +39,14 @@ def _band_height(size: int) -> int:
 
 
 @lean
-def multiply(rows: Floats, scales: Floats, size: int, vector: Floats, product: Floats) -> None:
-    """product = P·vector, for a real P."""
+def multiply(rows: Array, scales: Array, size: int, vector: Array, product: Array) -> None:
+    """product = P·vector*."""
     clear(product, size)
     amounts, band = stack_vector(vector), _band_height(size)
     for first in range(0, size, band):
         stop = min(first + band, size)
         for top in range(first, stop, WIDTH):
-            store(amounts, top - first, times(load(scales, top), dot_rows(rows, top, vector, top + WIDTH)))
+            store(amounts, top - first, times(load(scales, top), conjugate(dot_rows(rows, top, vector, top + WIDTH))))
         for top in range(first, stop, WIDTH):
             for i in range(0, top + WIDTH, WIDTH):
                 fetch_next_band(rows, size, top, i)

@@ -69,6 +69,7 @@ _VIOLATED = 1e-12
 # These two are for the curvature uᵀGu along an entering direction, relative to Σ Gᵢᵢuᵢ².
 _FLAT = 1e-15
 _NEARLY_FLAT = 1e-9
+_FAR = 1e4  # a change of norm, relative to the bound, that costs digits
 _PATIENCE = 8  # refusals in a row that show a list of violators to be out of date
 _MISSES_PER_RESTART = 4
 _LARGE = 300  # an active set whose factor no longer stays in the cache
@@ -204,14 +205,16 @@ def refit(state: LassoState, coef: Array) -> None:
 def _descend(state: LassoState, penalty: float, bound: float) -> None:
     """Walk to the minimiser on A, dropping each variable that reaches zero on the way."""
     while True:
-        _set_multiplier(state, penalty, bound)
-        if not _take_step(state):
+        if not _set_multiplier(state, penalty, bound) and not _take_step(state):
             return
 
 
 @inlined
-def _set_multiplier(state: LassoState, penalty: float, bound: float) -> None:
-    """Move the multiplier to the penalty, or higher if the minimiser on A would break the bound."""
+def _set_multiplier(state: LassoState, penalty: float, bound: float) -> bool:
+    """Move the multiplier to the penalty, or higher if the minimiser on A would break the bound.
+
+    Return True, to be called again, if that left only round-off of a lone variable's step, as on faint input.
+    """
     count, multiplier = state.active_count[0], penalty
     rise = multiplier - state.multiplier[0]
     rate = dot(state.signs, state.direction, count)
@@ -222,6 +225,7 @@ def _set_multiplier(state: LassoState, penalty: float, bound: float) -> None:
             multiplier = state.multiplier[0] + rise
         add_scaled(state.step, -rise, state.direction, count)
     state.multiplier[0] = multiplier
+    return count == 1 and multiplier > penalty and abs(rise) * rate > _FAR * bound > 0
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""The exact minimiser of ½ wᵀGw − bᵀw with ‖w‖₂² ≤ t, for a positive definite G that changes by samples.
+"""The exact minimiser of ½ wᴴGw − Re bᴴw with ‖w‖₂² ≤ t, for a positive definite G that changes by samples.
 
 It solves (G + μI)w = b, with Newton's method on 1/‖w‖ for the multiplier μ (Moré and Sorensen, 1983). The
 inverse of G + μ₀I follows the samples in O(size²) and refines w for any μ near μ₀. Only when μ has moved away
@@ -6,16 +6,16 @@ is it factorised anew. Only a residual computed afresh from G and b ends a solve
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.arrays import Floats, aligned_zeros, padded, square_zeros
+from shrinkcli.core.arrays import Array, Floats, aligned_zeros, padded, square_zeros
 from shrinkcli.core.compiler.jit import inlined, lean
-from shrinkcli.core.compiler.lanes import WIDTH, fma, load, over, plus, store, times, total, zero_lanes
+from shrinkcli.core.compiler.lanes import WIDTH, fma, load, over, plus, squared, store, times, total, zero_lanes
 from shrinkcli.core.inverse import append, multiply, rank_one_update
 from shrinkcli.core.symmetric import subtract_symmetric
-from shrinkcli.core.vectors import add_scaled, clear, copy, dot, set_scaled, squared_norm
+from shrinkcli.core.vectors import add_conjugate, add_scaled, clear, copy, dot, dot_conjugate, set_scaled, squared_norm
 
 _TOLERANCE = 1e-13
 _NORM_TOLERANCE = 1e-11
@@ -27,27 +27,28 @@ _MAX_STEPS = 10 * _PATIENCE
 
 
 class RidgeState(NamedTuple):
-    coef: Floats
-    residual: Floats
-    correction: Floats
-    derivative: Floats  # (G + μ₀I)⁻¹w, by which w falls as μ rises
-    base: Floats  # the w for which `derivative` was computed
+    coef: Array
+    residual: Array
+    correction: Array
+    derivative: Array  # (G + μ₀I)⁻¹w, by which w falls as μ rises
+    base: Array  # the w for which `derivative` was computed
+    scratch: Array
     diagonal: Floats  # of G
     shifts: Floats  # [μ, μ₀]
-    scales: Floats  # with `rows`, (G + μ₀I)⁻¹
-    rows: Floats
+    scales: Array  # with `rows`, (G + μ₀I)⁻¹
+    rows: Array
 
 
-def new_state(size: int) -> RidgeState:
-    coef, residual, correction, derivative, base, diagonal, scales = aligned_zeros(7, padded(size))
-    diagonal.fill(1.0)
-    shifts = np.array([0.0, math.nan])
-    return RidgeState(coef, residual, correction, derivative, base, diagonal, shifts, scales, square_zeros(size))
+def new_state(size: int, dtype: Any) -> RidgeState:
+    *vectors, scales = aligned_zeros(7, padded(size), dtype=dtype)
+    return RidgeState._make(
+        [*vectors, np.ones(padded(size)), np.array([0.0, math.nan]), scales, square_zeros(size, dtype)]
+    )
 
 
 @inlined
-def add_sample(state: RidgeState, x: Floats, desired: float, forgetting: float) -> None:
-    """Follow G ← forgetting·G + xxᵀ and b ← forgetting·b + desired·x, and take RLS's step as a first refinement."""
+def add_sample(state: RidgeState, x: Array, desired: Any, forgetting: float) -> None:
+    """Follow G ← forgetting·G + x*xᵀ and b ← forgetting·b + desired·x*, with RLS's step as a first refinement."""
     size, shifts, gain = len(x), state.shifts, state.correction
     amount = (desired - dot(x, state.coef, size)) / rank_one_update(state.rows, state.scales, size, x, forgetting, gain)
     shifts[0], shifts[1] = forgetting * shifts[0], forgetting * shifts[1]
@@ -64,17 +65,25 @@ def restart(state: RidgeState) -> None:
 
 
 @inlined
-def _factorise(state: RidgeState, gram: Floats, size: int) -> None:
+def _factorise(state: RidgeState, gram: Array, size: int) -> None:
     shift = state.shifts[1] = state.shifts[0]
     clear(state.scales, size)
     for j in range(size):
         multiply(state.rows, state.scales, j, gram[j], state.correction)
-        curvature = gram[j, j] + shift - dot(gram[j], state.correction, j)
-        append(state.rows, state.scales, j, state.correction, max(curvature, shift, 1e-15 * gram[j, j]))
+        curvature = gram[j, j].real + shift - dot(gram[j], state.correction, j).real
+        append(state.rows, state.scales, j, state.correction, max(curvature, shift, 1e-15 * gram[j, j].real))
 
 
 @inlined
-def _compute_residual(state: RidgeState, gram: Floats, rhs: Floats, size: int) -> None:
+def _divide(state: RidgeState, size: int, vector: Array, out: Array) -> None:
+    """out = (G + μ₀I)⁻¹·vector."""
+    clear(state.scratch, size)
+    add_conjugate(state.scratch, 1.0, vector, size)
+    multiply(state.rows, state.scales, size, state.scratch, out)
+
+
+@inlined
+def _compute_residual(state: RidgeState, gram: Array, rhs: Array, size: int) -> None:
     """residual = b − (G + μI)w."""
     w, residual = state.coef, state.residual
     copy(residual, rhs, size)
@@ -88,20 +97,20 @@ def _is_optimal(state: RidgeState, size: int, bound: float) -> bool:
     shift, excess = state.shifts[0], squared_norm(state.coef, size) / bound - 1
     if not (excess <= _NORM_TOLERANCE and (excess >= -_NORM_TOLERANCE or shift == 0)):
         return False
-    energy = misfit = zero_lanes(state.coef)
+    energy = misfit = zero_lanes(state.diagonal)
     for i in range(0, size, WIDTH):
         w, residual, diagonal = load(state.coef, i), load(state.residual, i), plus(shift, load(state.diagonal, i))
-        energy = fma(times(diagonal, w), w, energy)
-        misfit = fma(over(residual, diagonal), residual, misfit)
+        energy = fma(diagonal, squared(w), energy)
+        misfit = plus(over(squared(residual), diagonal), misfit)
     return total(misfit) <= _TOLERANCE**2 * size * total(energy)
 
 
 @lean
-def solve(state: RidgeState, gram: Floats, rhs: Floats, size: int, bound: float) -> bool:
+def solve(state: RidgeState, gram: Array, rhs: Array, size: int, bound: float) -> bool:
     """Solve for a bound that is positive and binds. Return whether the optimality conditions hold."""
     w, correction, derivative, shifts = state.coef, state.correction, state.derivative, state.shifts
     for j in range(size):
-        state.diagonal[j] = gram[j, j]
+        state.diagonal[j] = gram[j, j].real
     rise = math.inf
     for step in range(_MAX_STEPS):
         stale = not abs(shifts[0] - shifts[1]) <= _DRIFT * shifts[1] or step % _PATIENCE == _PATIENCE - 1
@@ -112,13 +121,13 @@ def solve(state: RidgeState, gram: Floats, rhs: Floats, size: int, bound: float)
         if stale:
             _factorise(state, gram, size)
             rise = math.inf
-        multiply(state.rows, state.scales, size, state.residual, correction)
+        _divide(state, size, state.residual, correction)
         add_scaled(w, 1.0, correction, size)
         if step >= _PATIENCE // 2 or not abs(rise) < _SETTLED * shifts[0]:
             copy(state.base, w, size)
-            multiply(state.rows, state.scales, size, w, derivative)
+            _divide(state, size, w, derivative)
         norm = squared_norm(w, size)
-        rise = max(norm / dot(w, derivative, size) * (math.sqrt(norm / bound) - 1), -shifts[0])
+        rise = max(norm / dot_conjugate(w, derivative, size).real * (math.sqrt(norm / bound) - 1), -shifts[0])
         drift = shifts[0] - shifts[1]
         shifts[0] += rise
         for i in range(0, size, WIDTH):  # the new residual follows from the step, with no product with G

@@ -132,20 +132,12 @@ def set_product(target: Floats, first: Floats, second: Floats, size: int) -> Non
 
 
 @inlined
-def set_signs(target: Floats, source: Floats, zero: float, size: int) -> None:
-    """target = sign(source), with 0 for an element within `zero` of 0."""
-    for i in range(0, size, WIDTH):
-        lanes = load(source, i)
-        store(target, i, where(above(lanes, zero), 1.0, where(above(-zero, lanes), -1.0, 0.0)))
-
-
-@inlined
 def move_and_sign(
     vector: Floats, amount: float, direction: Floats, signs: Floats, changes: Floats, zero: float, doubtful: float
 ) -> tuple[float, bool]:
-    """In one pass, vector += amount·direction and `set_signs`, with how far each sign moved in `changes`.
+    """In one pass, vector += amount·direction and signs = sign(vector), with how far each moved in `changes`.
 
-    Return Σ signsᵢ·vectorᵢ, and whether zero < |vectorᵢ| < doubtful for some i.
+    An element within `zero` of 0 has sign 0. Return Σ signsᵢ·vectorᵢ, and whether some zero < |vectorᵢ| < doubtful.
     """
     partial, between = zero_lanes(vector), 0
     for i in range(0, len(vector), WIDTH):

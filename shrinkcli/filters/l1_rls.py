@@ -14,7 +14,7 @@ from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.inverse import multiply
 from shrinkcli.core.rls.recursion import advance
 from shrinkcli.core.rls.state import Recursion
-from shrinkcli.core.vectors import add_scaled, copy, dot, l1_norm, set_signs, squared_norm
+from shrinkcli.core.vectors import add_scaled, copy, dot, l1_norm, signed, squared_norm
 from shrinkcli.filters.batch import Batch, begin_sample, end_sample
 from shrinkcli.filters.least_squares import LeastSquaresFilter
 from shrinkcli.filters.settings import NonNegative, Share
@@ -30,9 +30,11 @@ class L1RLS(LeastSquaresFilter):
     penalty: NonNegative | Literal["auto"] = "auto"
     """γ in the cost ½J + γ‖w‖₁. "auto" is the input's mean power over the filter's memory."""
 
+    supports_complex = True
+
     def _allocate(self, taps: int) -> None:
         super()._allocate(taps)
-        self._signs, self._power_sums = aligned_zeros(padded(taps)), np.zeros(2)
+        self._signs, self._power_sums = aligned_zeros(padded(taps), dtype=self.weights.dtype), np.zeros(2)
 
     def _process(self, batch: Batch) -> None:
         _run(batch, self._rls, self._signs, self._power_sums, _AUTOMATIC if self.penalty == "auto" else self.penalty)
@@ -43,8 +45,9 @@ def _run(batch: Batch, rls: Recursion, signs: Array, power_sums: Array, penalty:
     taps, automatic = batch.taps, penalty == _AUTOMATIC
     for k in range(len(batch.desired)):
         begin_sample(batch, k)
-        set_signs(signs, rls.weights, 0.0, taps)
-        norm = dot(signs, rls.weights, taps)
+        for j in range(len(signs)):
+            signs[j] = signed(1.0, rls.weights[j]).conjugate()
+        norm = dot(signs, rls.weights, taps).real
         forgetting = advance(rls, batch.x, batch.desired[k]).forgetting
         if automatic:
             power_sums[0] = forgetting * power_sums[0] + squared_norm(batch.x, taps)
@@ -52,7 +55,7 @@ def _run(batch: Batch, rls: Recursion, signs: Array, power_sums: Array, penalty:
             penalty = power_sums[0] / power_sums[1]
         multiply(rls.rows, rls.scales, taps, signs, rls.gain)
         pull = penalty * (1 - forgetting)
-        rate = 10 * l1_norm(rls.gain, taps) if rls.follows_power else dot(signs, rls.gain, taps)
+        rate = 10 * l1_norm(rls.gain, taps) if rls.follows_power else dot(signs, rls.gain, taps).real
         if pull * rate > norm:
             pull = norm / rate
         add_scaled(rls.weights, -pull, rls.gain, taps)

@@ -14,6 +14,8 @@ from shrinkcli.filters.least_squares import LeastSquaresFilter
 class OracleRLS(LeastSquaresFilter):
     """RLS on the true plant's nonzero taps. It starts afresh when they change."""
 
+    supports_complex = True
+
     @property
     def needs_plant(self) -> bool:
         return True
@@ -26,7 +28,7 @@ class OracleRLS(LeastSquaresFilter):
         if self._support is None or not np.array_equal(support, self._support):
             super()._allocate(len(support))
             self._support = support
-        _run(batch, self._rls, support, aligned_zeros(padded(len(support))))
+        _run(batch, self._rls, support, aligned_zeros(padded(len(support)), dtype=batch.x.dtype))
 
 
 @lean_kernel

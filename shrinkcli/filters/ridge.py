@@ -20,6 +20,7 @@ class Ridge(LeastSquaresFilter):
     bound: Positive | None = None
     """A fixed t."""
 
+    supports_complex = True
     _square_arrays = 3
     _needs_gram = True
 
@@ -29,7 +30,8 @@ class Ridge(LeastSquaresFilter):
 
     def _allocate(self, taps: int) -> None:
         super()._allocate(taps)
-        self._rhs, self._solver = aligned_zeros(padded(taps)), new_state(taps)
+        dtype = self.weights.dtype
+        self._rhs, self._solver = aligned_zeros(padded(taps), dtype=dtype), new_state(taps, dtype)
 
     def _process(self, batch: Batch) -> None:
         state = self._rls, self._rhs, self._solver

@@ -153,7 +153,7 @@ def test_complex_signals_are_conjugated_rightly_or_refused(make):
     adaptive_filter = make()
     if adaptive_filter.supports_complex:
         adaptive_filter.run(x, respond(rng, x, plant, 0))
-        assert_allclose(adaptive_filter.weights, plant, atol=2e-3)
+        assert_allclose(adaptive_filter.weights, plant, atol=0.02)  # some shrink by 1 %
     else:
         with pytest.raises(ValueError, match="does not take complex"):
             adaptive_filter.run(x.real, x)

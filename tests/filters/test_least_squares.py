@@ -102,39 +102,43 @@ def test_complex_constraints_make_a_real_stream_complex():
 
 def ridge_solution(R, p, bound):
     values, vectors = np.linalg.eigh(R)
-    rotated = vectors.T @ p
+    rotated = vectors.conj().T @ p
 
     def excess(shift):
-        return np.sum((rotated / (values + shift)) ** 2) - bound
+        return np.sum(np.abs(rotated / (values + shift)) ** 2) - bound
 
     shift = brentq(excess, 0, 1e9, xtol=1e-15, rtol=1e-14) if excess(0) > 0 else 0
     return vectors @ (rotated / (values + shift))
 
 
 @pytest.mark.parametrize("setting", [{"fraction": 0.5}, {"fraction": 0.999}, {"bound": 0.01}, {"bound": 6}], ids=str)
-@pytest.mark.parametrize(("pole", "forgetting"), [(0, 1), (0.99, 1), (0.9, 0.9)])
-def test_ridge_solves_the_secular_equation(pole, forgetting, setting):
-    X, d = problem(pole=pole)
+@pytest.mark.parametrize(
+    ("pole", "forgetting", "dtype"), [(0, 1, float), (0.99, 1, float), (0.9, 0.9, float), (0.9, 0.95, complex)]
+)
+def test_ridge_solves_the_secular_equation(pole, forgetting, dtype, setting):
+    X, d = problem(pole=pole, dtype=dtype)
     weights = history(Ridge(delta=1e-2, forgetting=forgetting, **setting), X, d)
     for (R, p), w in zip(normal_equations(X, d, forgetting=forgetting), weights, strict=True):
-        bound = setting.get("bound") or setting["fraction"] * np.sum(np.linalg.solve(R, p) ** 2)
+        bound = setting.get("bound") or setting["fraction"] * np.linalg.norm(np.linalg.solve(R, p)) ** 2
         assert_allclose(w, ridge_solution(R, p, bound), atol=1e-8)
 
 
-def test_l1_rls_follows_its_recursion():
-    X, d = problem()
+@pytest.mark.parametrize("dtype", [float, complex])
+def test_l1_rls_follows_its_recursion(dtype):
+    X, d = problem(dtype=dtype)
     w, expected = np.zeros(9), []
     for x, desired, (R, _) in zip(X, d, normal_equations(X, d, forgetting=0.95), strict=True):
         pull = 0.3 * (1 - 0.95) * np.linalg.solve(R, np.sign(w))
-        if np.sign(w) @ pull > np.abs(w).sum():
-            pull *= np.abs(w).sum() / (np.sign(w) @ pull)
-        w = w + np.linalg.solve(R, x * (desired - x @ w)) - pull
+        if np.vdot(np.sign(w), pull).real > np.abs(w).sum():
+            pull *= np.abs(w).sum() / (np.vdot(np.sign(w), pull).real)
+        w = w + np.linalg.solve(R, x.conj() * (desired - x @ w)) - pull
         expected.append(w)
     assert_allclose(history(L1RLS(delta=1e-2, forgetting=0.95, penalty=0.3), X, d), expected, atol=1e-9)
 
 
-def test_the_oracle_is_rls_on_the_support_and_restarts_when_that_changes():
-    X, d = problem()
+@pytest.mark.parametrize("dtype", [float, complex])
+def test_the_oracle_is_rls_on_the_support_and_restarts_when_that_changes(dtype):
+    X, d = problem(dtype=dtype)
     oracle = OracleRLS()
     for support in [0, 2, 3, 7, 8], [1, 2], []:
         plant = np.isin(np.arange(9), support)

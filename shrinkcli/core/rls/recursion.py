@@ -13,9 +13,9 @@ from shrinkcli.core.rls.forgetting import choose_forgetting
 from shrinkcli.core.rls.regularisation import UNCHANGED, follow_power
 from shrinkcli.core.rls.state import ENERGIES, SILENT, SQUARE, Recursion
 from shrinkcli.core.symmetric import add_outer
-from shrinkcli.core.vectors import add_scaled, dot, set_scaled
+from shrinkcli.core.vectors import add_conjugate, add_scaled, dot, set_scaled
 
-_LEAST_INPUT = 2 * SILENT**0.5  # what counts as silence must be exactly 0
+LEAST_INPUT = 2 * SILENT**0.5  # what counts as silence must be exactly 0
 
 
 class Step(NamedTuple):
@@ -31,7 +31,7 @@ def _safeguard(rls: Recursion, columns: Floats | None, x: Array) -> tuple[float,
     forgetting, change = 1.0, UNCHANGED
     if columns is not None:
         for i in range(0, rls.taps, WIDTH):
-            lanes = flushed(load(x, i), _LEAST_INPUT)
+            lanes = flushed(load(x, i), LEAST_INPUT)
             store(x, i, lanes)
             store(columns, (SQUARE, i), squared(lanes))
         if rls.follows_power:
@@ -60,8 +60,8 @@ def advance(rls: Recursion, x: Array, desired: Any) -> Step:
 
 
 @inlined
-def accumulate(rls: Recursion, rhs: Floats, x: Floats, desired: float, forgetting: float) -> None:
-    """Take the same real sample into R itself and into p."""
+def accumulate(rls: Recursion, rhs: Array, x: Array, desired: Any, forgetting: float) -> None:
+    """Take the same sample into R itself and into p."""
     add_outer(rls.gram, forgetting, x, x, rls.taps, lower=True)
     set_scaled(rhs, forgetting, rhs, rls.taps)
-    add_scaled(rhs, desired, x, rls.taps)
+    add_conjugate(rhs, desired, x, rls.taps)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shrinkcli.core.arrays import Array, Floats, aligned_zeros, padded, row_stride
+from shrinkcli.core.arrays import Array, aligned_zeros, padded, row_stride
 
 SILENT = 1e-100  # a square that counts as zero at any level; fitting noise to less would overflow
 LOUDER = 10**2.001  # 20 dB, but not quite, so that whole-number input never ties with it
@@ -27,7 +27,7 @@ class Recursion(NamedTuple):
     gain: Array  # Px* for the last sample, with P as it was before
     scratch: Array
     weights: Array
-    gram: Floats  # R's lower part, for a filter that keeps it up to date; otherwise it has no rows
+    gram: Array  # R's lower part, for a filter that keeps it up to date; otherwise it has no rows
     columns: Any  # None for a fixed δ and no forgetting, which need no safeguard
     taps: int
     forgetting: float
@@ -37,10 +37,9 @@ class Recursion(NamedTuple):
 def new_recursion(taps: int, delta: float | None, forgetting: float, dtype: Any, with_gram: bool) -> Recursion:
     """Start from R = δI. Without a `delta`, it follows the input's power."""
     width, stride, initial = padded(taps), row_stride(taps), delta or 1.0
-    vectors = aligned_zeros(width + 4, stride, dtype=dtype)
-    reals = aligned_zeros(ENERGIES + 1 + width * with_gram, stride)
-    rows, (scales, gain, scratch, weights) = vectors[:width], vectors[width:, :width]
-    columns, gram = reals[: ENERGIES + 1], reals[ENERGIES + 1 :]
+    vectors = aligned_zeros(width + 4 + width * with_gram, stride, dtype=dtype)
+    rows, (scales, gain, scratch, weights) = vectors[:width], vectors[width : width + 4, :width]
+    columns, gram = aligned_zeros(ENERGIES + 1, stride), vectors[width + 4 :]
     rows.ravel()[:: stride + 1] = 1
     gram.ravel()[:: stride + 1] = initial
     scales[:taps] = 1 / initial

@@ -1,0 +1,1 @@
+"""The lasso of a stream of samples, with no RLS beside it."""
