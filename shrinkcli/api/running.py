@@ -18,7 +18,6 @@ from shrinkcli.config.inputs import short_names, with_texts
 from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.job import RunRecord, compute
 from shrinkcli.experiments.loading import experiment_from_mapping, load_experiment
-from shrinkcli.report.views import view_of
 from shrinkcli.results import saving
 from shrinkcli.results.digits import rounded_data
 from shrinkcli.results.files import FORMAT, RUN_RECORD, plain, write_json
@@ -104,12 +103,6 @@ def computed(
     head["plugins"] = [Path(plugin.path).name for plugin in resources.plugins]
     result = replace(_without_numbers(experiment), summary=head | _stored_summary(outcome, experiment))
     result.tables, result.files = _stored_tables(outcome, experiment), outcome.files
-    # CSV files are for scripts, so they call methods by name and not by label.
-    by_name = replace(result)
-    by_name.labels = {}
-    for table in view_of(result).tables(by_name):
-        if table.file and table.file not in result.tables:
-            result.tables[table.file] = as_stored(pd.DataFrame(table.rows, columns=table.header))
     return result
 
 

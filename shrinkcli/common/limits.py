@@ -28,7 +28,8 @@ def require_at_most(key: str, count: int, limit: int, bytes_needed: float, unit:
 
 def require_few_taps(key: str, taps: int) -> None:
     """The most that any built-in filter takes. Each filter has its own limit too."""
-    require_at_most(key, taps, MAX_LMS_TAPS, 1000.0 * taps)
+    if taps > MAX_LMS_TAPS:
+        raise SettingError(key, f"{taps:,} is past the limit of {MAX_LMS_TAPS:,}")
 
 
 def require_memory(key: str, bytes_needed: float) -> None:

@@ -65,7 +65,7 @@ def test_written_yaml_reads_back(data):
         ("1e-3", "0,001", ["line 5", "decimal point"]),
         ("1e-3", ".nan", ["line 5", "number"]),
         ("noise_variance: 1e-3", "faulty: [51]", ["line 5", "sensor 51 of 50"]),
-        ("noise_variance: 1e-3", "sensors: 100000", ["line 5", "limit", "GB"]),
+        ("noise_variance: 1e-3", "sensors: 100000", ["line 5", "limit", "65,536"]),
         ("type: lasso, fraction: 0.8", "type: subset, zeros: 51", ["line 7", "zeros"]),
         ("type: lasso,", "type: Lasso,", ["did you mean 'lasso'"]),
         ("kind: ensemble\n", "", ["kind: missing"]),
