@@ -197,10 +197,11 @@ def plug_in_rows(job, full):
 def real_time_rows(job, full):
     period = 1e6 / RATE
     for kind in ["AR(0.9)", *["speech"] * (speech() is not None)]:
-        for note, settings in {"fraction 0.85": {"fraction": 0.85}, "automatic penalty": {}}.items():
-            yield row(job, kind, 128, audio_time(kind, 128, settings), ("real time", period), 2, note)
-            taps, time = longest_in_time(kind, settings, period, 16 if full else 64)
-            yield row(job, kind, taps, time, ("real time", period), 1, f"{note}; the longest that keeps up")
+        for forgetting in 1, 0.9995:
+            time = audio_time(kind, 4096, {"forgetting": forgetting})
+            yield row(job, kind, 4096, time, ("real time", period), 1, f"automatic penalty, forgetting {forgetting}")
+        taps, time = longest_in_time(kind, {"fraction": 0.85}, period, 16 if full else 64)
+        yield row(job, kind, taps, time, ("real time", period), 1, "fraction 0.85; the longest that keeps up")
 
 
 def audio_time(kind, taps, settings):
@@ -208,7 +209,7 @@ def audio_time(kind, taps, settings):
     rng = np.random.default_rng(0)
     x = excitation(rng, kind, 2 * RATE)
     d = signals.respond(rng, x, signals.echo_path(taps))
-    Lasso(taps=taps).run(x[:1], d[:1])
+    Lasso(taps=taps, **settings).run(x[:1], d[:1])
     start = process_time()
     Lasso(taps=taps, **settings).run(x, d)
     return 1e6 * (process_time() - start) / len(d)
@@ -221,6 +222,31 @@ def longest_in_time(kind, settings, period, increment):
     return taps, time
 
 
+def economy_rows(job, full):
+    """Error against time, on a G.168 path after 256 of 1,024 taps at 30 dB SNR. The steps are long_echo's tuned ones."""
+    methods = {
+        "rls": {},
+        "nlms": {"step": 0.7},
+        "ipnlms": {"step": 0.7, "proportion": 0.9},
+        "lasso": {},
+        "relaxed_lasso": {},
+    }
+    plant, cuts = np.r_[np.zeros(256), signals.echo_path(768)], [1000, 4000, 2 * RATE]
+    for kind in ["AR(0.9)", *["speech"] * (speech() is not None)]:
+        rng, times = np.random.default_rng(0), {}
+        x = excitation(rng, kind, cuts[-1])
+        d = signals.respond(rng, x, plant, 10**-1.5 * signals.respond(rng, x, plant, 0).std())
+        for name, settings in methods.items():
+            FILTERS[name](taps=1024, **settings).run(x[:1], d[:1])
+            adaptive_filter, errors, start = FILTERS[name](taps=1024, **settings), [], process_time()
+            for block in zip(np.split(x, cuts[:-1]), np.split(d, cuts[:-1]), strict=True):
+                adaptive_filter.run(*block)
+                errors.append(10 * np.log10(np.sum((adaptive_filter.weights - plant) ** 2) / (plant @ plant)))
+            times[name] = 1e6 * (process_time() - start) / len(d)
+            note = ", ".join(f"{error:.1f} dB after {cut} samples" for error, cut in zip(errors, cuts, strict=True))
+            yield row(job, kind, 1024, times[name], ("our RLS", times["rls"]), 1, f"{name}; misalignment {note}")
+
+
 JOBS = {
     "RLS": rls_rows,
     "Exact Lasso filter": lasso_rows,
@@ -231,6 +257,7 @@ JOBS = {
     "Affine projection": affine_projection_rows,
     "A user's NLMS": plug_in_rows,
     "Exact Lasso filter at 8 kHz": real_time_rows,
+    "Long echo path": economy_rows,
 }
 
 
