@@ -223,7 +223,7 @@ def longest_in_time(kind, settings, period, increment):
 
 
 def economy_rows(job, full):
-    """Error against time, on a G.168 path after 256 of 1,024 taps at 30 dB SNR. The steps are long_echo's tuned ones."""
+    """Error against time, on a G.168 path after 256 of 1,024 taps at 30 dB SNR. The steps are long_echo's."""
     methods = {
         "rls": {},
         "nlms": {"step": 0.7},
