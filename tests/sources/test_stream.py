@@ -39,6 +39,12 @@ def test_a_row_of_units_below_the_header(opened):
         assert next(columns.batches([1])).tolist() == [[1], [3]]
 
 
+def test_a_setting_is_no_sample_and_a_damaged_row_is_no_title(opened):
+    assert next(opened("Device,Scope\nRate,8000\n0.1,1\n0.2,3\n").batches([1])).tolist() == [[1], [3]]
+    with pytest.raises(InputError, match="line 2, column 1: 'oops'"):
+        next(opened("a,b,c\noops,1,2\n0.1,1,5\n0.2,3,4\n").batches([0]))
+
+
 def test_memory_does_not_grow_with_the_file(opened):
     peaks = []
     for rows in 10_000, 40_000:

@@ -148,10 +148,10 @@ REFUSED = {
     "misspelt": ("A title\n" + CLEAN.replace("price", "prices"), "no column 'price'.*mean 'prices'"),
     "misspelt, above gaps": ("k,x,prices\na,,1\nb,1,2\na,2,5\nb,4,3\n", "mean 'prices'"),
     "a level's name": (with_column("city=Oslo", Y), "'city=Oslo' would name both"),
-    "mixed separators": ("a b price\tname\n1 2 3\tx y\n4 5 6\tz\n", "no column 'price'.*split at '.t' only.*spaces"),
+    "mixed separators": ("a b price\tname\n1 2 3\tx y\n4 5 6\tz\n", "no column 'price'.*mean 'a b price'"),
     "two cases": (with_column("PRICE", Y).replace("price", "Price"), "could be 'PRICE' or 'Price'"),
     "text target": (CLEAN.replace("city,price", "price,cost"), "line 5, column 2: 'Oslo'.*--target"),
-    "target alone": ("price\n1\n2\n4\n", "no column.*'price'"),
+    "target alone": ("price\n1\n2\n4\n", "no column.*target"),
     "too few rows": ("x,price\n1,2\n3,\n4,5\n", "complete rows: 2"),
     "header alone": ("x,price\n", "no data rows"),
     "blank": ("\n\n", "no data rows"),
@@ -282,7 +282,7 @@ def test_a_level_that_may_mean_missing_is_pointed_out(read):
 def test_only_a_rare_spelling_is_merged(read):
     text = categories(("Paris", 30), ("paris", 2), ("Oslo", 10), ("OSLO", 10))
     assert read(text).columns == ["kind=OSLO", "kind=Oslo"]
-    assert "'OSLO' and 'Oslo'" in read(text).notes[-1]
+    assert "'OSLO' and 'Oslo'" in read(text).notes[1]
     assert read(text, categorical=["kind"]).columns == ["kind=OSLO", "kind=Oslo", "kind=paris"]
 
 

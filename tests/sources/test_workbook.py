@@ -84,9 +84,10 @@ def test_a_formula_needs_its_stored_result(path):
     assert read_table(path, "price").y[-1] == 15
 
 
-def test_a_name_that_a_script_stored_as_a_formula(path):
+def test_a_name_that_a_script_stored_as_a_formula_is_refused(path):
     book_of(Data=[["=size", "price"], [1, 2], [2, 5], [4, 7]]).save(path)
-    assert read_table(path, "price").columns == ["=size"]
+    with pytest.raises(InputError, match=r"cell A1.*not calculated"):
+        read_table(path, "price")
 
 
 def test_formulas_that_a_script_stored_as_zero(path):

@@ -51,6 +51,7 @@ class Origin:
     in_memory: bool = False
     guessed_encoding: bool = False
     percent_columns: Collection[int] = ()  # those that a workbook shows as percentages
+    index: list[str] | None = None  # a DataFrame's labels of its rows, unless they only count from 0
     notes: list[Note] = field(default_factory=list, compare=False)
 
     @property
@@ -180,24 +181,16 @@ def _find_delimiter(lines: Iterator[str]) -> tuple[str, Iterable[str]]:
     if declared := _SEP_LINE.fullmatch(head[0]):
         return declared[1], chain(["\n"], head[1:], lines)
     delimiter = max(_DELIMITERS, key=lambda candidate: _fit(head, candidate))
-    if delimiter in "\t " and _mixes_spaces_and_tabs(head):
+    if delimiter == " " or (delimiter == "\t" and _mixes_spaces_and_tabs(list(filter(str.strip, head)))):
         return " ", (line.replace("\t", " ") for line in chain(head, lines))
     return delimiter, chain(head, lines)
 
 
 def _mixes_spaces_and_tabs(lines: list[str]) -> bool:
     """Whether tabs leave several numbers in one cell, while spaces and tabs together give all rows one length."""
-    lines = [line for line in lines if line.strip()]
-    if not any("\t" in line for line in lines):
-        return False
-    runs = sum(any(map(_is_run_of_numbers, line[:400].split("\t"))) for line in lines)
-    if 2 * runs < len(lines):
-        return False
-    return len({len(re.findall(r'"[^"]*"|\S+', line)) for line in lines}) == 1
-
-
-def _is_run_of_numbers(cell: str) -> bool:
-    return sum(map(is_number, cell.split())) > 1 and not is_number(cell)
+    unsplit = ([cell.split() for cell in line[:400].split("\t") if not is_number(cell)] for line in lines)
+    runs = sum(any(sum(map(is_number, words)) > 1 for words in cells) for cells in unsplit)
+    return 2 * runs >= len(lines) and len({len(re.findall(r'"[^"]*"|\S+', line)) for line in lines}) == 1
 
 
 def _fit(lines: list[str], delimiter: str) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""One column of cells, kept as compact text, and the rule that decides what it holds."""
+"""One column of cells, kept as compact text, and the rules that decide what it holds and which decimal mark it has."""
 
 import re
 from collections import Counter
@@ -7,19 +7,18 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain, compress
 from statistics import mode
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shrinkcli.common.errors import InputError
-from shrinkcli.sources.tables.cells import Origin, cell_text, fold, quoted
-from shrinkcli.sources.tables.missing import FAILED, MISSING_NUMBER, NONE_DECLARED, MissingValues
+from shrinkcli.sources.tables.cells import Origin, fold, quoted
+from shrinkcli.sources.tables.missing import FAILED, NONE_DECLARED, MissingValues
 from shrinkcli.sources.tables.numbers import CURRENCY, OTHER_MARK, Mark, is_number, parse_number, plain_floats
 
 Kind = Literal["number", "boolean", "date", "text"]
 
-CELL_FIX = "Correct or empty the cell, or delete its row if that is not data"
 BOOLEANS = ("false", "true")
 # Other letters beside a number may as well make a label, such as the dose 1A or the house type 1Fam.
 _COMMON_UNIT = re.compile(
@@ -28,6 +27,10 @@ _COMMON_UNIT = re.compile(
 )
 # Meant as a number (1.5*, ~7, 1,23,456), so a column of them is refused, not taken for a category.
 _MARRED_NUMBER = re.compile(r"\D{0,8}\d[\d,' ]*[.,]\d+(?:d[-+]\d+)?\D{0,8}|[~≈'] ?-?\d+")
+# The ticked boxes of a question, as in "1,2".
+_ANSWERS = re.compile(r" *(?:[1-9]|1\d)(?:,(?:[1-9]|1\d))+ *")
+# Numbers that differ only in these digits prove the same mark, so one of them is parsed for all.
+_SHAPE = str.maketrans("3456789", "2222222")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})"
@@ -35,9 +38,9 @@ _DATE = re.compile(
 )
 
 
-def _kind_of(cell: str, folded: str) -> tuple[Kind, str]:
+def _kind_of(cell: str) -> tuple[Kind, str]:
     """Return what a cell holds, and its unit if that is an uncommon one."""
-    if folded in BOOLEANS:
+    if (folded := fold(cell)) in BOOLEANS:
         return "boolean", ""
     if _DATE.fullmatch(folded):
         return "date", ""
@@ -84,19 +87,23 @@ class Column:
     def note(self, kind: str, text: str) -> None:
         self.origin.note(kind, text, self.name)
 
-    def mapped(self, read: Callable[[str], float], dtype: type) -> NDArray:
+    def mapped(self, read: Callable[[str], float]) -> NDArray[np.float64]:
         """Each row's value. Like cells are read once."""
-        return np.fromiter(map(cache(read), self.cells()), dtype, len(self.lines))
-
-    def texts(self) -> Counter[str]:
-        """The cells that are not bare numbers."""
-        other = self._not_plain()
-        return Counter(compress(self.cells(), other.tolist()) if other.any() else ())
+        return np.fromiter(map(cache(read), self.cells()), np.float64, len(self.lines))
 
     @cached_property
     def plain(self) -> NDArray[np.float64]:
-        """The cells that are bare numbers, before the decimal mark is known; NaN for the others."""
+        """The cells that are bare numbers, before the decimal mark is known. Those that need a closer look are NaN."""
+        values = self.bare_numbers()
+        return np.where(np.isin(values, self.missing.numbers), np.nan, values) if self.missing.numbers else values
+
+    def bare_numbers(self) -> NDArray[np.float64]:
         return np.concatenate([plain_floats(piece) for piece in self.pieces])
+
+    def texts(self) -> Counter[str]:
+        """The cells that are not `plain`."""
+        other = np.isnan(self.plain)
+        return Counter(compress(self.cells(), other.tolist()) if other.any() else ())
 
     @property
     def shown_as_percent(self) -> bool:
@@ -111,36 +118,29 @@ class Column:
         It holds numbers if they are at least half of its filled cells or of its different values;
         otherwise true and false, or dates, by the same test; otherwise text.
         """
-        other, counts = self._not_plain(), self.texts()
-        if not counts:
+        if not (counts := self.texts()):
             return "number", 0
-        cells: Counter[Kind] = Counter({"number": int((~other).sum())})
-        values: Counter[Kind] = Counter({"number": len(np.unique(self.plain[~other]))})
+        cells: Counter[Kind] = Counter({"number": len(self.lines) - counts.total()})
+        values: Counter[Kind] = Counter({"number": len(np.unique(self.plain)) - 1})  # less NaN
         alike: dict[tuple[Kind, str], list[str]] = {}
         for cell in counts:
-            folded = fold(cell)
-            if folded not in MISSING_NUMBER and not self.missing.includes(cell):
-                alike.setdefault(_kind_of(cell, folded), []).append(cell)
+            if not self.missing.includes_among_numbers(cell):
+                alike.setdefault(_kind_of(cell), []).append(cell)
         different_values = values["number"] + sum(map(len, alike.values()))
         for (kind, letters), members in alike.items():
             if letters and not _is_a_unit(letters, members, different_values):
                 kind = "text"
             cells[kind] += sum(map(counts.__getitem__, members))
             values[kind] += len(members)
-        empty = len(other) - cells.total()
+        empty = len(self.lines) - cells.total()
         for kind in ("number", "boolean", "date"):
             if cells[kind] and (2 * cells[kind] >= cells.total() or 2 * values[kind] >= values.total()):
                 return kind, empty
         return "text", empty
 
-    def _not_plain(self) -> NDArray[np.bool_]:
-        """Mark the cells that need a closer look than `plain` gives them."""
-        other = np.isnan(self.plain)
-        return other | np.isin(self.plain, self.missing.numbers) if self.missing.numbers else other
-
     def numbers(self, mark: Mark, fix: str) -> tuple[NDArray[np.float64], str]:
         """Return the values, NaN where missing, and their common unit. Any other cell is refused with `fix`."""
-        unread = self._not_plain() | self.contains(OTHER_MARK[mark])
+        unread = np.isnan(self.plain) | self.contains(OTHER_MARK[mark])
         if not unread.any():
             return self.plain, ""
         read = cache(lambda cell: self._number(cell, mark, fix))
@@ -156,43 +156,44 @@ class Column:
         return values, usual
 
     def _number(self, cell: str, mark: Mark, fix: str) -> tuple[float, str]:
-        if self.missing.includes(cell, [mark]):
+        if self.missing.includes_among_numbers(cell, [mark]):
             return np.nan, ""
         if parsed := parse_number(cell, mark):
             return parsed
-        if fold(cell) in MISSING_NUMBER:
-            return np.nan, ""
         if is_number(cell):
             raise self.error(cell, f"does not have this file's decimal mark {mark!r}, which --decimal sets. {fix}")
         raise self.error(cell, f"is not a finite number. {fix}")
 
-    def booleans(self, fix: str, words: Sequence[str] = BOOLEANS) -> NDArray[np.float64]:
-        """The words stand for 0 and 1 in turn."""
 
-        def read(cell: str) -> float:
-            if fold(cell) in words:
-                return words.index(fold(cell)) % 2
-            if self.missing.includes_among_numbers(cell):
-                return np.nan
-            raise self.error(cell, f"is neither {words[1]} nor {words[0]}, unlike the other cells. {fix}")
+def decimal_mark(columns: Sequence[Column], point_is_usual: bool, if_ambiguous: Mark | None = None) -> Mark | None:
+    """Return the mark that most columns prove, or None if no number has a mark.
 
-        return self.mapped(read, float)
+    A cell proves a mark if it is a number with that mark alone, so 1.234 and 1,234 prove nothing. If `point_is_usual`,
+    1.234 is taken to have decimals, and 1,2 proves nothing either. Doubt is refused, unless `if_ambiguous` settles it.
+    """
+    # One stray 1,5 must not turn such a file's 1.234 into a thousand.
+    if point_is_usual and any(column.contains(".") for column in columns):
+        return "."
 
+    @cache
+    def evidence(shape: str) -> str:
+        point, comma = parse_number(shape, "."), parse_number(shape, ",")
+        if point == comma:
+            return ""
+        if point_is_usual and _ANSWERS.fullmatch(shape):
+            return "list several answers"
+        return "separate thousands" if point and comma else "." if point else ","
 
-@dataclass(eq=False, kw_only=True)
-class NumberColumn(Column):
-    """A DataFrame's column of numbers. It becomes text only for a message, or to be read as a category."""
+    def findings(column: Column) -> Iterator[str]:
+        return (evidence(cell.translate(_SHAPE)) for cell in column.cells())
 
-    series: Any
-
-    @cached_property
-    def plain(self) -> NDArray[np.float64]:
-        values = self.series.to_numpy(dtype=np.float64, na_value=np.nan)
-        return np.where(np.isinf(values), np.nan, values)
-
-    def cells(self) -> Iterator[str]:
-        for value, absent in zip(self.series, self.series.isna(), strict=True):
-            yield "" if absent else cell_text(value, ".")
-
-    def numbers(self, mark: Mark, fix: str) -> tuple[NDArray[np.float64], str]:
-        return super().numbers(".", fix)
+    marked = [column for column in columns if any(map(column.contains, OTHER_MARK))]
+    votes = Counter(next((found for found in findings(column) if found in OTHER_MARK), None) for column in marked)
+    if votes[mark := max(OTHER_MARK, key=votes.__getitem__)]:
+        return mark
+    for column in () if if_ambiguous else marked:
+        for row, doubt in enumerate(findings(column)):
+            if doubt:
+                fix = "Give the decimal mark with --decimal . or --decimal , or, for answers, use --categorical."
+                raise column.error(row, f"is ambiguous: its mark may set off decimals or {doubt}. {fix}")
+    return if_ambiguous

@@ -40,8 +40,8 @@ class MissingValues:
         parsed = (parse_number(cell, mark) for mark in marks)
         return cell.strip() in self.texts or any(number and number[0] in self.numbers for number in parsed)
 
-    def includes_among_numbers(self, cell: str) -> bool:
-        return fold(cell) in MISSING_NUMBER or self.includes(cell)
+    def includes_among_numbers(self, cell: str, marks: Iterable[Mark] = OTHER_MARK) -> bool:
+        return fold(cell) in MISSING_NUMBER or self.includes(cell, marks)
 
 
 NONE_DECLARED = MissingValues()

@@ -1,6 +1,5 @@
 """Reads rows to predict, with the coding of the table that a model was fitted to."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,18 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shrinkcli.sources.tables import screening
-from shrinkcli.sources.tables.categories import known_levels
 from shrinkcli.sources.tables.cells import quoted
-from shrinkcli.sources.tables.coding import Variable, column_names, design_matrix
-from shrinkcli.sources.tables.column import BOOLEANS, CELL_FIX, Column
-from shrinkcli.sources.tables.decimal_mark import decimal_mark
+from shrinkcli.sources.tables.coding import Variable, column_names, design_matrix, read_values
+from shrinkcli.sources.tables.column import Column, decimal_mark
 from shrinkcli.sources.tables.header import position_of
-from shrinkcli.sources.tables.layout import Source, check_size, read_columns, row_names
+from shrinkcli.sources.tables.layout import Source, check_size, read_columns
 from shrinkcli.sources.tables.missing import MissingValues
 from shrinkcli.sources.tables.numbers import CURRENCY, Mark
-
-_FIX = f"{CELL_FIX}."
 
 
 @dataclass(frozen=True)
@@ -48,15 +42,9 @@ def read_new_rows(
     declared = MissingValues([*coding["missing"], *missing])
     columns = read_columns(source, [*wanted, target["name"]], declared, sheet, decimal, encoding, every_row=True)
     origin, lines, names = columns[0].origin, columns[0].lines, [column.name for column in columns]
-    by_name = {column.name: column for column in columns}
-    occurrences = Counter(names)
-    used = {
-        name: by_name[name] if occurrences[name] == 1 else columns[position_of(origin, name, names)]
-        for name in wanted
-        if needed is None or name in needed
-    }
+    used = {name: columns[position_of(origin, name, names)] for name in wanted if needed is None or name in needed}
     if len(set(used.values())) < len(used):  # the fitted table had both x and X
-        absent = next(name for name in used if name not in by_name)
+        absent = next(name for name in used if name not in names)
         raise origin.error(f"there is no column {quoted(absent)}, in that letter case.")
     check_size(origin, len(lines), sum(len(column_names(variable)) for variable in variables))
     numeric = [used[v["name"]] for v in variables if v["name"] in used and v["kind"] == "number"]
@@ -64,39 +52,25 @@ def read_new_rows(
     fitted_mark = coding["decimal"] if origin.delimiter == coding["delimiter"] else None
     mark = decimal or decimal_mark(numeric, origin.point_is_usual and fitted_mark != ",", fitted_mark) or "."
 
-    values, lacking = [], np.zeros(len(lines), dtype=bool)
-    for variable in variables:
-        value: NDArray = np.zeros(len(lines), np.int32)
-        if found := used.get(variable["name"]):
-            value = _values(found, variable, mark)
-            lacking |= value < 0 if variable["kind"] == "category" else np.isnan(value)
-        values.append(value)
-    X = design_matrix(variables, values, len(lines))
+    values = [_values(used[v["name"]], v, mark) if v["name"] in used else np.zeros(len(lines)) for v in variables]
+    X, lacking = design_matrix(variables, values, len(lines)), np.isnan(values).any(axis=0)
     X[lacking] = np.nan
     if lacking.any():
-        first = origin.place(lines[int(lacking.argmax())])
-        share, cause = f"{lacking.sum():,} of {len(lines):,} rows", "lack a value"
-        if any("dropped" in variable for variable in variables if variable["name"] in used):
-            cause += " or have a level that no fitted row had"
-        origin.note(
-            "no_prediction",
-            f"No prediction for {share}, which {cause}; the first is {first}.",
-        )
+        share, first = f"{lacking.sum():,} of {len(lines):,} rows", origin.place(lines[int(lacking.argmax())])
+        cause = "lack a value or have a level that no fitted row had"
+        origin.note("no_prediction", f"No prediction for {share}, which {cause}; the first is {first}.")
 
     # The fitted table's rows may have been named by an index, which is a first column with the name "".
-    name_column = by_name.get(coding["row_name"]) if coding["row_name"] or not names[0] else None
-    return NewRows(X, row_names(source, name_column), [note.text for note in origin.notes])
+    name, labels = coding["row_name"], None
+    if name in (names if name else names[:1]):
+        labels = [cell.strip() for cell in columns[names.index(name)].cells()]
+    return NewRows(X, origin.index or labels, [note.text for note in origin.notes])
 
 
-def _values(column: Column, variable: Variable, mark: Mark) -> NDArray:
-    if variable["kind"] == "category":
-        return known_levels(column, variable)
-    if variable["kind"] == "boolean":
-        return column.booleans(_FIX, [*BOOLEANS, "0", "1"])
-    values, unit = column.numbers(mark, _FIX)
-    screening.refuse_missing_code(column, values)
+def _values(column: Column, variable: Variable, mark: Mark) -> NDArray[np.float64]:
+    values, unit = read_values(column, variable, mark)
     # A bare 5 is 5 kg or $5 as before, but it could be 5 % or 500 %. A cell that is only shown as 5% holds 0.05.
-    fitted, nonzero = variable["unit"], np.nan_to_num(values) != 0
+    fitted, nonzero = variable.get("unit", ""), np.nan_to_num(values) != 0
     if {unit, fitted} == {"", "%"}:
         agrees = variable.get("shown_as_percent") or column.shown_as_percent
     else:

@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import SchemaValidator, core_schema
 
 Mark = Literal[".", ","]
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
@@ -18,7 +18,8 @@ _TO_ASCII = str.maketrans("−–－＋．，％’\u00a0\u202f\u2009", "---+.,%
 def _number_pattern(mark: Mark) -> re.Pattern[str]:
     return re.compile(
         rf"""(?P<sign>[-+]?) (?:(?P<currency>{CURRENCY.pattern})\ ?)? (?P<inner_sign>[-+]?) (?=[{mark}]?\d)
-        (?P<whole> \d* | [1-9]\d{{0,2}} (?P<group>[{OTHER_MARK[mark]}'\ ]) \d{{3}} (?:(?P=group)\d{{3}})* )
+        (?P<whole> \d* | [1-9]\d{{0,2}} (?P<group>[{OTHER_MARK[mark]}'\ ]) \d{{3}} (?:(?P=group)\d{{3}})*
+                       (?![eE][-+]?\d) )
         (?:[{mark}](?P<fraction>\d+)|\.(?!\d))? (?P<exponent>[eE][-+]?\d+)? (?P<last_sign>-?)
         (?:\ ?(?!(?i:st|nd|rd|th)$)
            (?P<unit>(?:(?:sq|cu|fl)\.?\ |[^\W\d_]|[%‰°℃]|{CURRENCY.pattern})
@@ -28,14 +29,10 @@ def _number_pattern(mark: Mark) -> re.Pattern[str]:
 
 
 _NUMBER = {mark: _number_pattern(mark) for mark in OTHER_MARK}
-# A point or comma that cannot be separating thousands, or two that must be.
-_TELLING_MARK = re.compile(
-    r"""[.,](?: \d{3}(?P<repeated>[.,])\d       # 1,234,567  1.234,567
-              | (?:\d\d?|\d{4,})(?!\d) | \d+[eE][-+]?\d  # 1,5  1,2345  1,234e5
-              | (?<!\d.)\d | (?<=(?<!\d)0.)\d   # ,538  0,538
-              | (?<=[\d'\ ]\d{3}.)\d            # 1234,567  1 234,567
-            )""",
-    re.VERBOSE,
+# Pydantic turns text into the same floats as Python does, two or three times as fast, and does not stop at a gap.
+_FINITE = core_schema.float_schema(allow_inf_nan=False)
+_FLOATS = SchemaValidator(
+    core_schema.list_schema(core_schema.with_default_schema(_FINITE, default=math.nan, on_error="default"))
 )
 
 
@@ -61,27 +58,5 @@ def is_number(cell: str) -> bool:
 
 def plain_floats(cells: str) -> NDArray[np.float64]:
     """The fast path: one cell a line, either mark as the decimal one, NaN unless a bare finite number."""
-    texts = cells.replace(",", ".").replace("_", "?").split("\n")  # float() would read 1_2 as twelve
-    try:
-        values = np.array(texts, dtype=np.float64)
-    except ValueError:
-        value_of = {text: _float_or_nan(text) for text in set(texts)}
-        values = np.array([value_of[text] for text in texts])
-    values[np.isinf(values)] = np.nan
-    return values
-
-
-def _float_or_nan(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
-
-
-def proven_mark(texts: Iterable[str]) -> Mark | None:
-    """The decimal mark that the first telling number shows. 1.234 and 1,234 show none."""
-    for text in texts:
-        if ("." in text or "," in text) and (found := _TELLING_MARK.search(text)):
-            first: Mark = "." if found[0][0] == "." else ","
-            return OTHER_MARK[first] if found["repeated"] else first
-    return None
+    texts = cells.replace(",", ".").replace("_", "?").split("\n")  # 1_2 would be read as twelve
+    return np.fromiter(_FLOATS.validate_python(texts), np.float64, len(texts))

@@ -1,6 +1,7 @@
 """Tells cells that are bookkeeping (identifiers, totals, codes) from those that are data."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shrinkcli.sources.tables.cells import cell_text, fold
-from shrinkcli.sources.tables.column import Column
+from shrinkcli.sources.tables.column import Column, Kind
 from shrinkcli.sources.tables.missing import suspected_codes
 
 _IDENTIFIER_NAME = re.compile(
@@ -26,6 +27,31 @@ _TAIL_ROWS = 5
 _TRIED_GROUPS = 9
 
 
+def reason_to_leave_out(column: Column, kind: Kind, empty: int, leftmost: bool, forced: bool) -> tuple[str, str] | None:
+    """Return the kind of note and the reason. `kind` and `empty` are what `classify` gives."""
+    rows, is_sparse = len(column.lines), 5 * empty > len(column.lines)
+    if is_sparse and _heads_groups(column):
+        return "group_heads", "it seems to be only on each group's first row. If so, fill it down"
+    counts = Counter(column.cells() if kind == "text" else ())
+    if kind == "text" and column.name and empty < rows:  # NA and the empty cell are levels
+        empty = sum(count for cell, count in counts.items() if column.missing.includes(cell))
+    if 5 * empty > rows:
+        return "sparse", f"{empty:,} of its {rows:,} cells are empty or missing, which is more than a fifth"
+    if forced:
+        return None
+    if leftmost and not column.name and not column.has_fractions():
+        return "row_labels", "it has no name, and is taken for the row index"
+    if not is_sparse and _is_identifier(column):
+        return "row_labels", "it is an identifier. If it is a measurement, give it another name"
+    if kind == "date":
+        return "row_labels", "it holds dates or times. To use it, turn it into numbers or name it in --categorical"
+    texts, filled = len(set(map(fold, counts)) - {""}), sum(counts[cell] for cell in counts if cell.strip())
+    if column.name and 2 * texts > max(filled, 4):
+        reason = f"it has {texts:,} different texts in {filled:,} filled cells, like an identifier"
+        return "sparse" if is_sparse else "row_labels", f"{reason}. To use it, name it in --categorical"
+    return None
+
+
 @np.errstate(over="ignore")
 def counts_rows(values: NDArray[np.float64]) -> bool:
     """Whether the values are consecutive whole numbers, in any order."""
@@ -36,7 +62,7 @@ def named_as_identifier(column: Column) -> bool:
     return _IDENTIFIER_NAME.fullmatch(column.name) is not None
 
 
-def is_identifier(column: Column) -> bool:
+def _is_identifier(column: Column) -> bool:
     """Name and values must agree: a measurement can count the rows (day), or be called ID (a diameter)."""
     if _COUNTER_NAME.fullmatch(fold(column.name)):
         return counts_rows(column.plain)
@@ -46,7 +72,7 @@ def is_identifier(column: Column) -> bool:
     return len(set(filled)) == len(filled)
 
 
-def heads_groups(column: Column) -> bool:
+def _heads_groups(column: Column) -> bool:
     """Whether a label stands only on the first row of each group, as in a pivot table."""
     cells = [cell.strip() for cell in column.cells()]
     labels = list(filter(None, cells))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import mode
 
@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, fold, open_text, width
-from shrinkcli.sources.tables.column import Column
-from shrinkcli.sources.tables.decimal_mark import decimal_mark
-from shrinkcli.sources.tables.header import count_names, find_header, first_data_row, position_of
+from shrinkcli.sources.tables.column import Column, decimal_mark
+from shrinkcli.sources.tables.header import TELLING_CELLS, count_names, find_header, is_word, position_of
+from shrinkcli.sources.tables.layout import columns_of
 from shrinkcli.sources.tables.numbers import Mark, is_number
 
 _ROWS_PER_BATCH = 4096
@@ -40,19 +40,14 @@ class NumberColumns:
 
     def batches(self, indices: Sequence[int]) -> Iterator[NDArray[np.float64]]:
         """Stream arrays of rows × len(indices). Each call starts from the beginning."""
-        count, mark = len(self.names), self.decimal
+        mark = self.decimal
         with open_text(self.origin.path, self.encoding, _SNIFF_BYTES) as (origin, rows):
             data: Iterator[Row] = (row for row in rows if row[1] and row[0] >= self.first_line)
             if self.split_at_decimal_commas:
                 data = ((line, [",".join(cells[: width(cells)])]) for line, cells in data)
-            while batch := list(islice(data, _ROWS_PER_BATCH)):
-                for line, cells in batch:
-                    if len(cells) != count and (len(cells) < count or width(cells) > count):
-                        raise origin.error(f"the row has {width(cells)} cells, but most have {count}. {_FIX}", line)
-                lines = [line for line, _ in batch]
-                columns = [Column(origin, index, "", lines) for index in indices]
-                for column in columns:
-                    column.extend([cells[column.position] for _, cells in batch])
+            for first in data:
+                every = columns_of(origin, self.names, chain([first], islice(data, _ROWS_PER_BATCH - 1)))
+                columns = [every[index] for index in indices]
                 mark = mark or decimal_mark(columns, point_is_usual=not any(c.contains(",") for c in columns))
                 yield np.column_stack([_finite_numbers(column, mark or ".") for column in columns])
 
@@ -64,15 +59,7 @@ def open_columns(
     file_size(path)
     with open_text(path, encoding, _SNIFF_BYTES) as (origin, rows):
         head = list(islice((row for row in rows if row[1]), HEAD_ROWS))
-    at = find_header(head, names)
-    header = [cell.strip() for cell in head[at][1]] if at >= 0 else []
-    start = first_data_row(head)
-    if count_names(header, set(map(fold, names))):  # below a known header, skip only words, such as a row of units
-        start = next((index for index in range(at + 1, start) if any(map(is_number, head[index][1]))), start)
-    # A row of several numbers is data, even if one of its cells is damaged.
-    while start > at + 1 and 2 <= sum(map(is_number, head[start - 1][1])) == len(header) - 1:
-        start -= 1
-    data = head[max(at + 1, start) :]
+    header, data = _split_head(head, names) if head else ([], [])
     if not any(is_number(cell) for _, cells in data for cell in cells):
         raise origin.error("there are no samples: expected one number on each line.")
     joined = origin.delimiter == "," and decimal != "." and _commas_are_decimal(origin, header, data, decimal)
@@ -82,6 +69,36 @@ def open_columns(
         count = max(count, width(header))
     found = header[:count] if width(header) == count else [""] * count  # a title names no columns
     return NumberColumns(origin, found, data[0][0], joined, decimal, encoding)
+
+
+def _split_head(head: list[Row], names: Sequence[str]) -> tuple[list[str], list[Row]]:
+    """Return the header and the data. A damaged number is data, lest a signal be shifted.
+
+    The data start with the usual pattern of numbers. If no row has a wanted name, the header is the wordiest row above
+    them that is as long as they are. Rows of words below the header, such as units, are skipped.
+    """
+    patterns = [tuple(map(is_number, cells[: min(width(cells), TELLING_CELLS)])) for _, cells in head]
+    usual = mode([pattern for pattern in reversed(patterns) if any(pattern)] or patterns)
+    start = next(index for index, pattern in enumerate(patterns) if pattern == usual or pattern[0])
+    alike = len(head[start][1])
+    while start and _is_damaged_number(head[start - 1][1][0]):
+        start -= 1
+    above = [row for row in reversed(head[:start]) if len(row[1]) == alike] or head[:start][-1:]
+    named = [row for row in head if count_names(row[1], names)]
+    if not (named or above):
+        return [], head
+    at = head.index(find_header(named or above, names))
+    least = 1 if named else max(2, len(usual) - 1)  # below a guessed header, "Rate,8000" is a title
+    start = next((index for index in range(at + 1, start) if sum(patterns[index]) >= least), max(start, at + 1))
+    return [cell.strip() for cell in head[at][1]], head[start:]
+
+
+def _is_damaged_number(cell: str) -> bool:
+    """Recognise NaN, #DIV/0! or "about 0.5", but not a comment, nor a rule such as "--" under the header."""
+    text = fold(cell)
+    if text.startswith("# ") or not text.strip("-"):
+        return False
+    return not is_word(text) or bool(re.fullmatch(r"\S* ?-?\d+[.,]\d+\S*", text))
 
 
 def _finite_numbers(column: Column, mark: Mark) -> NDArray[np.float64]:

@@ -7,10 +7,10 @@ sheet's XML is parsed as well.
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
-from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -18,7 +18,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVis
 
 from shrinkcli.common.errors import InputError
 from shrinkcli.common.limits import MAX_WORKBOOK_BYTES
-from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, cell_text, fold, quoted, width
+from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, cell_text, fold, quoted
 from shrinkcli.sources.tables.header import count_names
 from shrinkcli.sources.tables.numbers import Mark
 
@@ -26,23 +26,16 @@ _PERCENT_FORMAT = re.compile(r'[^"\\]*%')  # a quoted or escaped sign is only de
 _TRUE = ("1", "true")
 
 
-class _Markup(NamedTuple):
-    """Rows count from 1, and columns from 0."""
-
-    hidden_rows: list[int]
-    percent_columns: set[int]
-    uncalculated: list[tuple[int, int, str]]  # the row, column and text of each formula that has no result
-
-
 def read_sheet(path: Path, name: str | None, wanted: Sequence[str], mark: Mark) -> tuple[Origin, Iterator[Row]]:
     """Give a sheet's rows, with numbers written with the decimal mark given. `wanted` are names of columns."""
-    folded = set(map(fold, wanted))
     try:
         with ZipFile(path) as archive, path.open("rb") as file:
             size = sum(part.file_size for part in archive.infolist())
             Origin(path).require_at_most(size, MAX_WORKBOOK_BYTES, size, "bytes, unpacked,", "Save the sheet as CSV.")
-            sheet = _choose_sheet(path, CalamineWorkbook.from_filelike(file), name, folded)
-            markup = _read_markup(archive, sheet.name)
+            sheet = _choose_sheet(path, CalamineWorkbook.from_filelike(file), name, wanted)
+            origin = Origin(path, sheet=sheet.name)
+            origin.note("sheet", f"Read the sheet {quoted(sheet.name)}.")
+            return replace(origin, percent_columns=_check_markup(origin, archive)), _rows(sheet, mark)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # of zipfile, zlib, calamine or the XML parser
@@ -50,20 +43,15 @@ def read_sheet(path: Path, name: str | None, wanted: Sequence[str], mark: Mark) 
             f"cannot be read as an xlsx workbook ({quoted(str(error))}). It may be damaged, locked with a "
             "password or in another format: save it again as xlsx or CSV."
         ) from None
-    origin = Origin(path, sheet=sheet.name, percent_columns=markup.percent_columns)
-    origin.note("sheet", f"Read the sheet {quoted(sheet.name)}.")
-    if hidden := markup.hidden_rows:
-        origin.note("hidden_rows", f"Hidden rows were read too ({len(hidden):,}; the first is row {hidden[0]}).")
-    return origin, _fill_down(_calculated(origin, _rows(sheet, mark), markup, folded), sheet)
 
 
-def _choose_sheet(path: Path, book: CalamineWorkbook, name: str | None, wanted: set[str]) -> CalamineSheet:
+def _choose_sheet(path: Path, book: CalamineWorkbook, name: str | None, wanted: Sequence[str]) -> CalamineSheet:
     """The sheet named, or the one visible sheet that has most of the wanted names, or the only one with data."""
     titles = [title for title in book.sheet_names if fold(title) == fold(name or "")]
     if name is None:
         titles = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
     sheets = [book.get_sheet_by_name(title, load_merged_cells=True) for title in titles]
-    heads = [[cell for _, cells in islice(_rows(sheet, "."), HEAD_ROWS) for cell in cells] for sheet in sheets]
+    heads = [[cell_text(value, ".") for row in sheet.to_python(nrows=HEAD_ROWS) for value in row] for sheet in sheets]
     merits = [(count_names(head, wanted), sheet.height > 0) for sheet, head in zip(sheets, heads, strict=True)]
     if sheets and merits.count(best := max(merits)) == 1:
         return sheets[merits.index(best)]
@@ -72,51 +60,22 @@ def _choose_sheet(path: Path, book: CalamineWorkbook, name: str | None, wanted: 
 
 
 def _rows(sheet: CalamineSheet, mark: Mark) -> Iterator[Row]:
-    margin = [""] * sheet.start[1] if sheet.start else []  # calamine leaves out the empty columns on the left
-    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
-    for line, values in enumerate(rows, 1):
-        texts = margin + [value.value if isinstance(value, CellError) else cell_text(value, mark) for value in values]
-        yield line, texts[: width(texts)]
+    """A cell that is merged down several rows is given to each of them that has other cells."""
+    grid: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+        for values in grid[top + 1 : bottom + 1]:
+            if column < len(values) and values.count("") < len(values):
+                values[column] = grid[top][column]
+    for line, values in enumerate(grid, 1):
+        cells = [value.value if isinstance(value, CellError) else cell_text(value, mark) for value in values]
+        yield line, cells if any(map(str.strip, cells)) else []
 
 
-def _fill_down(rows: Iterator[Row], sheet: CalamineSheet) -> Iterator[Row]:
-    """Give a cell that is merged down several rows to each of them that has other cells."""
-    starts: dict[int, list[tuple[int, int]]] = {}
-    for (first, column), (last, _) in sheet.merged_cell_ranges:
-        starts.setdefault(first + 1, []).append((column, last + 1))
-    spans: dict[int, tuple[str, int]] = {}  # by column: the text, and its last row
-    for line, cells in rows:
-        for column, (text, last) in spans.items():
-            if cells and line <= last:
-                _put(cells, column, text)
-        spans |= {column: (cells[column], last) for column, last in starts.get(line, ()) if column < len(cells)}
-        yield line, cells
-
-
-def _calculated(origin: Origin, rows: Iterator[Row], markup: _Markup, wanted: set[str]) -> Iterator[Row]:
-    """Refuse a formula with no result below the header. In the header, it is a name that starts with =."""
-    for header, cells in rows:
-        if is_header := count_names(cells, wanted):
-            for line, column, formula in markup.uncalculated:
-                if line == header:
-                    _put(cells, column, f"={formula}")
-                elif line > header:
-                    fix = "Open the workbook in a spreadsheet program, recalculate it and save it."
-                    raise origin.error(f"the formula was not calculated. {fix}", line, column)
-        yield header, cells
-        if is_header:
-            yield from rows
-
-
-def _put(cells: list[str], column: int, text: str) -> None:
-    cells += [""] * (column + 1 - len(cells))
-    cells[column] = text
-
-
-def _read_markup(archive: ZipFile, title: str) -> _Markup:
+def _check_markup(origin: Origin, archive: ZipFile) -> set[int]:
+    """Refuse a formula that has no result, note hidden rows, and return the columns that are shown as percentages."""
     book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    sheet = next(sheet for sheet in book.iterfind(".//{*}sheet") if sheet.get("name") == title)
+    sheet = next(sheet for sheet in book.iterfind(".//{*}sheet") if sheet.get("name") == origin.sheet)
     link = next(value for key, value in sheet.items() if key.endswith("}id"))
     part = next(posixpath.join("/xl", one.attrib["Target"]) for one in links if one.get("Id") == link)
     space = book.tag.removesuffix("workbook")
@@ -136,16 +95,18 @@ def _read_markup(archive: ZipFile, title: str) -> _Markup:
             if is_numeric and value:
                 last_style[column] = int(cell.get("s", 0))
             if formula is not None and is_numeric and value in no_result:
-                doubtful.append((line, column, formula, value))
+                doubtful.append((line, column, value))
             elif formula is not None:
                 calculated.add(column)
         row.clear()
+    for line, column, value in doubtful:
+        if not (value and column in calculated):
+            fix = "Open the workbook in a spreadsheet program, recalculate it and save it."
+            raise origin.error(f"the formula was not calculated. {fix}", line, column)
+    if hidden:
+        origin.note("hidden_rows", f"Hidden rows were read too ({len(hidden):,}; the first is row {hidden[0]}).")
     percent = _percent_styles(archive) if any(last_style.values()) else set()
-    return _Markup(
-        hidden,
-        {column for column, style in last_style.items() if style in percent},
-        [(line, column, text) for line, column, text, value in doubtful if not (value and column in calculated)],
-    )
+    return {column for column, style in last_style.items() if style in percent}
 
 
 @cache
