@@ -5,7 +5,8 @@ user's script. Each must import the numerical libraries, which takes about as lo
 built-in methods start on threads, and move to processes only once waiting for the GIL has cost as much as that.
 """
 
-import multiprocessing
+import multiprocessing.resource_tracker
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -95,4 +96,14 @@ class LocalWorkers:
                 self._processes = loky.ProcessPoolExecutor(self.count, initializer=follow_parent, initargs=[theirs])
                 self._at_end.enter_context(self._processes)
                 self._at_end.enter_context(lifeline)  # closing it ends them, even in mid-chunk
+                with ThreadPoolExecutor(1) as starter:  # Ctrl-C interrupts only the main thread
+                    starter.submit(_start_without_ctrl_c, self._processes).result()
             return self._processes
+
+
+def _start_without_ctrl_c(processes: Any) -> None:
+    """A terminal sends Ctrl-C to the workers too. They inherit this thread's mask, so it cannot reach their start."""
+    if hasattr(signal, "pthread_sigmask"):
+        multiprocessing.resource_tracker.ensure_running()  # its own start would clear the mask
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    processes.submit(int)  # the first task starts them all

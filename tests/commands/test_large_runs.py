@@ -1,5 +1,6 @@
 """Interruption, resuming and clusters, with real processes."""
 
+import os
 import signal
 import socket
 import subprocess
@@ -54,6 +55,27 @@ def test_an_interrupted_run_goes_on(shrink, held, stop, code):
     Path("hold").unlink()
     assert "Resuming" in shrink(*COMMAND, "out", "--jobs", 1).stderr
     assert shrink.files() == shrink.files("whole")
+
+
+SLOW_START = """
+import pathlib, sys, time
+if "--process-name" in sys.orig_argv:
+    pathlib.Path("starting").touch()
+    time.sleep(1)
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+def test_ctrl_c_while_the_workers_start(shrink):
+    Path("held.py").write_text(PLUGIN.format(folder=str(Path.cwd())))
+    Path("sitecustomize.py").write_text(SLOW_START)
+    shrink.config(runs=40, scenario={"type": "held", "sensors": 8, "faulty": [2]})
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path.cwd()), os.environ.get("PYTHONPATH", "")])}
+    process = shrink.start(*COMMAND, "out", "--jobs", 2, env=env, start_new_session=True)
+    shrink.wait_for("starting")
+    os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+    _, errors = process.communicate(timeout=30)
+    assert process.returncode == 130 and "Traceback" not in errors
 
 
 @pytest.mark.parametrize("changed", [None, "small.yaml", "plant.csv", "plugin.py", "version"])
