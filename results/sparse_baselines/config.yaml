@@ -12,12 +12,13 @@ sweep_options:
   sample: null
   include: {}
   curves: true
+  table: []
   readings: false
   names: {}
   value_names: {}
 runs: 50
 samples: 2000
-scenario: {type: g168, noise_variance: 0.001, impulse_probability: 0.0, impulse_variance: 1.0, drift_variance: 0.0,
+scenario: {type: g168, complex: false, noise_variance: 0.001, impulse_probability: 0.0, impulse_variance: 1.0, drift_variance: 0.0,
   drift_zeros: false, taps: 256, delay: 64, pole: 0.5, model: 1, echo_return_loss: 0.0}
 methods:
   rls: {type: rls, label: RLS, delta: auto, forgetting: 1.0}

@@ -12,12 +12,13 @@ sweep_options:
   sample: null
   include: {}
   curves: true
+  table: []
   readings: false
   names: {}
   value_names: {}
 runs: 100
 samples: 2000
-scenario: {type: g168, impulse_probability: 0.0, impulse_variance: 1.0, drift_variance: 0.0, drift_zeros: false,
+scenario: {type: g168, complex: false, impulse_probability: 0.0, impulse_variance: 1.0, drift_variance: 0.0, drift_zeros: false,
   taps: 128, delay: 8, pole: 0.5, change_at: 1001, delay_after: 48, model: 1, echo_return_loss: 0.0}
 methods:
   rls:
