@@ -1,7 +1,9 @@
-"""How often `trusted` is wrong, on random recordings: python -m benchmarks.identify_trust [--seed N] [--each N]."""
+"""How often `trusted` is wrong, on random recordings: python -m benchmarks.identify_trust [--seed N] [--each N].
+
+A verdict is right if it agrees with the true error: that of the response's prediction, against the noise-free output.
+"""
 
 import argparse
-import collections
 import time
 import zlib
 from typing import NamedTuple
@@ -10,6 +12,7 @@ import numpy as np
 
 from benchmarks import recordings as made
 from shrinkcli.response.estimate import estimate_response
+from shrinkcli.response.fit import MOST_ERROR
 from shrinkcli.response.signals import Signal
 from shrinkcli.response.verdict import Verdict
 
@@ -27,14 +30,24 @@ class Scene(NamedTuple):
     snr_db: float
     noise: object
 
-    def output(self, rng, **changes):
+    def echo(self, **changes):
         scene = self._replace(**changes)
-        echo = made.echo_of(scene.x, scene.response, scene.delay)
-        return made.with_noise(rng, echo, scene.snr_db, scene.noise)
+        return made.echo_of(scene.x, scene.response, scene.delay)
+
+    def output(self, rng, **changes):
+        return made.with_noise(rng, self.echo(**changes), self.snr_db, self.noise)
 
     def __str__(self):
         names = " ".join(part.__name__ for part in (self.source, self.path, self.noise))
         return f"{names} {self.rate} Hz n={len(self.x)} L={len(self.response)} delay={self.delay} snr={self.snr_db}"
+
+
+class Recording(NamedTuple):
+    x: np.ndarray
+    d: np.ndarray
+    echo: np.ndarray | None
+    """The output without its noise, or None if no response is right."""
+    taps: int | None = None
 
 
 def room(rng, samples):
@@ -63,33 +76,36 @@ def scene_of(rng, inputs=INPUTS, paths=(room, line, sparse, resonance), snrs=(5,
 
 
 def plain(rng, scene):
-    return scene.x, scene.output(rng)
+    return Recording(scene.x, scene.output(rng), scene.echo())
 
 
 def excerpt_on_offsets(rng, scene):
     cut = len(scene.x) // 7
-    return scene.x[cut:] + 2.5, scene.output(rng)[cut:] + 20
+    return Recording(scene.x[cut:] + 2.5, scene.output(rng)[cut:] + 20, scene.echo()[cut:])
 
 
 def output_leads(rng, scene):
-    return scene.x, scene.output(rng)[scene.delay + int(rng.integers(20, len(scene.x) // 10)) :]
+    d, cut = scene.output(rng), scene.delay + int(rng.integers(20, len(scene.x) // 10))
+    return Recording(scene.x, d[cut:], scene.echo()[cut:])
 
 
 def double_talk(rng, scene):
     count = int(len(scene.x) * rng.uniform(0.1, 0.4))
     start = int(rng.integers(len(scene.x) - count))
-    return scene.x, made.with_talk(scene.output(rng), TALKER(rng, count, scene.rate), start)
+    return Recording(scene.x, made.with_talk(scene.output(rng), TALKER(rng, count, scene.rate), start), scene.echo())
 
 
 def clicks(rng, scene):
     d = scene.output(rng)
-    return scene.x, d + 30 * d.std() * rng.standard_normal(len(d)) * (rng.random(len(d)) < 10 ** rng.uniform(-4, -2))
+    pulses = 30 * d.std() * rng.standard_normal(len(d)) * (rng.random(len(d)) < 10 ** rng.uniform(-4, -2))
+    return Recording(scene.x, d + pulses, scene.echo())
 
 
 def mild_distortion(rng, scene):
-    """A loudspeaker that compresses its highest peak by a tenth."""
-    peak = np.abs(scene.x).max()
-    return scene.x, scene.output(rng, x=np.tanh(0.58 * scene.x / peak) * peak / 0.58)
+    """A loudspeaker that compresses its highest peak by a tenth. The true response has the best gain."""
+    peak, echo = np.abs(scene.x).max(), scene.echo()
+    played = np.tanh(0.58 * scene.x / peak) * peak / 0.58
+    return Recording(scene.x, scene.output(rng, x=played), echo * (scene.echo(x=played) @ echo) / (echo @ echo))
 
 
 def hum(rng, scene):
@@ -97,26 +113,27 @@ def hum(rng, scene):
     d, time = scene.output(rng), np.arange(len(scene.x)) / scene.rate
     phase = 2 * np.pi * (rng.choice([50, 60]) * time + 0.1 * np.sin(time / 5 + rng.uniform(0, 6)))
     tones = sum(np.sin(k * phase + rng.uniform(0, 6)) / k for k in range(1, rng.integers(2, 7)))
-    return scene.x, d + d.std() * 10 ** rng.uniform(-1.5, 0.5) * made.unit(tones)
+    return Recording(scene.x, d + d.std() * 10 ** rng.uniform(-1.5, 0.5) * made.unit(tones), scene.echo())
 
 
 def trend(rng, scene):
     """An offset that settles as the equipment warms up."""
     d, curve = scene.output(rng), np.exp(-np.linspace(0, rng.uniform(0.1, 3), len(scene.x)))
-    return scene.x, d + d.std() * 10 ** rng.uniform(-1, 1) * made.unit(curve)
+    return Recording(scene.x, d + d.std() * 10 ** rng.uniform(-1, 1) * made.unit(curve), scene.echo())
 
 
 def swapped(rng, scene):
-    return scene.output(rng, delay=scene.delay + 5), scene.x
+    return Recording(scene.output(rng, delay=scene.delay + 5), scene.x, None)
 
 
 def unrelated(rng, scene):
-    return scene.x, scene.output(rng, x=scene.source(rng, len(scene.x), scene.rate))
+    return Recording(scene.x, scene.output(rng, x=scene.source(rng, len(scene.x), scene.rate)), None)
 
 
 def drifting(rng, scene):
     ppm = max(10 ** rng.uniform(1, 3), 1e6 / len(scene.x))  # at least one sample in all
-    return scene.x, made.drifted(scene.output(rng), rng.choice([-1, 1]) * ppm)
+    d, ppm = scene.output(rng), rng.choice([-1, 1]) * ppm
+    return Recording(scene.x, made.drifted(d, ppm), made.drifted(scene.echo(), ppm))
 
 
 def moving(rng, scene):
@@ -125,58 +142,68 @@ def moving(rng, scene):
         {"delay": scene.delay + int(rng.choice([3, 30, 300]))},
         {"response": scene.response * rng.choice([0.5, 0.7, 1.5, -1])},
     ]
-    energy = np.cumsum(made.echo_of(scene.x, scene.response, scene.delay) ** 2)
+    energy = np.cumsum(scene.echo() ** 2)
     at = np.searchsorted(energy, rng.uniform(0.15, 0.85) * energy[-1])
-    return scene.x, np.r_[scene.output(rng)[:at], scene.output(rng, **changes[rng.integers(3)])[at:]]
+    before, change = scene.output(rng)[:at], changes[rng.integers(3)]
+    echo = np.r_[scene.echo()[:at], scene.echo(**change)[at:]]
+    return Recording(scene.x, np.r_[before, scene.output(rng, **change)[at:]], echo)
 
 
 def cut_short(rng, scene):
     """At least 3 % of the taps' energy lies outside any placing of the taps."""
     energy = np.cumsum(np.r_[0, scene.response**2])
     taps = next(n for n in range(len(energy) - 1, 0, -1) if n == 1 or max(energy[n:] - energy[:-n]) < 0.97 * energy[-1])
-    return *plain(rng, scene), max(1, int(taps * rng.uniform(0.3, 1)))
+    return plain(rng, scene)._replace(taps=max(1, int(taps * rng.uniform(0.3, 1))))
 
 
 def steady_tones(rng, scene):
     t = np.arange(len(scene.x))
     x = sum(np.sin(rng.uniform(0.05, 3) * t + rng.uniform(0, 6)) for _ in range(rng.integers(1, 6)))
-    return x, scene.output(rng, x=x)
+    return Recording(x, scene.output(rng, x=x), None)
 
 
-GOOD = [plain, excerpt_on_offsets, output_leads, double_talk, clicks, mild_distortion, hum, trend]
-BAD = {
-    swapped: "swapped",
-    unrelated: "unexplained",
-    drifting: "drift",
-    moving: "path_change",
-    cut_short: "cut_short",
-    steady_tones: "narrow_band",
-}
+GOOD = [plain, excerpt_on_offsets, output_leads, double_talk, clicks, mild_distortion, hum, trend, drifting]
+BAD = [swapped, unrelated, moving, cut_short, steady_tones]
+
+
+def true_error_db(estimate, echo):
+    """The input is the estimate's, which is on the output's clock."""
+    if echo is None:
+        return np.inf
+    start, stop = estimate.fit.model.known_rows(estimate.pair)
+    x = np.pad(estimate.pair.x.samples[:] - estimate.pair.x.mean, (0, len(echo)), "edge")
+    error = made.echo_of(x, estimate.weights, estimate.fit.model.first)[: len(echo)] - echo
+    return 10 * np.log10(error[max(start, len(estimate.weights)) : stop].var() / echo[start:stop].var())
 
 
 def trial(kind, seed, number):
+    """Whether the verdict is wrong, and the true and the reported error."""
     rng = np.random.default_rng([seed, number, zlib.crc32(kind.__name__.encode())])
     scene = scene_of(rng, [*INPUTS, made.sweep] if kind is plain else INPUTS)
-    x, d, *taps = kind(rng, scene)
-    estimate = estimate_response(Signal(x), Signal(d), *taps)
-    return scene, estimate, Verdict(estimate, scene.rate)
+    x, d, echo, taps = kind(rng, scene)
+    estimate = estimate_response(Signal(x), Signal(d), taps)
+    causes = [doubt.cause for doubt in Verdict(estimate, scene.rate).doubts]
+    true, reported = true_error_db(estimate, echo), 10 * np.log10(estimate.fit.error)
+    if wrong := bool(causes) == (true <= 10 * np.log10(MOST_ERROR)):
+        print(f"  {kind.__name__} {number}: {causes}, {reported:.1f} dB for {true:.1f} dB; {scene}", flush=True)
+    return wrong, true, reported
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=4)
-    parser.add_argument("--each", type=int, default=30, help="bad recordings of each kind; good ones are twice as many")
+    parser.add_argument("--each", type=int, default=30, help="recordings of each kind")
     parser.add_argument("--only", default="")
     options = parser.parse_args()
     for kind in [kind for kind in [*GOOD, *BAD] if options.only in kind.__name__]:
-        causes, start = collections.Counter(), time.process_time()
-        for number in range(options.each * (2 if kind in GOOD else 1)):
-            scene, _, verdict = trial(kind, options.seed, number)
-            cause = verdict.doubts[0].cause if verdict.doubts else "trusted"
-            causes[cause] += 1
-            if cause != BAD.get(kind, "trusted"):
-                print(f"  {kind.__name__} {number}: {cause}; {scene}", flush=True)
-        print(f"{kind.__name__}: {dict(causes)} in {time.process_time() - start:.0f} s", flush=True)
+        start = time.process_time()
+        wrong, true, reported = np.transpose([trial(kind, options.seed, number) for number in range(options.each)])
+        misses = np.abs(reported - true)[(true > -40) & (true < -10)]
+        print(
+            f"{kind.__name__}: {wrong.sum():.0f} wrong; {np.sum(misses <= 6)} of the {len(misses)} errors from -40 to "
+            f"-10 dB reported within 6 dB; {time.process_time() - start:.0f} s",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

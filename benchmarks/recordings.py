@@ -117,6 +117,27 @@ def drifted(d, ppm):
     return np.interp(8 * np.arange(len(d)) / (1 + ppm * 1e-6), np.arange(len(fine)), fine)
 
 
+def ringing(frequencies, radius):
+    """Lightly damped modes, at so many cycles per sample."""
+    lags = np.arange(int(12 / (1 - radius)))
+    return sum(radius**lags * np.sin(2 * np.pi * frequency * lags) for frequency in frequencies)
+
+
+def multisine(rng, period, top):
+    """One period, with random phases at every line up to `top` cycles per sample."""
+    frequencies = np.fft.rfftfreq(period)
+    return unit(
+        np.fft.irfft(np.exp(2j * np.pi * rng.random(len(frequencies))) * (frequencies <= top) * (frequencies > 0))
+    )
+
+
+def closed_loop(rng, samples, set_point):
+    """u and y, where y = 0.2·z⁻¹/(1 − 0.8·z⁻¹)·u + AR(0.9) noise and u = 2·(r − y), for white r of this size."""
+    r, noise = set_point * white(rng, samples), signal.lfilter([1], [1, -0.9], white(rng, samples))
+    u = signal.lfilter([2, -1.6], [1, -0.4], r - noise)
+    return u, r - u / 2
+
+
 def misalignment_db(first, weights, response, delay=0):
     start, stop = min(first, delay), max(first + len(weights), delay + len(response))
     error = np.zeros(stop - start)

@@ -1,9 +1,6 @@
-"""Products with the delay-line matrix X, whose entry (t, i) is x[t − first − i], by overlap-save FFTs.
+"""Products with the delay-line matrix X, whose entry (t, i) is x[t − first − i], by overlap-save FFTs."""
 
-They are computed in the precision of x.
-"""
-
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from math import ceil
 from typing import NamedTuple
 
@@ -11,11 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import irfft, next_fast_len, rfft
 
-from shrinkcli.response.signals import CHUNK, Floats, stretches
+from shrinkcli.response.signals import CHUNK, Floats, Reader, stretches
 
-Reader = Callable[[int, int], Floats]
-
-_MOST_CACHED_ROWS = 2**19
+Chunk = tuple[tuple[int, int], np.ndarray]
 
 
 class Lags(NamedTuple):
@@ -35,61 +30,53 @@ class Lags(NamedTuple):
         return self.joined(other) == self
 
 
-class Chunk(NamedTuple):
-    """The rows of X from `start` to `stop`, as the spectra of overlapping frames of the input."""
-
-    start: int
-    stop: int
-    spectra: np.ndarray
-
-
 class Convolution:
-    def __init__(self, read: Reader, lags: Lags, start: int, stop: int, cached: bool = False) -> None:
+    """The rows of X from `start` to `stop`, in the precision of x. A chunk is some rows and their frames' spectra."""
+
+    def __init__(self, read: Reader, lags: Lags, start: int, stop: int) -> None:
         self._read, self._lags, self._rows = read, lags, (start, stop)
         taps, rows = lags.taps, max(stop - start, 1)
         longest_hop = min(max(4 * taps, 1024), max(CHUNK, taps))
         even_hop = ceil(rows / ceil(rows / longest_hop))
         self._size = 2 * next_fast_len(ceil((even_hop + taps) / 2), real=True)
         self._hop = self._size - taps + 1
-        self._cache: list[Chunk] = []
-        self._cached_rows = _MOST_CACHED_ROWS if cached else 0
 
     def chunks(self) -> Iterator[Chunk]:
-        first, last = self._rows
-        rows = self._hop * max(1, CHUNK // self._hop)
-        for index, (start, stop) in enumerate(stretches(first, last, rows)):
-            if index < len(self._cache):
-                yield self._cache[index]
-                continue
+        for start, stop in stretches(*self._rows, self._hop * max(1, CHUNK // self._hop)):
             oldest = start - self._lags.stop + 1
             x = self._read(oldest, oldest + (stop - start - 1) // self._hop * self._hop + self._size)
-            chunk = Chunk(start, stop, rfft(sliding_window_view(x, self._size)[:: self._hop]))
-            if stop - first <= self._cached_rows:
-                self._cache.append(chunk)
-            yield chunk
+            yield (start, stop), rfft(sliding_window_view(x, self._size)[:: self._hop])
 
-    def times(self, weights: Floats) -> Iterator[tuple[Chunk, Floats]]:
-        """X·weights, a chunk at a time."""
+    def times(self, weights: Floats, chunks: Iterable[Chunk] = ()) -> Iterator[tuple[Chunk, Floats]]:
+        """X·weights, a chunk at a time. The chunks may be given, if they were kept."""
         spectrum = rfft(weights, self._size)
-        for chunk in self.chunks():
-            frames = irfft(np.multiply(chunk.spectra, spectrum, dtype=chunk.spectra.dtype), overwrite_x=True)
-            yield chunk, frames[:, self._lags.taps - 1 :].ravel()[: chunk.stop - chunk.start]
+        for (start, stop), spectra in chunks or self.chunks():
+            frames = irfft(np.multiply(spectra, spectrum, dtype=spectra.dtype), overwrite_x=True)
+            yield ((start, stop), spectra), frames[:, self._lags.taps - 1 :].ravel()[: stop - start]
 
-    def transposed_times(self, chunk: Chunk, values: Floats) -> Floats:
-        """Xᵀ·values over the chunk's rows."""
+    def transposed_times(self, spectra: np.ndarray, values: Floats) -> Floats:
+        """Xᵀ·values over a chunk's rows."""
         taps, whole = self._lags.taps, len(values) // self._hop
-        frames = np.zeros((len(chunk.spectra), self._size), chunk.spectra.real.dtype)
+        frames = np.zeros((len(spectra), self._size), spectra.real.dtype)
         frames[:whole, taps - 1 :] = values[: whole * self._hop].reshape(whole, self._hop)
         frames[whole:, taps - 1 : taps - 1 + len(values) % self._hop] = values[whole * self._hop :]
-        spectra = rfft(frames, overwrite_x=True)
-        np.conjugate(spectra, out=spectra)
-        spectra *= chunk.spectra
-        return irfft(spectra.sum(axis=0).conj())[:taps]
+        return irfft(np.sum(spectra.conj() * rfft(frames, overwrite_x=True), axis=0))[:taps]
 
 
 def cross_correlation(x: Reader, y: Reader, lags: Lags, start: int, stop: int) -> Floats:
     """Σ y[t]·x[t − lag] over t from `start` to `stop`, for each lag."""
-    convolution, total = Convolution(x, lags, start, stop), np.zeros(lags.taps)
-    for chunk in convolution.chunks():
-        total += convolution.transposed_times(chunk, y(chunk.start, chunk.stop))
-    return total
+    convolution = Convolution(x, lags, start, stop)
+    parts = (convolution.transposed_times(spectra, y(*rows)) for rows, spectra in convolution.chunks())
+    return sum(parts, np.zeros(lags.taps))
+
+
+def filtered(read: Reader, weights: Floats, first: int = 0) -> Reader:
+    """The signal through a filter whose first weight is at lag `first`. It is computed as it is read."""
+
+    def read_filtered(start: int, stop: int) -> Floats:
+        if len(weights) == 1:
+            return weights[0] * read(start - first, stop - first)
+        chunks = Convolution(read, Lags(first, first + len(weights)), start, stop).times(weights)
+        return np.concatenate([[], *(block for _, block in chunks)])
+
+    return read_filtered

@@ -1,75 +1,107 @@
-"""The final fit for given lags: least squares or the lasso, whichever predicts held-out rows better."""
+"""A response with its expected error: that of its prediction, as a share of the prediction's energy."""
 
-from typing import NamedTuple
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.response.convolution import Lags
-from shrinkcli.response.least_squares import robust_fit, solved
-from shrinkcli.response.length import Extent, find_extent
-from shrinkcli.response.model import Model
+from shrinkcli.response.least_squares import Problem
+from shrinkcli.response.length import Extent, find_extent, placed
+from shrinkcli.response.model import Model, Noise
 from shrinkcli.response.pair import Pair
-from shrinkcli.response.signals import Floats, Signal, block_means
+from shrinkcli.response.path_change import find_path_change
+from shrinkcli.response.signals import Floats, Signal
 from shrinkcli.response.sparse import better_lasso, can_try_lasso
-from shrinkcli.response.weighting import Weighting, reweighted
+
+MOST_ERROR = 0.01  # of a response that is trusted
+RELATED = 0.1  # chance alone gives a fit of unrelated signals more error than this
+_TAIL = 8  # the last of so many parts of a response that has not died out stands for all that follows
 
 
-class Fit(NamedTuple):
+@dataclass(frozen=True)
+class Fit:
+    extent: Extent
     model: Model
-    least_squares: Model
-    weighting: Weighting
-    """With the least-squares residual, which has none of the lasso's bias."""
-    held_out_erle: float
-    """The output's power over the residual's, on rows that a second fit did not see."""
-    whitened_erle: float
-    """The same, after both are filtered so that the residual no longer follows its own last sample."""
-    lasso: str
-    """One of "chosen", "not chosen", "not tried" and "failed"."""
+    noise: Noise
+    covariance: Floats
+    """The sums of the diagonals of the taps' covariance matrix."""
+    freedom: float
+    errors: dict[str, float]
+    """The parts of the expected error by their cause, as energies."""
+    problem: Problem | None = None
+    """That of least squares, if the model is its solution."""
+    method: str = "least squares"
+    lasso: str = "not tried"
+    change_row: int = 0
+
+    @property
+    def pair(self) -> Pair:
+        return self.noise.pair
+
+    @property
+    def unit(self) -> float:
+        """What turns the model's weights into units of output per unit of input."""
+        return self.pair.d.level / self.pair.x.level
+
+    @property
+    def shares(self) -> dict[str, float]:
+        energy = self.pair.energy(self.model.weights)
+        return {cause: max(error, 0) / energy for cause, error in self.errors.items()}
+
+    @property
+    def error(self) -> float:
+        return sum(self.shares.values())
+
+    def with_errors(self, **errors: float) -> "Fit":
+        return replace(self, errors=self.errors | errors)
 
 
-def fit_lags(extent: Extent, lags: Lags, try_lasso: bool) -> Fit:
-    pair, model, weighting = extent.weighting.pair, extent.trial, extent.weighting
-    if not lags.holds(extent.lags):
-        model, weighting = robust_fit(weighting, lags, model)
-    model = least_squares = solved(weighting, lags, model)[1]
-    training, held_out = weighting.split(lags.taps)
-    # From zero, or what only the held-out rows determine would stay in the weights.
-    on_training, lasso = solved(training, lags, model, from_zero=True)[1], "not tried"
-    if try_lasso and can_try_lasso(weighting, lags):
-        try:
-            choice = better_lasso(weighting, on_training)
-        except ConvergenceError:
-            choice, lasso = None, "failed"
-        else:
-            lasso = "chosen" if choice else "not chosen"
-        on_training, model = choice or (on_training, model)
-    return Fit(model, least_squares, reweighted(pair, least_squares), *_erles(held_out, on_training), lasso)
+def fit_pair(pair: Pair) -> Fit:
+    """Least squares on the lags that the response needs."""
+    extent = find_extent(pair)
+    fit = fit_lags(extent, extent.lags)
+    weights, chance = fit.model.weights, fit.errors["imprecise"]
+    tail = pair.energy(weights[-len(weights) // _TAIL :]) - chance / _TAIL if extent.too_long else 0.0
+    return fit.with_errors(imprecise=chance * (1 + extent.missed / fit.freedom), too_long=tail)
 
 
-def fit_excerpt(x: Floats, d: Floats) -> Fit:
-    """Least squares with a length of its own, to try another reading of a recording."""
-    extent = find_extent(Pair(Signal(x), Signal(d)), clean=False)
-    return fit_lags(extent, extent.lags, try_lasso=False)
+def fit_lags(extent: Extent, lags: Lags) -> Fit:
+    problem = Problem(extent.problem.noise, lags, extent.trial)
+    errors = {"imprecise": problem.pair.expected_energy(problem.covariance)}
+    return Fit(extent, problem.solve(), problem.noise, problem.covariance, problem.freedom, errors, problem)
 
 
-def _erles(weighting: Weighting, model: Model) -> tuple[float, float]:
-    """The plain ERLE and the whitened one. Rows count by their weight, and pauses of the input do not count."""
-    pair, sums, products = weighting.pair, np.zeros(4), np.zeros((5, 5))
-    for start, stop, echo, residual in model.predictions(pair, *pair.usable_rows(model.lags)):
-        activity = block_means(pair.aligned_input(start, stop) ** 2, pair.block) / pair.input_power
-        weights = weighting.read(start, stop) * np.repeat(np.minimum(activity, 1), pair.block)[: stop - start]
-        output = echo + residual
-        sums += weights.sum(), weights @ output, weights @ output**2, weights @ residual**2
-        lagged = np.array([np.ones(len(echo) - 1), output[1:], output[:-1], residual[1:], residual[:-1]])
-        products += (lagged * weights[1:]) @ lagged.T
-    count, total, energy, error = sums
-    energy -= total**2 / count if count else 0.0
-    covariance = products[1:, 1:] - np.outer(products[0, 1:], products[0, 1:]) / (products[0, 0] or 1.0)
-    whitener = np.array([1, -np.clip(covariance[2, 3] / (covariance[3, 3] or 1.0), -1, 1)])
-    whitened = (whitener @ part @ whitener for part in (covariance[:2, :2], covariance[2:, 2:]))
-    return _ratio(energy, error), _ratio(*whitened)
+def fit_arrays(x: Floats, d: Floats) -> Fit | None:
+    """For a question on the side. None if either is constant."""
+    first, second = Signal(x), Signal(d)
+    return None if first.is_constant or second.is_constant else fit_pair(Pair(first, second))
 
 
-def _ratio(energy: float, error: float) -> float:
-    return float(max(energy, 1e-30) / max(error, 1e-16 * energy, 1e-30))
+def with_length(whole: Fit, taps: int) -> Fit:
+    lags = placed(whole.model, taps)
+    fit = fit_lags(whole.extent, lags) if whole.problem else replace(whole, model=whole.model.on(lags))
+    errors = whole.errors | {"imprecise": fit.errors["imprecise"]}
+    if not lags.holds(whole.model.lags):
+        chance = abs(whole.errors["imprecise"] - errors["imprecise"])
+        errors["cut_short"] = whole.pair.energy(whole.model.minus(fit.model)) - chance
+    return replace(fit, errors=errors, change_row=whole.change_row)
+
+
+def with_path_change(fit: Fit) -> Fit:
+    """The result has the noise of the fit's own residual."""
+    noise = Noise(fit.pair, fit.model, fit.noise)
+    energy, row = find_path_change(noise, fit.model, fit.extent.lags)
+    return replace(fit, noise=noise, change_row=row).with_errors(path_change=energy)
+
+
+def with_lasso(fit: Fit) -> Fit:
+    if not (fit.problem and can_try_lasso(fit.problem)):
+        return fit
+    try:
+        choice = better_lasso(fit.problem, fit.model)
+    except ConvergenceError:
+        return replace(fit, lasso="failed")
+    if not choice:
+        return replace(fit, lasso="not chosen")
+    model, ratio = choice
+    lasso = replace(fit, model=model, freedom=ratio * fit.freedom, problem=None, method="lasso", lasso="chosen")
+    return lasso.with_errors(imprecise=ratio * fit.errors["imprecise"])

@@ -1,127 +1,92 @@
-"""The weighted least-squares response, by preconditioned conjugate gradients.
+"""The generalised least-squares response, by preconditioned conjugate gradients.
 
-    minimise  Σ v[t]·(d[t] − c − (Xw)[t])² + wᵀΛw
+    minimise  Σ v[t]·(d[t] − c − (Xw)[t])² + λ·wᵀw
 
-The ridge Λ is the noise's power over the taps' variance, and both are estimated from the fit (MacKay's evidence
-update). It is negligible in the bands that the input determines, and draws the other bands to 0. Each iteration is one
-pass over the recording. The preconditioner is the input's Toeplitz autocorrelation matrix, so few are needed.
+Here d and X have been through the noise's filter, and v is its weights. The ridge λ is the noise's power over the taps'
+variance, and both are estimated from the fit (MacKay, 1992). It is negligible in the bands that the input determines,
+and draws the others to 0. Each iteration is one pass over the recording. The preconditioner is the input's Toeplitz
+autocorrelation matrix, so few are needed. Its inverse also gives the taps' covariance.
 """
 
-from contextlib import suppress
-from functools import cached_property
-
 import numpy as np
-from scipy.fft import irfft, rfft
 
-from shrinkcli.core.errors import ConvergenceError
-from shrinkcli.response.convolution import Convolution, Lags, Reader
-from shrinkcli.response.model import Model
-from shrinkcli.response.signals import Floats
-from shrinkcli.response.toeplitz import ToeplitzInverse, toeplitz_times
-from shrinkcli.response.weighting import Weighting, reweighted
+from shrinkcli.response.convolution import Convolution, Lags
+from shrinkcli.response.model import ROUND_OFF, Model, Noise
+from shrinkcli.response.signals import CHUNK, Floats, Reader
+from shrinkcli.response.toeplitz import ToeplitzInverse, toeplitz_spectrum
 
-# Iteration stops when the distance to the minimiser, squared, is this share of the error that the noise causes.
-_FINE, _FOR_PREDICTION, _ROUGH = 1e-3, 3e-2, 1e-1
-_LEAST_RIDGES, _FIRST_RIDGE, _MOST_RIDGE = (1e-10, 1e-7, 1e-4), 1e-5, 10.0  # of the input's energy
-_ROUND_OFF, _NO_NOISE = 1e-12, 1e-8  # of the output's power
-_MOST_ITERATIONS, _STALLED, _ROUGH_ITERATIONS, _MOST_ROUNDS = 10_000, 300, 12, 10
+# Iteration stops when the squared distance to the minimiser is this share of the noise's error, or after so many steps.
+_FINE, _ROUGH = (1e-2, 1000), (1e-1, 12)
+_FIRST_RIDGE = 1e-5  # of the input's energy
+_MOST_KEPT_ROWS = 4 * CHUNK  # whose spectra stay in memory
+_SETTLED = 0.8  # of the last round's noise
 
 
 class Problem:
-    """The normal equations for some lags and row weights. `guess` sets the ridge, and is where iteration starts."""
+    """The normal equations for some lags and a noise. `guess` sets the ridge, and is where iteration starts."""
 
-    def __init__(self, weighting: Weighting, lags: Lags, guess: Model, least_ridge: float = _LEAST_RIDGES[0]) -> None:
-        self.weighting, self.lags, self.guess, self.pair = weighting, lags, guess.on(lags), weighting.pair
-        self.rows = self.pair.usable_rows(lags)
-        self.input_column = weighting.coverage * self.pair.autocorrelation(lags.taps)
-        self.ridge = self._ridge()
-        self.ridge[0] += least_ridge * self.input_column[0]
-        self.column = self.input_column + np.pad(self.ridge, (0, lags.taps - len(self.ridge)))
-        """The first column of a Toeplitz matrix that is close to XᵀVX + Λ."""
+    def __init__(self, noise: Noise, lags: Lags, guess: Model) -> None:
+        self.noise, self.lags, self.guess, self.pair = noise, lags, guess.on(lags), noise.pair
+        self.rows = self.pair.usable_rows(lags, noise.order)
+        self.column = noise.autocorrelation(lags.taps)
+        """The first column of a Toeplitz matrix that is close to XᵀVX + λI."""
+        self.ridge = self._ridge() + ROUND_OFF * self.column[0]
+        self.column[0] += self.ridge
+        self.inverse = ToeplitzInverse(self.column)
+        sums = self.inverse.diagonal_sums()
+        self.freedom = max(float(lags.taps - self.ridge * sums[0]), 1.0)
+        """The effective number of taps, which the ridge lowers."""
+        # With few rows the fit hides some noise, and the taps vary more than the Toeplitz matrix says.
+        spare = max(self.rows[1] - self.rows[0] - self.freedom, 1)
+        self.variance = min(noise.power, 1.0) * max(1.0, self.pair.rows / spare) * (1 + self.freedom / spare)
+        self.covariance = self.variance * sums
+        """The sums of the diagonals of the taps' covariance matrix."""
 
-    @cached_property
-    def inverse(self) -> ToeplitzInverse:
-        return ToeplitzInverse(self.column)
+    def solve(self, rough: bool = False) -> Model:
+        """If the iterations run out, the model says that it has not converged."""
+        tolerance, iterations = _ROUGH if rough else _FINE
+        convolution = Convolution(self.noise.x, self.lags, *self.rows)
+        chunks = list(convolution.chunks()) if self.rows[1] - self.rows[0] <= _MOST_KEPT_ROWS else []
 
-    def solve(
-        self,
-        tolerance: float = _FINE,
-        from_zero: bool = False,
-        iterations: int = _MOST_ITERATIONS,
-        output: Reader | None = None,
-    ) -> Model:
-        """Fit the pair's output, or another. If the iterations run out, the model says that it has not converged."""
-        convolution = Convolution(self.pair.x.read, self.lags, *self.rows, cached=True)
-        solution = np.append(self.guess.weights, self.guess.intercept) * (not from_zero)
-        gradient, loss, total_weight = self._pass(convolution, solution, output or self.pair.d.read)
-        direction, product, converged = np.zeros(len(solution)), 1.0, False
+        def descent(at: Floats, output: Reader | None = None) -> Floats:
+            """−½ times the gradient, with the intercept's last. Without an output, it is −(XᵀVX + λI)·at."""
+            total = np.append(-self.ridge * at[:-1], 0.0)
+            for (rows, spectra), prediction in convolution.times(at[:-1], chunks):
+                weighted = self.noise.weights(*rows) * ((output(*rows) - at[-1] if output else -at[-1]) - prediction)
+                total += np.append(convolution.transposed_times(spectra, weighted), weighted.sum())
+            return total
+
+        solution = np.append(self.guess.weights, self.noise.offset * self.noise.whitener.sum())
+        gradient, direction, product = descent(solution, self.noise.d), np.zeros(len(solution)), 1.0
+        count = self.noise.levels.sum() * self.noise.block
+        power = min(self.noise.power, 1.0)
         for _ in range(iterations):
-            step = np.append(self.inverse.times(gradient[:-1]), gradient[-1] / total_weight)
+            step = np.append(self.inverse.times(gradient[:-1]), gradient[-1] / count)
             last, product = product, float(gradient @ step)
-            noise_power = max(min(loss / total_weight, self.weighting.noise_power), _ROUND_OFF)
-            if converged := bool(product <= tolerance * noise_power * len(solution)):
-                break
+            if product <= tolerance * power * len(solution):
+                return Model(self.lags.first, solution[:-1])
             direction = step + product / last * direction
-            change = self._pass(convolution, direction)[0]
+            change = descent(direction)
             length = product / -float(direction @ change)
             solution += length * direction
             gradient += length * change
-            loss -= length * product
-        return Model(self.lags.first, solution[:-1], float(solution[-1]), converged)
+        return Model(self.lags.first, solution[:-1], converged=False)
 
-    def _pass(self, convolution: Convolution, at: Floats, output: Reader | None = None) -> tuple[Floats, float, float]:
-        """−½ times the gradient, the weighted squared error and the sum of the row weights.
-
-        Without an output, the first is the product of −(XᵀVX + Λ) with `at`. Its last entry is the intercept's.
-        """
-        gradient, loss, total_weight = np.append(-toeplitz_times(self.ridge, at[:-1]), 0.0), 0.0, 1e-300
-        for chunk, echo in convolution.times(at[:-1]):
-            residual = (-at[-1] if output is None else output(chunk.start, chunk.stop) - at[-1]) - echo
-            weighted = self.weighting.read(chunk.start, chunk.stop)
-            total_weight += weighted.sum()
-            weighted *= residual
-            gradient[:-1] += convolution.transposed_times(chunk, weighted)
-            gradient[-1] += weighted.sum()
-            loss += weighted @ residual
-        return gradient, float(loss), float(total_weight)
-
-    def _ridge(self) -> Floats:
-        """Λ's first column. Half of it follows the noise's spectrum, so that rumble is not taken for a response."""
-        energy, taps, weights = self.input_column[0], self.lags.taps, self.guess.weights
-        if self.weighting.residual is None or not weights.any():
-            return np.array([_FIRST_RIDGE * energy])
-        noise = self.weighting.noise_spectrum
-        spectrum = np.maximum(2 * rfft(self.input_column * (1 - np.arange(taps) / taps), 2 * taps).real - energy, 0)
-        size = max(float(weights @ weights), 1e-30)
-        ridge = self.weighting.noise_power * taps / size
+    def _ridge(self) -> float:
+        energy, taps, size = self.column[0], self.lags.taps, float(self.guess.weights @ self.guess.weights)
+        if not size or self.noise.power == np.inf:
+            return float(_FIRST_RIDGE * energy)
+        spectrum = toeplitz_spectrum(self.column * (1 - np.arange(taps) / taps), taps)
+        ridge = self.noise.power * taps / size
         for _ in range(3):
-            ridge = self.weighting.noise_power * taps * max(np.mean(spectrum / (spectrum + ridge)), 1 / taps) / size
-        colour = irfft(noise / noise.mean())[: min(taps, len(noise) - 1)]
-        column = min(ridge, _MOST_RIDGE * energy) / 2 * colour
-        column[0] *= 2
-        return column
+            ridge = self.noise.power * max(taps * np.mean(spectrum / (spectrum + ridge)), 1) / size
+        return float(min(ridge, 10 * energy))
 
 
-def solved(weighting: Weighting, lags: Lags, guess: Model, from_zero: bool = False) -> tuple[Problem, Model]:
-    """Without noise there is no ridge to speak of, and a narrow band stalls the iteration. Then the ridge is raised."""
-    if weighting.noise_power < _NO_NOISE:
-        for least_ridge in _LEAST_RIDGES:
-            problem = Problem(weighting, lags, guess, least_ridge)
-            with suppress(ConvergenceError):  # the preconditioner may be singular too
-                if (model := problem.solve(from_zero=from_zero, iterations=_STALLED)).converged:
-                    return problem, model
-    else:
-        problem = Problem(weighting, lags, guess)
-    # A fit from zero is only ever judged by its predictions, which a few percent more error does not move.
-    return problem, problem.solve(_FOR_PREDICTION if from_zero else _FINE, from_zero, _MOST_ITERATIONS)
-
-
-def robust_fit(weighting: Weighting, lags: Lags, model: Model) -> tuple[Model, Weighting]:
-    """Fit and reweight in turn, until the noise stops falling. The result is rough."""
-    for _ in range(_MOST_ROUNDS):
-        model = Problem(weighting, lags, model).solve(_ROUGH, iterations=_ROUGH_ITERATIONS)
-        last, weighting = weighting, reweighted(weighting.pair, model)
-        settled = weighting.noise_power > 0.8 * last.noise_power and last.residual is not None
-        if settled or weighting.noise_power < _ROUND_OFF:
-            break
-    return model, weighting
+def rough_fit(noise: Noise, lags: Lags, model: Model) -> tuple[Model, Noise]:
+    """Fit the response and the noise in turn, until the noise stops falling."""
+    while True:
+        model, last = Problem(noise, lags, model).solve(rough=True), noise
+        noise = Noise(noise.pair, model, last)
+        if not ROUND_OFF < noise.power < _SETTLED * last.power:
+            return model, noise

@@ -1,105 +1,150 @@
-"""An input and an output, aligned by their bulk delay."""
+"""An input and an output, aligned by the peak of their whitened cross-correlation (Knapp and Carter, 1976)."""
 
-from functools import cached_property
+from functools import cached_property, partial
+from math import ceil
 
 import numpy as np
+from scipy.fft import irfft, rfft
 
-from shrinkcli.response.convolution import Lags, cross_correlation
-from shrinkcli.response.delay import CONVINCING, bulk_delay, period_of
-from shrinkcli.response.signals import CHUNK, Floats, Signal, stretches
-from shrinkcli.response.spectra import Whitened, power_spectrum
+from shrinkcli.response.convolution import Convolution, Lags, cross_correlation, filtered
+from shrinkcli.response.signals import CHUNK, Floats, Reader, Signal, block_means, padded_slice, spooled, stretches
+from shrinkcli.response.toeplitz import ToeplitzInverse, toeplitz_spectrum, toeplitz_times
 
-MAX_TAPS = 65_536
-# A trial response needs room on both sides of the longest true one.
-MAX_TRIAL_TAPS = MAX_TAPS + 8192
-_FINE_FRAME, _SHARPNESS = 8192, 14
-_STEP_SHARE = 0.98  # of the input's variance
+FIRST_TAPS, MAX_TAPS = 512, 65_536
+_MOST_TRIAL_TAPS = MAX_TAPS + 8192  # a trial needs room on both sides of the longest response
+_FRAME, _TINY = FIRST_TAPS // 2, 1e-30
+_CONVINCING = 10.0  # standard deviations of the correlation
+_TIED = 0.75  # of the highest peak
+_FAINT, _LEAST_BAND = 1e-3, 0.05  # a band with less of the mean power is lacking; this share of the bands must not be
+_FEWEST_LINES = 16  # in the spectrum of an input that repeats; with fewer it is only tones
 
 
 class Pair:
     """A row is a sample of the output, and all times are the output's."""
 
     def __init__(self, x: Signal, d: Signal) -> None:
-        self.x, self.d, self.recorded = x, d, d
-        # What has been taken from `recorded` to give `d`, as coefficients whose norm is its RMS.
-        self.trend = np.zeros(1)
-        self.hum: dict[float, Floats] = {}  # by frequency, in cycles per sample
-        self.white_x, self.white_d = Whitened(x), Whitened(d, levelled=True)
-        height, self.delay, self._matched_row = bulk_delay(self.white_x, self.white_d)
-        self.is_correlated = height > CONVINCING
-        if min(len(d), len(x) + self.delay) - max(0, self.delay) < min(len(x), len(d)) // 16:
-            self.delay = 0  # a peak from so few samples is chance
+        self.x, self.d = x, d
+        self.white_x, self.white_d = _whitened(x), _whitened(d, levelled=True)
+        self.period = self._period()
+        self.delay, self.matched_row = self._bulk_delay()
         self.overlap = max(0, self.delay), min(len(d), len(x) + self.delay)
         self.rows = self.overlap[1] - self.overlap[0]
-        self.span = max(0, self.delay - MAX_TRIAL_TAPS), min(len(d), len(x) + self.delay + MAX_TRIAL_TAPS)
+        self.span = max(0, self.delay - _MOST_TRIAL_TAPS), min(len(d), len(x) + self.delay + _MOST_TRIAL_TAPS)
         """The rows that any response can reach."""
-        self.period = period_of(self.white_x, MAX_TRIAL_TAPS)
-        self.most_taps = max(1, min(MAX_TRIAL_TAPS, self.rows // 3, self.period or MAX_TRIAL_TAPS))
-        self.block = int(np.clip(2 ** int(np.log2(max(self.rows // 64, 1))), 16, 128))
-        """How many rows share an estimate of the noise's power."""
-        self.fine_frame = max(8, min(_FINE_FRAME, self.rows // 8))
+        self.most_taps = max(1, min(self.rows // 3, self.period or _MOST_TRIAL_TAPS))
         self._autocorrelation = np.empty(0)
+
+    @cached_property
+    def is_narrow(self) -> bool:
+        """Whether the input has too little bandwidth to fix any taps, as tones have. The spectrum is Capon's."""
+        column = self.autocorrelation(min(FIRST_TAPS, self.most_taps)) / self.autocorrelation(1)
+        column[0] += _FAINT
+        spectrum = len(column) / toeplitz_spectrum(ToeplitzInverse(column).diagonal_sums(), FIRST_TAPS)
+        return bool(np.mean(spectrum > 2 * _FAINT) < _LEAST_BAND)
 
     def aligned_input(self, start: int, stop: int) -> Floats:
         return self.x.read(start - self.delay, stop - self.delay)
 
     def excerpt(self, rows: int = CHUNK) -> tuple[int, int]:
         """At most so many rows, around the place where the signals were found to match."""
-        first, last = self.overlap
-        start = max(first, min(self._matched_row - rows // 2, last - rows))
-        return start, min(start + rows, last)
+        start = max(self.overlap[0], min(self.matched_row - rows // 2, self.overlap[1] - rows))
+        return start, min(start + rows, self.overlap[1])
 
-    def usable_rows(self, lags: Lags) -> tuple[int, int]:
-        """Rows that need input from outside the recording are left out, unless the input is at rest there."""
-        start = lags.first if self.x.starts_at_rest else lags.stop - 1
+    def usable_rows(self, lags: Lags, order: int = 0) -> tuple[int, int]:
+        """Those that need no input from outside the recording, unless it is at rest there, after a filter's start."""
+        start = lags.first if self.x.starts_at_rest else lags.stop - 1 + order
         stop = len(self.x) + (lags.stop if self.x.ends_at_rest else lags.first)
-        start, stop = max(start, self.span[0]), min(stop, self.span[1])
-        return (start, stop) if stop - start >= 1.5 * lags.taps else self.overlap
-
-    def is_one_pulse(self) -> bool:
-        """Whether about one sample holds the input's energy."""
-        if self.x.half_range**2 < self.x.level**2 * self.input_power * self.rows / 16:
-            return False
-        return (
-            sum(np.sum(self.aligned_input(*rows) ** 4) for rows in stretches(*self.overlap))
-            > self.autocorrelation(1)[0] ** 2 / 2
-        )
-
-    def is_one_step(self) -> bool:
-        """Whether the input is little but two levels, one after the other."""
-        count, total, energy, between = len(self.x), 0.0, 0.0, 0.0
-        for start, stop in stretches(0, count - 1):
-            x, before = self.x.read(start, stop), np.arange(start + 1.0, stop + 1)
-            sums = total + x.cumsum()
-            between = max(between, float(np.max(sums**2 * count / (before * (count - before)))))
-            total, energy = float(sums[-1]), energy + float(x @ x)
-        return bool(between > _STEP_SHARE * energy)
-
-    @cached_property
-    def input_power(self) -> float:
-        return float(self.autocorrelation(1)[0] / self.rows)
-
-    @cached_property
-    def input_spectrum(self) -> Floats:
-        """Fine enough to show single tones, and with little leakage into the bands that the input lacks."""
-        frame = self.fine_frame
-        rows = self.overlap[0] - frame * 3 // 4, self.overlap[1] + frame * 3 // 4
-        return power_spectrum(self.faded_input, *rows, frame, overlap=4, sharpness=_SHARPNESS)
+        start, stop = max(start, self.span[0] + order), min(stop, self.span[1])
+        return (start, stop) if stop - start > lags.taps else self.overlap
 
     def autocorrelation(self, count: int) -> Floats:
-        """Σ x[t]·x[t − k] for k below `count`. The ends are faded, or their jumps would fill the input's weak bands."""
+        """Σ x[t]·x[t − k] for k below `count`."""
         if count > len(self._autocorrelation):
-            lags = Lags(0, max(count, min(4 * count, MAX_TRIAL_TAPS), min(self.rows, 8192)))
-            self._autocorrelation = cross_correlation(self.faded_input, self.faded_input, lags, *self.overlap)
-            self._autocorrelation[0] += 1e-30
+            self._autocorrelation = self.faded_autocorrelation(self.x.read, 2 * count)
         return self._autocorrelation[:count]
 
-    def faded_input(self, start: int, stop: int) -> Floats:
-        x, (first, last) = self.aligned_input(start, stop), self.overlap
-        fade = min(self.rows / 32, 4096)
-        if start < first + fade or stop > last - fade:
-            rows = np.arange(start, stop)
-            from_start = rows - first + (fade if self.x.starts_at_rest and self.delay >= 0 else 0)
-            inside = np.clip(np.minimum(from_start + 0.5, last - 0.5 - rows) / fade, 0, 1)
-            x *= inside**3 * (10 - 15 * inside + 6 * inside**2) * (rows >= first)
-        return x
+    def energy(self, weights: Floats) -> float:
+        """Of the input through these taps."""
+        return max(float(weights @ toeplitz_times(self.autocorrelation(len(weights)), weights)), _TINY)
+
+    def expected_energy(self, covariance: Floats) -> float:
+        """Of the input through random taps, given the sums of their covariance matrix's diagonals."""
+        column = self.autocorrelation(len(covariance))
+        return float(2 * column @ covariance - column[0] * covariance[0])
+
+    def faded_autocorrelation(self, x: Reader, count: int, window: Reader | None = None) -> Floats:
+        """Of a signal on the input's clock. Unless its ends were faded, their jumps would fill its weak bands."""
+        (first, last), width, total = self.overlap, min(self.rows, CHUNK) / 32, np.zeros(count)
+        fade_from = first - 1 - (width if self.x.starts_at_rest and self.delay >= 0 else 0)
+        for start, stop in stretches(first, last):
+            oldest = max(start - count, first)
+            samples = x(oldest - self.delay, stop - self.delay) * (window(oldest, stop) if window else 1)
+            inside = np.minimum(np.arange(oldest, stop) - fade_from, last - np.arange(oldest, stop)) / width
+            ends = inside < 1
+            samples[ends] *= inside[ends] - np.sin(2 * np.pi * inside[ends]) / (2 * np.pi)
+            read = partial(padded_slice, samples)
+            total += cross_correlation(read, read, Lags(0, count), start - oldest, stop - oldest)
+        total[0] += _TINY
+        return total
+
+    def _period(self) -> int | None:
+        """That of an input that repeats, such as a maximum-length sequence. It cannot tell lags that far apart."""
+        length = len(self.x)
+        longest, start = min(_MOST_TRIAL_TAPS, length // 2), max(min(_FRAME, length // 4), length // 2 - CHUNK)
+        stop = min(start + CHUNK, length - longest)
+        ahead = cross_correlation(self.white_x, self.white_x, Lags(-longest, 1), start, stop)[::-1]
+        ahead /= ahead[0] or 1.0
+        # Between its repeats, the autocorrelation of n lines has a mean square of about 1/n.
+        repeats = np.flatnonzero((ahead > _TIED) & (_FEWEST_LINES * np.cumsum(ahead**2) < np.arange(len(ahead))))
+        return int(repeats[0] + ahead[repeats[0] :][:_FEWEST_LINES].argmax()) if len(repeats) else None
+
+    def _bulk_delay(self) -> tuple[int, int]:
+        """The peak's lag, however far in either direction, and the row around which it was found.
+
+        The loudest excerpt of the input is sought in the whole output. If it is not found, the next ones are.
+        """
+        length, peaks = len(self.x), []
+        excerpts = stretches(0, length, ceil(length / ceil(length / CHUNK)))
+        for start, stop in sorted(excerpts, key=lambda rows: -np.sum(self.white_x(*rows) ** 2))[:4]:
+            peaks.append((*self._peak(start, stop), (start + stop) // 2))
+            if peaks[-1][0] > _CONVINCING:
+                break
+        height, lag, middle = max(peaks)
+        if height <= _CONVINCING and 2 * abs(lag) > min(length, len(self.d)):
+            lag = 0  # a chance peak must not throw most of the recording away
+        return lag, lag + middle
+
+    def _peak(self, start: int, stop: int) -> tuple[float, int]:
+        """Its height in standard deviations, and its lag."""
+        convolution = Convolution(self.white_d, Lags(1 - stop, 1 - start), 1 - stop, len(self.d) - start)
+        tops, power = [], _TINY
+        for ((first, _), _), correlation in convolution.times(self.white_x(start, stop)[::-1]):
+            sizes = np.abs(correlation, dtype=float)
+            tied = np.flatnonzero(sizes >= _TIED * sizes.max())
+            nearest = tied[np.argsort(np.abs(first + tied))[:_FRAME]]
+            tops += [(sizes[at], first + int(at)) for at in [*nearest, sizes.argmax()]]
+            power = max(power, np.quantile(block_means(sizes**2, _FRAME), _TIED))
+        # An input that repeats has a peak for each repeat. The one nearest to 0 is meant, and a lag sooner than a lead.
+        height = max(tops)[0]
+        lags = (lag for size, lag in tops if size >= _TIED * height)
+        return height / np.sqrt(power), min(lags, key=lambda lag: max(lag, -4 * lag))
+
+
+def _whitened(signal: Signal, levelled: bool = False) -> Reader:
+    """Through a zero-phase whitening filter. It serves only to search, so it is in single precision, which is faster.
+
+    With `levelled`, loud stretches and clicks are turned down, so that they cannot drown the rest.
+    """
+    window, spectrum = np.hanning(2 * _FRAME + 1)[:-1], np.full(_FRAME + 1, _TINY)
+    for start, stop in stretches(0, len(signal)):
+        frames = signal.read(start, stop + (start - stop) % _FRAME).reshape(-1, _FRAME) * window[::2]
+        spectrum += np.mean(np.abs(rfft(frames.astype(np.float32), 2 * _FRAME)) ** 2, axis=0)
+    gain = 1 / np.sqrt(spectrum / spectrum.mean() + _FAINT)
+    white = filtered(signal.read, np.roll(irfft(gain), _FRAME) * window, -_FRAME)
+
+    def level(block: Floats) -> Floats:
+        sizes = block_means(np.abs(block), _FRAME)
+        return np.tanh(block / np.repeat(2 * (sizes + np.median(sizes)) + _FAINT, _FRAME)[: len(block)])
+
+    read = spooled(level(white(*rows)) if levelled else white(*rows) for rows in stretches(0, len(signal)))
+    return lambda start, stop: read(start, stop).astype(np.float32)

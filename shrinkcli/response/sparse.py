@@ -1,127 +1,77 @@
-"""The exact lasso for a response, with its penalty chosen on held-out rows."""
+"""The exact lasso for a response, on the same filtered and weighted rows as least squares.
 
-from typing import NamedTuple
+Its penalty minimises Stein's estimate of the prediction error, in which the degrees of freedom are the number of
+nonzero taps (Zou, Hastie and Tibshirani, 2007).
+"""
 
 import numpy as np
 
 from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.lasso import LassoState, new_state, solve_penalised
-from shrinkcli.response.convolution import Convolution, Lags
+from shrinkcli.response.convolution import Convolution
+from shrinkcli.response.least_squares import Problem
 from shrinkcli.response.model import Model
 from shrinkcli.response.signals import Floats, stretches
-from shrinkcli.response.weighting import FOLDS, Weighting
 
 _MOST_TAPS = 2048
-_MOST_PRODUCTS = 4e10  # multiplications for the Gram matrices: a few seconds
+_MOST_PRODUCTS = 4e10  # multiplications for the Gram matrix: a few seconds
 _MOST_NONZERO = 768  # a denser response is no case for the lasso, and its path takes long
-_PENALTY_STEP, _MOST_PENALTIES, _PATIENCE = 0.6, 45, 3
+_PENALTIES = 0.6 ** np.arange(1, 46)  # of the least that leaves no tap
 
 
-class Moments(NamedTuple):
-    """The weighted sums over some rows that a squared error depends on."""
-
-    gram: Floats
-    rhs: Floats
-    input_sums: Floats
-    output_sum: float
-    weight: float
-
-    def __add__(self, other: "Moments") -> "Moments":  # type: ignore[override]
-        return Moments(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))  # type: ignore[operator]
-
-    def centred(self) -> tuple[Floats, Floats]:
-        means = self.input_sums / self.weight
-        return self.gram - np.outer(self.input_sums, means), self.rhs - self.output_sum * means
-
-    def model(self, first: int, weights: Floats) -> Model:
-        return Model(first, weights.copy(), float(self.output_sum - self.input_sums @ weights) / self.weight)
-
-    def excess_loss(self, model: Model, reference: Model) -> float:
-        """How much greater the model's squared error is. As a difference, it keeps its digits when both are small."""
-        step, shift = model.weights - reference.weights, model.intercept - reference.intercept
-        weights, intercept = model.weights + reference.weights, model.intercept + reference.intercept
-        by_weights = self.gram @ weights + intercept * self.input_sums - 2 * self.rhs
-        by_intercept = self.input_sums @ weights + intercept * self.weight - 2 * self.output_sum
-        return float(step @ by_weights + shift * by_intercept)
+def can_try_lasso(problem: Problem) -> bool:
+    changes = int(np.count_nonzero(np.diff(problem.noise.levels)))
+    return problem.lags.taps <= _MOST_TAPS and changes * problem.lags.taps**2 <= _MOST_PRODUCTS
 
 
-class LassoChoice(NamedTuple):
-    on_training: Model
-    on_all: Model
-
-
-def can_try_lasso(weighting: Weighting, lags: Lags) -> bool:
-    """Whether it takes only seconds, and held-out rows can judge it."""
-    if lags.taps > _MOST_TAPS or weighting.pair.is_one_pulse():
-        return False
-    changes = sum(
-        np.count_nonzero(np.diff(part.read(start, stop)))
-        for part in weighting.split(lags.taps)
-        for start, stop in stretches(*weighting.pair.span)
-    )
-    return bool(changes * lags.taps**2 <= _MOST_PRODUCTS)
-
-
-def better_lasso(weighting: Weighting, rival: Model) -> LassoChoice | None:
-    """The lasso, if at some penalty it predicts the held-out rows better than a rival fitted to the other rows."""
-    lags = rival.lags
-    training, held_out = (moments_of(part, lags) for part in weighting.split(lags.taps))
-    if not (training.weight and held_out.weight):
-        return None
-    gram, rhs = training.centred()
-    state, penalty = new_state(lags.taps), float(np.abs(rhs).max())
-    best, least, since_best = None, np.inf, 0
-    for _ in range(_MOST_PENALTIES):
-        penalty *= _PENALTY_STEP
-        model = training.model(lags.first, _solved(state, gram, rhs, penalty))
-        excess, since_best = held_out.excess_loss(model, rival), since_best + 1
-        if excess < least:
-            best, least, since_best = (penalty, model), excess, 0
-        nonzero = np.count_nonzero(model.weights)
-        if since_best == _PATIENCE or nonzero > _MOST_NONZERO or nonzero == lags.taps:
+def better_lasso(problem: Problem, rival: Model) -> tuple[Model, float] | None:
+    """The lasso, if its expected error is less than that of least squares; and the ratio of the two."""
+    gram, rhs = normal_equations(problem)
+    state, best, least = new_state(len(rhs)), None, problem.freedom
+    for penalty in np.abs(rhs).max() * _PENALTIES:
+        if not _solve(state, gram, rhs, penalty):
+            raise ConvergenceError("the lasso did not meet its optimality conditions")
+        weights = state.coef[: len(rhs)].copy()
+        nonzero = int(np.count_nonzero(weights))
+        # The error falls no further than that of least squares, so no denser fit could do better.
+        if nonzero > _MOST_NONZERO or 2 * nonzero - problem.freedom >= least:
             break
-    if best is None or least >= 0 or best[1].weights.all():
-        return None
-    whole = training + held_out
-    gram, rhs = whole.centred()
-    # The noise in the gradient, which the penalty has to hold back, grows as the root of the rows.
-    state, penalty = new_state(lags.taps), best[0] * np.sqrt(FOLDS / (FOLDS - 1))
-    return LassoChoice(best[1], whole.model(lags.first, _solved(state, gram, rhs, penalty)))
+        # As a difference, the squared error keeps its digits when it is small.
+        excess = (weights - rival.weights) @ (gram @ (weights + rival.weights) - 2 * rhs)
+        risk = float(excess / problem.variance + 2 * nonzero - problem.freedom)
+        if risk < least:
+            best, least = Model(rival.first, weights), risk
+    return best and (best, max(least, int(np.count_nonzero(best.weights)), 1) / problem.freedom)
 
 
-def moments_of(weighting: Weighting, lags: Lags) -> Moments:
-    """XᵀVX is found from its first row, since G[i+1, j+1] − G[i, j] = Σ (v[t+1] − v[t])·X[t, i]·X[t, j].
+def normal_equations(problem: Problem) -> tuple[Floats, Floats]:
+    """XᵀVX and XᵀVd, with both centred.
 
-    That sum has a term only where the row weights change, which is seldom.
+    G = XᵀVX is found from its first row, since G[i+1, j+1] − G[i, j] = Σ (v[t+1] − v[t])·X[t, i]·X[t, j]. That sum has
+    a term only where the row weights change, which is seldom.
     """
-    pair, taps = weighting.pair, lags.taps
-    start, stop = pair.usable_rows(lags)
-    convolution = Convolution(pair.x.read, lags, start, stop)
-    sums, steps, output_sum, total_weight, last = np.zeros((3, taps)), np.zeros((taps, taps)), 0.0, 0.0, 0.0
-    for chunk in convolution.chunks():
-        weights, d = weighting.read(chunk.start, chunk.stop), pair.d.read(chunk.start, chunk.stop)
-        x = pair.x.read(chunk.start - lags.stop, chunk.stop - lags.first)
-        for total, values in zip(sums, (weights * x[taps:], weights * d, weights), strict=True):
-            total += convolution.transposed_times(chunk, values)
+    noise, lags, taps = problem.noise, problem.lags, problem.lags.taps
+    convolution = Convolution(noise.x, lags, *problem.rows)
+    first_row, rhs, input_sums = np.zeros(taps), np.zeros(taps), np.zeros(taps)
+    steps, output_sum, total_weight, last = np.zeros((taps, taps)), 0.0, 0.0, 0.0
+    for (start, stop), spectra in convolution.chunks():
+        weights, d, x = noise.weights(start, stop), noise.d(start, stop), noise.x(start - lags.stop, stop - lags.first)
+        for total, values in (first_row, x[taps:]), (rhs, d), (input_sums, 1):
+            total += convolution.transposed_times(spectra, weights * values)
         output_sum, total_weight = output_sum + float(weights @ d), total_weight + weights.sum()
-        jumps = np.diff(np.r_[last, weights, [0.0] * (chunk.stop == stop)])
+        jumps = np.diff(np.r_[last, weights, [0.0] * (stop == problem.rows[1])])
         last, changes = weights[-1], np.flatnonzero(jumps)
         rows = np.lib.stride_tricks.sliding_window_view(x, taps)[:, ::-1]
-        for first, end in stretches(0, len(changes), 1024):
+        for first, end in stretches(0, len(changes), _MOST_TAPS):
             changed = rows[changes[first:end]]
             steps += (changed.T * jumps[changes[first:end]]) @ changed
     gram = np.empty((taps, taps))
-    gram[0] = gram[:, 0] = sums[0]
+    gram[0] = gram[:, 0] = first_row
     for i in range(1, taps):
         gram[i, i:] = gram[i:, i] = gram[i - 1, i - 1 : -1] + steps[i - 1, i - 1 : -1]
-    return Moments(gram, sums[1], sums[2], float(output_sum), float(total_weight))
-
-
-def _solved(state: LassoState, gram: Floats, rhs: Floats, penalty: float) -> Floats:
-    if not _solve(state, gram, rhs, penalty):
-        raise ConvergenceError("the lasso did not meet its optimality conditions")
-    return state.coef[: len(rhs)]
+    means = input_sums / total_weight
+    return gram - np.outer(input_sums, means), rhs - output_sum * means
 
 
 @lean_kernel

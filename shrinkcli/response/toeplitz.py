@@ -7,19 +7,19 @@ from shrinkcli.core.compiler.jit import lean_kernel
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.response.signals import Floats
 
-_MOST_ORDER = 16_384  # the recursion takes time as its square
+_MOST_ORDER = 8192  # the recursion takes time as its square
 
 
 def toeplitz_times(column: Floats, vector: Floats) -> Floats:
-    """The column may be shorter than the vector; the rest of it is 0."""
-    column, count = column[: len(vector)], len(vector)
-    size = next_fast_len(count + len(column), real=True)
-    return irfft((2 * rfft(column, size).real - column[0]) * rfft(vector, size), size)[:count]
+    """T times the vector, or times each of its rows."""
+    size = next_fast_len(2 * len(column), real=True)
+    return irfft((2 * rfft(column, size).real - column[0]) * rfft(vector, size), size)[..., : len(column)]
 
 
-def explained_by_order(column: Floats, rhs: Floats) -> Floats:
-    """How much bᵀT⁻¹b grows as each unknown joins those before it."""
-    return _recursion(column, rhs)[1]
+def toeplitz_spectrum(column: Floats, bands: int) -> Floats:
+    """The Fourier transform of the symmetric sequence, at `bands` + 1 frequencies from 0 to half the rate."""
+    every = len(column) // (2 * bands) + 1
+    return np.abs(2 * rfft(column, 2 * bands * every)[::every].real - column[0])
 
 
 class ToeplitzInverse:
@@ -29,21 +29,28 @@ class ToeplitzInverse:
     """
 
     def __init__(self, column: Floats) -> None:
-        start = column[:_MOST_ORDER]
-        predictor, _, error = _recursion(start, np.zeros(len(start)))
-        predictor = np.pad(predictor, (0, len(column) - len(start)))
+        predictor, _, error = levinson(column[:_MOST_ORDER])
+        predictor = np.pad(predictor, (0, len(column) - len(predictor)))
         self._count, self._size = len(column), next_fast_len(2 * len(column), real=True)
         self._factors = rfft([predictor, np.r_[0.0, predictor[:0:-1]]], self._size) / np.sqrt(error)
 
     def times(self, vector: Floats) -> Floats:
-        halves = irfft(self._factors.conj() * rfft(vector, self._size), self._size)[:, : self._count]
-        first, second = self._factors * rfft(halves, self._size)
+        """The vector may be several, as rows."""
+        halves = irfft(self._factors.conj() * rfft(vector, self._size)[..., None, :], self._size)[..., : self._count]
+        products = self._factors * rfft(halves, self._size)
+        return irfft(products[..., 0, :] - products[..., 1, :], self._size)[..., : self._count]
+
+    def diagonal_sums(self) -> Floats:
+        """Of T⁻¹, from its main diagonal down (Musicus, 1985)."""
+        tapered = irfft(self._factors, self._size)[:, : self._count] * np.arange(self._count, 0, -1)
+        first, second = rfft(tapered, self._size) * self._factors.conj()
         return irfft(first - second, self._size)[: self._count]
 
 
-def _recursion(column: Floats, rhs: Floats) -> tuple[Floats, Floats, float]:
+def levinson(column: Floats, rhs: Floats | None = None) -> tuple[Floats, Floats, float]:
+    """The prediction error filter; how much bᵀT⁻¹b grows as each unknown joins those before; and the filter's error."""
     forward, backward, explained = np.zeros((3, len(column)))
-    error = _levinson(np.append(column, 0.0), np.ascontiguousarray(rhs), forward, backward, explained)
+    error = _levinson(np.append(column, 0.0), np.array(column if rhs is None else rhs), forward, backward, explained)
     if not error > 0:
         raise ConvergenceError("the input's autocorrelation matrix is singular to working precision")
     return forward, explained, error

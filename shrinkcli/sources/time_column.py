@@ -37,6 +37,7 @@ class Clock:
     def __init__(self) -> None:
         self._marks: list[tuple[int, float]] = []  # the first row and the last of each batch, with their times
         self._longest_step, self._shortest_step, self._resolution = (-np.inf, 0), (np.inf, 0), np.inf
+        self._squared_steps = 0.0
 
     def add(self, times: np.ndarray) -> None:
         if not self._marks:
@@ -47,6 +48,7 @@ class Clock:
             self._longest_step = max(self._longest_step, (steps.max(), row + 2 + int(steps.argmax())))
             self._shortest_step = min(self._shortest_step, (steps.min(), row + 2 + int(steps.argmin())))
             self._resolution = min(self._resolution, steps[steps > 0].min(initial=np.inf))
+            self._squared_steps += float(steps @ steps)
             self._marks.append((row + len(times), float(times[-1])))
 
     def rate(self, unit: float) -> float:
@@ -60,7 +62,9 @@ class Clock:
         slack = max(step, self._resolution)
         if self._longest_step[0] > 2.5 * slack:
             raise ValueError(f"jumps by {self._longest_step[0] / step:.3g} steps at sample {self._longest_step[1]:,}")
-        if np.abs(times - times[0] - step * rows).max() > 2 * slack:
+        # Rounding that repeats no time gives the steps a standard deviation of at most 0.36 of their mean.
+        varies = self._shortest_step[0] > 0 and self._squared_steps / rows[-1] > (1 + 0.4**2) * step**2
+        if varies or np.abs(times - times[0] - step * rows).max() > 2 * slack:
             raise ValueError("is not evenly spaced")
         exact = 1 / (step * unit)
         doubt = (self._longest_step[0] - self._shortest_step[0]) / (times[-1] - times[0]) + 1e-9

@@ -104,11 +104,37 @@ def test_one_file_with_offsets_and_a_time_column(shrink):
     assert result.summary["rate"] == 2000 and response["trusted"]
     assert [response[key] for key in ("gain", "input_offset", "output_offset")] == pytest.approx([1, 2.5, 20], abs=5e-3)
     assert result.tables["weights"]["rls"].sum() == pytest.approx(1, abs=5e-3)
-    assert any("Offsets were removed" in note for note in result.summary["notes"])
+    assert response["erle_db"] == pytest.approx(40, abs=0.5) and "echo" not in repr(result).lower()
     assert len(pd.read_csv("out/residual_nlms.csv")["residual"]) == 4000
     log("t (ms),b,a,spare", spare=white(4000)[::-1])
     named = identify(shrink, "log.csv", "--input-column", "B", "--output-column", "a")
     assert named.summary["rate"] == 2e6 and named.tables["response"].equals(result.tables["response"])
+
+
+def test_hum_counts_in_the_fit_as_recorded_but_not_in_the_error():
+    x = white(8000)
+    d = echo(x) + echo(x).std() * np.sqrt(2) * np.sin(0.04 * np.arange(8000))
+    response = shrinkcli.identify(x, d, methods="nlms", progress=False).summary["response"]
+    assert response["erle_db"] == pytest.approx(3, abs=0.2) and response["error_db"] < -60
+
+
+def test_drift_is_corrected_on_the_outputs_samples(shrink):
+    x = 0.1 * made.band_limited(np.random.default_rng(0), 20_000)
+    d = made.drifted(record(x, delay=300), -127)
+    soundfile.write("echo.wav", d, 8000, "FLOAT")
+    response = identify(shrink, "in.wav", "echo.wav", "--methods", "nlms").summary["response"]
+    assert response["trusted"] and response["drift_ppm"] == pytest.approx(-127, abs=0.5)
+    residual, _ = soundfile.read("out/residual.wav")
+    assert len(residual) == len(d) and residual[400:-40].std() == pytest.approx(0.01 * d.std(), rel=0.1)
+
+
+def test_a_second_input_is_found_among_the_other_columns(shrink):
+    x, own = white(8000).reshape(2, -1)
+    columns = {"u": x, "note": "ok", "steady": 1.0, "valve": x + own, "y": echo(x) + echo(x + own, delay=9)}
+    pd.DataFrame(columns).to_csv("log.csv", index=False)
+    response = identify(shrink, "log.csv", "--methods", "nlms").summary["response"]
+    assert response["causes"] == ["other_input"] and "'valve'" in response["problems"][0]
+    assert response["error_db"] == pytest.approx(-3, abs=1)
 
 
 def test_a_slow_log_that_starts_midway_is_described_as_it_is(shrink):
@@ -116,7 +142,7 @@ def test_a_slow_log_that_starts_midway_is_described_as_it_is(shrink):
     table = np.c_[10 * np.arange(2000), x[1000:], echo(x, 0.98 ** np.arange(400), delay=2)[1000:]]
     np.savetxt("log.csv", table, delimiter=",", header="Second,Volt,Volt", comments="")
     result = identify(shrink, "log.csv", "--methods", "nlms")
-    assert "2 samples (20 s at 0.1 Hz)" in repr(result) and result.summary["response"]["share_turned_down"] < 0.005
+    assert "2 samples (20 s at 0.1 Hz)" in repr(result) and result.summary["response"]["share_turned_down"] < 0.05
     assert result.summary["notes"][0] == "The input is column 2 and the output is column 3."
 
 

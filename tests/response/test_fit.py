@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import linalg
+from scipy import linalg, signal
 
 from benchmarks import recordings as made
-from shrinkcli.response import convolution, signals
+from shrinkcli.response import convolution, least_squares, signals
 from shrinkcli.response.convolution import Convolution, Lags, cross_correlation
+from shrinkcli.response.drift import resampled
 from shrinkcli.response.least_squares import Problem
-from shrinkcli.response.model import Model
+from shrinkcli.response.model import Model, Noise
 from shrinkcli.response.pair import Pair
 from shrinkcli.response.signals import Signal, Spool, padded_slice
-from shrinkcli.response.sparse import better_lasso, moments_of
-from shrinkcli.response.toeplitz import ToeplitzInverse, explained_by_order, toeplitz_times
-from shrinkcli.response.weighting import reweighted
+from shrinkcli.response.sparse import better_lasso, normal_equations
+from shrinkcli.response.toeplitz import ToeplitzInverse, levinson, toeplitz_times
 
 LAGS = Lags(-3, 77)
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=40)
@@ -62,54 +62,69 @@ def test_toeplitz_algebra(count):
     assert toeplitz_times(column, rhs) == pytest.approx(T @ rhs)
     assert ToeplitzInverse(column).times(rhs) == pytest.approx(linalg.solve(T, rhs))
     explained = [rhs[:k] @ linalg.solve(T[:k, :k], rhs[:k]) for k in range(1, count + 1)]
-    assert np.cumsum(explained_by_order(column, rhs)) == pytest.approx(explained)
+    assert np.cumsum(levinson(column, rhs)[1]) == pytest.approx(explained)
+    sums = [np.trace(linalg.inv(T), lag) for lag in range(count)]
+    assert ToeplitzInverse(column).diagonal_sums() == pytest.approx(sums)
+
+
+def test_resampling_gives_the_values_between_the_samples():
+    rng = np.random.default_rng(0)
+    pair, t = Pair(Signal(x := rng.standard_normal(5000)), Signal(x + rng.standard_normal(5000))), np.arange(5000)
+    pivot = -1e-3 * pair.matched_row
+    found = resampled(Signal(np.sin(2.5 * t)), pair, 1e-3).samples[100:4900]
+    assert found == pytest.approx(np.sin(2.5 * ((t + pivot) / 1.001 - pivot))[100:4900], abs=1e-3)
 
 
 @pytest.fixture(scope="module")
-def weighting():
+def noise():
     rng = np.random.default_rng(0)
     x, response = made.coloured(rng, 6000), made.sparse_path(rng, 70, 4)
-    d = made.with_talk(made.with_noise(rng, made.echo_of(x, response), 20), made.white(rng, 900), 2000)
-    d[::700] += 50
+    rumble = signal.lfilter([0.03], [1, -0.9], made.white(rng, 6000) * np.repeat([1, 10, 1], [2000, 900, 3100]))
+    d = made.echo_of(x, response) + rumble
+    d[300::700] += 20
     pair = Pair(Signal(x), Signal(d))
-    return reweighted(pair, Model(0, response * pair.x.level / pair.d.level))
+    return Noise(pair, Model(0, response * pair.x.level / pair.d.level), Noise(pair))
 
 
-def dense(weighting):
-    rows = weighting.pair.usable_rows(LAGS)
-    return delay_line(weighting.pair.x.read, LAGS, *rows), weighting.pair.d.read(*rows), weighting.read(*rows)
+@pytest.fixture(scope="module")
+def problem(noise):
+    return Problem(noise, LAGS, Model(0, np.ones(3)))
 
 
-def test_talk_and_clicks_are_weighted_down_and_nothing_else(weighting):
-    weights = weighting.read(0, 6000)
-    assert weights[2100:2800].max() < 0.05 and weights[::700].max() < 1e-3
-    assert np.mean(weights[3200:] == 1) > 0.99
+def dense(problem):
+    noise, (start, stop) = problem.noise, problem.rows
+    x, d = noise.pair.x.read(-200, 6200), noise.pair.d.read(0, 6000) - noise.clicks(0, 6000)
+    x, d = (signal.lfilter(noise.whitener, 1, one) for one in (x, d))
+    return delay_line(lambda a, b: x[a + 200 : b + 200], LAGS, start, stop), d[start:stop], noise.weights(start, stop)
 
 
-def test_conjugate_gradients_reach_the_weighted_least_squares_solution(weighting):
-    problem = Problem(weighting, LAGS, Model(0, np.ones(3)))
-    X, d, weights = dense(weighting)
+def test_the_noises_colour_loudness_and_clicks_are_found(noise):
+    weights = noise.weights(0, 6000)
+    assert noise.whitener == pytest.approx([1, -0.9], abs=0.03)
+    assert weights[2200:2700].max() < 0.05 and np.mean(weights[3200:] == 1) > 0.99
+    assert np.flatnonzero(noise.clicks(3200, 6000)).tolist() == [600, 1300, 2000, 2700]
+
+
+def test_conjugate_gradients_reach_the_generalised_least_squares_solution(problem, monkeypatch):
+    monkeypatch.setattr(least_squares, "_FINE", (1e-14, 1000))
+    X, d, weights = dense(problem)
     X = np.c_[X, np.ones(len(X))]
-    ridge = linalg.block_diag(linalg.toeplitz(np.pad(problem.ridge, (0, LAGS.taps - len(problem.ridge)))), 0)
-    exact = linalg.solve((X.T * weights) @ X + ridge, X.T @ (weights * d))
-    model = problem.solve(1e-14)
-    assert np.r_[model.weights, model.intercept] == pytest.approx(exact, abs=1e-8)
+    exact = linalg.solve((X.T * weights) @ X + np.diag([problem.ridge] * LAGS.taps + [0]), X.T @ (weights * d))
+    assert problem.solve().weights == pytest.approx(exact[:-1], abs=1e-8)
 
 
-def test_the_gram_matrix_from_its_first_row(weighting, monkeypatch):
+def test_the_gram_matrix_from_its_first_row(problem, monkeypatch):
     monkeypatch.setattr(convolution, "CHUNK", 1500)
-    for part in weighting.split(LAGS.taps):
-        X, d, weights = dense(part)
-        moments = moments_of(part, LAGS)
-        np.testing.assert_allclose(moments.gram, (X.T * weights) @ X, atol=1e-8)
-        np.testing.assert_allclose(moments.rhs, X.T @ (weights * d), atol=1e-8)
+    (X, d, weights), (gram, rhs) = dense(problem), normal_equations(problem)
+    X -= np.average(X, axis=0, weights=weights)
+    np.testing.assert_allclose(gram, (X.T * weights) @ X, atol=1e-8)
+    np.testing.assert_allclose(rhs, X.T @ (weights * d), atol=1e-8)
 
 
-def test_the_lasso_meets_its_optimality_conditions(weighting):
-    rival = Problem(weighting.split(LAGS.taps)[0], LAGS, Model(0, np.ones(3))).solve()
-    model = better_lasso(weighting, rival).on_all
-    X, d, weights = dense(weighting)
-    residual = weights * (d - model.intercept - X @ model.weights)
-    gradient, active = X.T @ residual, model.weights != 0
-    assert 4 <= active.sum() < 40 and residual.sum() == pytest.approx(0, abs=1e-8)
+def test_the_lasso_meets_its_optimality_conditions(problem):
+    model, _ = better_lasso(problem, problem.solve())
+    X, d, weights = dense(problem)
+    residual = d - X @ model.weights
+    gradient, active = X.T @ (weights * (residual - np.average(residual, weights=weights))), model.weights != 0
+    assert 4 <= active.sum() < 40
     assert gradient[active] == pytest.approx(np.abs(gradient).max() * np.sign(model.weights[active]), rel=1e-6)

@@ -171,6 +171,7 @@ def test_the_rate_of_a_clock_that_is_coarser_than_the_samples():
         (np.r_[0:500, 600:900], "jumps by .* at sample 501"),
         (np.r_[0:500, 0:500], "backwards at sample 501"),
         (np.r_[0:500, 500:1200:1.5], "not evenly"),
+        (np.tile(np.arange(1, 26), 40).cumsum(), "not evenly"),
     ],
 )
 def test_times_that_give_no_rate(times, words):

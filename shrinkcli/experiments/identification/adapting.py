@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.fft import irfft, rfft
 
 from shrinkcli.common.errors import SettingError
 from shrinkcli.common.failures import Failure, attempt
@@ -15,6 +14,7 @@ from shrinkcli.experiments.filter_methods import build_filter, check_filters
 from shrinkcli.experiments.identification.windows import Windows
 from shrinkcli.filters import APA, L1RLS, RLS, ConceptualLasso, Filter, Ridge, Subset, Trace
 from shrinkcli.filters.base import MAX_LMS_TAPS
+from shrinkcli.response.convolution import Lags
 from shrinkcli.response.estimate import Estimate
 from shrinkcli.response.signals import Spool, stretches
 from shrinkcli.runner.runner import Runner
@@ -53,14 +53,18 @@ class Adaptation:
     failures: list[Failure] = field(default_factory=list)
 
     @property
+    def lags(self) -> Lags:
+        return self.estimate.filter_lags
+
+    @property
     def samples(self) -> int:
         """How much of the output, from its start, the input reaches."""
         pair = self.estimate.pair
-        return min(len(pair.d), len(pair.x) + max(self.estimate.fit.model.first, 0))
+        return min(len(pair.d), len(pair.x) + max(self.lags.first, 0))
 
     def add(self, name: str, method: Choice[Filter], seed: int) -> None:
         """A length that was chosen from the recording may not suit a filter's settings. That costs only this filter."""
-        taps = len(self.estimate.weights)
+        taps = self.lags.taps
         try:
             check_filters({name: method}, taps, None)
         except SettingError as error:
@@ -75,7 +79,7 @@ class Adaptation:
         """Fill in the windows, and return the residuals of the filters that did not fail."""
         if not self.filters:
             return {}
-        taps, seconds = len(self.estimate.weights), self._seconds()
+        taps, seconds = self.lags.taps, self._seconds()
         residuals = {name: Spool(dtype=np.float32) for name in self.filters}
         for name in seconds:
             if seconds[name] > _WORTH_ANNOUNCING:
@@ -102,7 +106,7 @@ class Adaptation:
         return {name: residuals[name] for name in self.filters}
 
     def _seconds(self) -> dict[str, float]:
-        taps = len(self.estimate.weights)
+        taps = self.lags.taps
         return {name: expected_seconds(adaptive, taps, self.samples) for name, adaptive in self.filters.items()}
 
     def _advance(self, runner: Runner, start: int, x: np.ndarray, d: np.ndarray) -> dict[str, Trace]:
@@ -119,21 +123,16 @@ class Adaptation:
 
     def _blocks(self, size: int) -> Iterator[tuple[int, np.ndarray, np.ndarray, bool]]:
         """Each block's start, input and output. If the output leads, its last samples have no input to adapt to."""
-        pair, model = self.estimate.pair, self.estimate.fit.model
-        end, unseen = max(0, min(self.samples, len(pair.x) + model.first)), _echo_of_unseen_input(self.estimate)
+        pair, model = self.estimate.pair, self.estimate.fit.model.on(self.lags)
+        end, taps = max(0, min(self.samples, len(pair.x) + model.first)), self.lags.taps
+        # A filter's delay line starts empty. The response to earlier input would be an error that RLS never forgets.
+        unseen = np.convolve(pair.x.read(-model.first - taps, -model.first), model.weights)[taps:]
         for first, last, has_input in (0, end, True), (end, self.samples, False):
             for start, stop in stretches(first, last, size):
-                d = pair.d.read(start, stop) - model.intercept
+                d = pair.d.read(start, stop) - self.estimate.fit.noise.offset
                 early = unseen[start:stop]
                 d[: len(early)] -= early
                 yield start, pair.x.read(start - model.first, stop - model.first), d, has_input
-
-
-def _echo_of_unseen_input(estimate: Estimate) -> np.ndarray:
-    """A filter's delay line starts empty. The echo of earlier input would be an error that RLS never forgets."""
-    model, taps = estimate.fit.model, len(estimate.weights)
-    earlier = estimate.pair.x.read(-model.first - taps, -model.first)
-    return np.asarray(irfft(rfft(earlier, 2 * taps) * rfft(model.weights, 2 * taps))[taps:])
 
 
 def _adapt(task: tuple[str, str, Filter, np.ndarray, np.ndarray]) -> tuple[Filter, Trace] | Failure:

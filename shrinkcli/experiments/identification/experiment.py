@@ -1,7 +1,5 @@
 """`kind: identification`: the impulse response between two recordings."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property, partial
 from typing import Annotated, Any, Literal
 
@@ -14,12 +12,11 @@ from shrinkcli.common.errors import InputError, SettingError
 from shrinkcli.common.text import file_stem
 from shrinkcli.common.wording import listed
 from shrinkcli.config.inputs import InputData
-from shrinkcli.config.settings import Choice, Name
+from shrinkcli.config.settings import Name
 from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.filter_methods import (
     DIVERGED_POWER_RATIO,
     FilterMethods,
-    build_filter,
     check_filters,
     state_bytes,
 )
@@ -38,10 +35,8 @@ from shrinkcli.experiments.identification.signals import ChosenSignals, choose_s
 from shrinkcli.experiments.identification.windows import Windows
 from shrinkcli.experiments.identification.writing import suits_audio, write_signal
 from shrinkcli.experiments.monte_carlo import long_table
-from shrinkcli.filters import Filter
 from shrinkcli.response.estimate import STEPS, Estimate, estimate_response
 from shrinkcli.response.pair import MAX_TAPS
-from shrinkcli.response.signals import Signal
 from shrinkcli.response.verdict import Verdict
 from shrinkcli.runner.runner import Runner
 
@@ -98,22 +93,20 @@ class Identification(Experiment):
     def bytes_needed(self, workers: int) -> float:
         return state_bytes(self._required_methods(), self.taps or 1)
 
-    def warm_ups(self) -> list[Callable[[], None]]:
-        return [_warm_up_fit, *(partial(_warm_up_filter, method) for method in self.methods.values())]
-
     def run(self, runner: Runner) -> Outcome:
-        runner.watcher.progress("Fitting", 0, STEPS)
+        def progress(done: int) -> None:
+            runner.watcher.progress("Fitting", done, STEPS)
+
+        progress(0)
         signals = self._chosen_signals.read()
         if self.taps and (shortest := min(len(signals.x), len(signals.d))) < self.taps:
             raise InputError(f"the recording's {shortest:,} samples cannot determine {self.taps:,} taps")
-        estimate = estimate_response(
-            signals.x, signals.d, self.taps, lambda done: runner.watcher.progress("Fitting", done, STEPS)
-        )
-        runner.watcher.progress("Fitting", STEPS, STEPS)
+        estimate = estimate_response(signals.x, signals.d, self.taps, progress, signals.others, signals.one_file)
+        progress(STEPS)
         verdict, adaptation = Verdict(estimate, signals.rate), Adaptation(estimate)
         samples, windows = adaptation.samples, Windows(adaptation.samples)
         residuals = {"residual": follow_response(estimate, samples, windows)}
-        left_out = self._left_out(len(estimate.weights), samples)
+        left_out = self._left_out(estimate.filter_lags.taps, samples)
         summary: dict[str, Any] = {
             "samples": samples,
             "rate": int(signals.rate or 0) if suits_audio(signals.rate) else signals.rate,
@@ -131,7 +124,7 @@ class Identification(Experiment):
         evidence, weights = self._evidence(adaptation, windows)
         summary["methods"] = {name: evidence.summary_of(name) for name in names}
         tables = response_tables(estimate, signals.rate, windows)
-        tables["weights"] = pd.DataFrame({"tap": tables["response"]["tap"]} | {name: weights[name] for name in names})
+        tables["weights"] = pd.DataFrame({"tap": range(*adaptation.lags)} | {name: weights[name] for name in names})
         tables["curves"] = _curves(adaptation, names, windows)
         suffix = "wav" if suits_audio(signals.rate) and not signals.is_text else "csv"
         write = partial(write_signal, rate=signals.rate, scale=estimate.pair.d.level)
@@ -159,9 +152,9 @@ class Identification(Experiment):
 
     def _evidence(self, adaptation: Adaptation, windows: Windows) -> tuple[Evidence, dict[str, np.ndarray]]:
         """A filter that failed, diverged or was left out has NaN for its metrics and its weights."""
-        evidence, weights, pair = Evidence(failures=adaptation.failures), {}, adaptation.estimate.pair
+        evidence, weights = Evidence(failures=adaptation.failures), {}
         for name in self.methods:
-            erle, zeros, weights[name] = np.nan, np.nan, np.full(len(adaptation.estimate.weights), np.nan)
+            erle, zeros, weights[name] = np.nan, np.nan, np.full(adaptation.lags.taps, np.nan)
             evidence.diverged[name] = 0
             if adaptive := adaptation.filters.get(name):
                 with np.errstate(all="ignore"):
@@ -169,21 +162,11 @@ class Identification(Experiment):
                 # The output as a whole has power 1, so one that ends in silence does not make a filter diverge.
                 if error < DIVERGED_POWER_RATIO * max(output, 1.0):
                     erle, zeros = float(decibels(output) - decibels(error)), float(np.sum(adaptive.weights == 0))
-                    weights[name] = adaptive.weights * (pair.d.level / pair.x.level)
+                    weights[name] = adaptive.weights * adaptation.estimate.fit.unit
                 else:
                     evidence.diverged[name] = 1
             evidence.measures[name, "all"] = {"erle_db": Measure(erle), "zeros": Measure(zeros)}
         return evidence, weights
-
-
-def _warm_up_fit() -> None:
-    x, noise = np.random.default_rng(0).standard_normal((2, 256))
-    estimate_response(Signal(x), Signal(x + 0.1 * noise), 8)
-
-
-def _warm_up_filter(method: Choice[Filter]) -> None:
-    with suppress(ValueError):  # its settings may need more taps
-        build_filter(method, 1, [0]).run([1.0], [1.0])
 
 
 def _curves(adaptation: Adaptation, names: list[str], windows: Windows) -> pd.DataFrame:
@@ -198,7 +181,7 @@ def _curves(adaptation: Adaptation, names: list[str], windows: Windows) -> pd.Da
 
 
 def _notes(estimate: Estimate, left_out: dict[str, float]) -> list[str]:
-    x, d, taps, notes = estimate.pair.x, estimate.pair.d, len(estimate.weights), []
+    x, d, taps, notes = estimate.pair.x, estimate.pair.d, estimate.filter_lags.taps, []
     if len(x) != len(d):
         notes.append(
             f"The input has {len(x):,} samples and the output {len(d):,}; only the part that both cover counts."

@@ -1,5 +1,6 @@
 """Picks the input and the output from the user's files or arrays, and refuses a pair that cannot be identified."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +37,9 @@ class Signals(NamedTuple):
     rate: float | None
     is_text: bool
     notes: list[str]
+    others: Iterable[tuple[str, Signal]]
+    """The other signals in the input's file, by name. They are read only if they are asked for."""
+    one_file: bool
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,8 @@ class ChosenSignals:
                 *notes,
                 "The time column is not plain rising numbers, so times are in samples. Give --rate for seconds.",
             ]
-        return Signals(x, d, rate, is_text, notes)
+        others = _others(self.sources[0], tracks) if isinstance(self.sources[0], Track) else ()
+        return Signals(x, d, rate, is_text, notes, others, len(tracks) == 2 and len(spools) == 1)
 
 
 def choose_signals(
@@ -165,6 +170,19 @@ def _spooled(recording: Recording, positions: list[int], want_rate: bool) -> tup
             f"the time in {recording.describe(timed[0])} {error}. The samples must be evenly spaced: use an "
             "unbroken part or resample them. If only the times are off, give --rate."
         ) from None
+
+
+def _others(source: Track, taken: list[Track]) -> Iterator[tuple[str, Signal]]:
+    """A column that is not all numbers is passed over. Then the others are read one by one."""
+    recording = source.recording
+    groups = [[at for at in recording.signals if Track(recording, at) not in taken]]
+    while groups and (positions := groups.pop()):
+        try:
+            spools = _spooled(recording, positions, False)[0]
+        except InputError:
+            groups += [[at] for at in positions if len(positions) > 1]
+        else:
+            yield from zip(map(recording.describe, positions), map(Signal, spools), strict=True)
 
 
 def _common_rate(rates: dict[Path, float | None]) -> float | None:

@@ -10,7 +10,8 @@ from shrinkcli.results.data import ResultData
 if TYPE_CHECKING:
     from shrinkcli.report.style import Plot
 
-_FITS = {"chosen": "Lasso, which beat least squares", "not chosen": "Least squares, which the lasso did not beat"}
+_FITS = {"lasso": "Lasso, which beat least squares", "ARX": "A model with poles (ARX)"}
+_LEVELS = {"error_db": "Expected error", "erle_db": "ERLE as recorded", "held_out_erle_db": "Held-out ERLE, weighted"}
 
 
 def conclusion(result: ResultData) -> Iterator[str | TextTable]:
@@ -21,8 +22,8 @@ def conclusion(result: ResultData) -> Iterator[str | TextTable]:
         yield f"The response in response.csv can be trusted{where}."
     yield from (f"Do not trust the response. {problem}" for problem in response["problems"])
     how = (
-        "ERLE (echo return loss enhancement) is the output's power over the power that is left unexplained. "
-        "It is measured, and the fits are compared, on stretches that were held out of the fit."
+        "The expected error is that of the response's prediction, over the prediction's power. "
+        "ERLE is the output's power over the power that is left unexplained."
     )
     yield TextTable("Response", ["Property", "Value"], _properties(response, result.summary["rate"]), how)
 
@@ -90,13 +91,12 @@ def plots(result: ResultData) -> Iterator["Plot"]:
 
 def _properties(response: dict[str, Any], rate: float | None) -> list[list[str]]:
     first, taps, delay = response["first_tap"], response["taps"], response["delay"]
-    share = response["share_turned_down"]
-    without = f", with {percent(share)} of the samples weighted down"
     rows = [
         ["Taps", f"{taps:,}, at lags {first:,} to {first + taps - 1:,}"],
         ["Bulk delay", counted(delay, "sample") + (f" ({_duration(delay / rate)} at {rate:,.7g} Hz)" if rate else "")],
-        ["Fit", _FITS.get(response["lasso"], "Least squares")],
-        ["Held-out ERLE", f"{response['held_out_erle_db']:.1f} dB{without if share >= 0.01 else ''}"],
+        ["Fit", _FITS.get(response["fit"], "Least squares")],
+        *([name, f"{response[key]:.1f} dB"] for key, name in _LEVELS.items() if key in response),
+        ["Samples weighted down", percent(response["share_turned_down"])],
     ]
     if response["trusted"] and any(low == 0 for low, _ in response["determined_bands"]):
         rows.append(["Gain at 0 Hz", f"{response['gain']:.4g} (standard error {response['gain_error']:.2g})"])

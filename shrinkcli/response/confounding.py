@@ -1,0 +1,82 @@
+"""Least squares assumes that the input causes the output, and that the noise is unrelated to it.
+
+Swapped recordings, feedback and an input that was left out each break that.
+"""
+
+import numpy as np
+
+from shrinkcli.response.convolution import Lags
+from shrinkcli.response.fit import MOST_ERROR, RELATED, Fit, fit_arrays
+from shrinkcli.response.least_squares import rough_fit
+from shrinkcli.response.recursive import with_poles
+from shrinkcli.response.signals import Signal
+
+_NEAR = 8  # lags; a controller answers sooner than this
+_CLEAR = 1.5  # times less doubt
+
+
+def is_swapped(forward: Fit) -> bool:
+    """A swapped pair has negative lags, and so has an output whose recording started late.
+
+    Nothing proves which it is, since any response has an inverse. But the true direction tends to have less error for
+    its length, and to rise at once and decay slowly. The weights of these signs are our own, set by simulation.
+    """
+    pair, rows = forward.pair, forward.pair.excerpt()
+    if pair.delay >= 0 or pair.is_narrow or forward.shares["imprecise"] > RELATED:
+        return False
+    backward = fit_arrays(pair.d.read(*rows), pair.aligned_input(*rows))
+    return bool(backward and _doubt(forward) > _CLEAR * _doubt(backward))
+
+
+def feedback_error(fit: Fit, one_file: bool) -> float:
+    """Taps at negative lags show that the input answers to the output (Sims, 1972), which biases the others.
+
+    A fit from lag 1 on has no such bias if the noise's model is right, so the two fits' distance measures it.
+    """
+    pair, model = fit.pair, fit.model
+    if model.first >= 0 or fit.shares.get("too_long", 0) > MOST_ERROR or (not one_file and _started_late(fit)):
+        return 0.0
+    if model.lags.stop <= 1:
+        return pair.energy(model.weights)
+    recursive = with_poles(fit, first=1) if fit.method == "ARX" else None
+    causal = recursive.model if recursive else rough_fit(fit.noise, Lags(1, max(fit.extent.lags.stop, _NEAR)), model)[0]
+    return pair.energy(model.minus(causal))
+
+
+def other_input_error(fit: Fit, other: Signal, one_file: bool) -> float:
+    """The bias is the response from the input to the other signal, followed by that from the other to the output.
+
+    The second comes from what the input leaves unexplained of each (Frisch and Waugh, 1933).
+    """
+    pair = fit.pair
+    start, stop = pair.excerpt()
+    link = fit_arrays(pair.aligned_input(start, stop), other.read(start - pair.delay, stop - pair.delay))
+    if not link or link.error > RELATED:
+        return 0.0
+    first, last = link.model.known_rows(link.pair)
+    own = link.model.residual(link.pair, first, last)
+    path = fit_arrays(own, fit.noise.residual(start + first, start + last))
+    if path and path.error < RELATED:
+        bias = np.convolve(link.model.weights, path.model.weights) * path.unit / link.pair.x.level
+        return pair.energy(bias)
+    # Beside the output may lie other outputs, which follow the input closely. A copy of the input is no second input.
+    weights = link.model.weights
+    if one_file or np.sum(link.model.minus(link.model.on(Lags(0, 1))) ** 2) < MOST_ERROR * (weights @ weights):
+        return 0.0
+    inflation = link.pair.energy(weights) / max(float(own @ own), link.errors["imprecise"])
+    return float(min(fit.errors["imprecise"] * inflation, pair.energy(fit.model.weights)))
+
+
+def _started_late(fit: Fit) -> bool:
+    """Whether the output's recording did. Recordings of one length are taken to start together, if they can have."""
+    energies, lags = fit.model.weights**2, np.arange(*fit.model.lags)
+    mostly_far = 2 * energies[lags < -_NEAR].sum() > energies[lags < 0].sum()
+    return fit.pair.delay < -_NEAR or (mostly_far and len(fit.pair.x) != len(fit.pair.d))
+
+
+def _doubt(fit: Fit) -> float:
+    """The skew is near 1 if the energy arrives at once and trails off, and 0 if it builds up as slowly as it fades."""
+    energy = np.cumsum(fit.model.weights**2)
+    start, middle, end = np.searchsorted(energy, np.array([0.02, 1 / 2, 0.98]) * energy[-1]).tolist()
+    skew = max(0.0, (start + end - 2 * middle) / (end - start + _NEAR / 2))
+    return float(fit.shares["imprecise"] * fit.pair.rows / np.cbrt(fit.freedom + _NEAR / 2) / 100**skew)
