@@ -26,8 +26,12 @@ def or_with_poles(fit: Fit) -> Fit:
     pair = fit.pair
     rows = np.clip(pair.excerpt(), *fit.model.known_rows(pair)).tolist()
     if np.var(recursive.model.residual(pair, *rows)) < np.var(fit.model.residual(pair, *rows)):
-        gap = pair.energy(recursive.model.minus(fit.model))
-        fit = fit.with_errors(too_long=max(gap - 2 * recursive.errors["imprecise"], fit.errors["too_long"]))
+        # Its noise opens a gap too, and so does damping.
+        chance = 2 * recursive.errors["imprecise"] + min(
+            recursive.errors["too_long"], pair.energy(fit.model.weights) / 2
+        )
+        gap = pair.energy(recursive.model.minus(fit.model)) - chance
+        fit = fit.with_errors(too_long=max(gap, fit.errors["too_long"]))
     mendable = fit.shares["imprecise"] + fit.shares["too_long"]
     return with_path_change(recursive) if mendable > max(recursive.error, MOST_ERROR * RELATED) else fit
 
@@ -49,14 +53,13 @@ def with_poles(rival: Fit, first: int | None = None) -> Fit | None:
     if missed > TAP_COST * (freedom + len(used)):
         return None
     coefficients = np.linalg.solve(gram[np.ix_(used, used)], gram[used, 0])
-    denominator = np.r_[1, -coefficients[1::2]]
-    radius = np.abs(np.roots(denominator)).max(initial=_DIED_OUT)
+    radius = np.abs(np.roots(np.r_[1, -coefficients[1::2]])).max(initial=_DIED_OUT)
     dies_out = radius < _DIED_OUT ** (1 / MAX_TAPS)
     taps = min(len(used) + int(np.log(_DIED_OUT) / np.log(radius)), MAX_TAPS) if dies_out else _MOST_ROWS
     if not dies_out:
-        denominator *= (_DIED_OUT ** (1 / taps) / radius) ** np.arange(len(denominator))
+        coefficients *= (_DIED_OUT ** (1 / taps) / radius) ** (np.arange(1, len(used) + 1) // 2)
     size = 2 ** (2 * taps).bit_length()
-    poles = 1 / rfft(denominator, size)
+    poles = 1 / rfft(np.r_[1, -coefficients[1::2]], size)
     response = rfft(coefficients[::2], size) * poles
     factor = np.linalg.inv(np.linalg.cholesky(gram[np.ix_(used, used)]))
     changes = ((rfft(row[::2], size) + response * rfft(np.r_[0, row[1::2]], size)) * poles for row in factor)

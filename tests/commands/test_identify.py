@@ -256,6 +256,17 @@ def test_arrays_that_are_refused(x, options, words):
         shrinkcli.identify(x, white(100)[::-1], progress=False, **options)
 
 
+def test_a_result_of_format_2_opens_redraws_and_reruns(shrink, root):
+    shutil.copytree(root / "tests/data/format2/identify", ".", dirs_exist_ok=True)
+    old = shrinkcli.load("result")
+    assert old.summary["format"] == 2 and "Held-out ERLE" in repr(old)
+    shrink("plot", "result")
+    assert {"response.png", "frequency_response.png", "erle.png"} <= shrink.files("result").keys()
+    shrink("run", "result/config.yaml", "--out", "again", "--no-figures")
+    new = shrinkcli.load("again")
+    assert new.tables["response"].to_numpy() == pytest.approx(old.tables["response"].to_numpy(), abs=0.01)
+
+
 def test_an_output_that_ends_in_silence_makes_no_filter_diverge():
     x = white(8000)
     result = shrinkcli.identify(x, echo(x) * (np.arange(8000) < 2000), methods="rls", taps=4, progress=False)

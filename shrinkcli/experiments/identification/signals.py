@@ -108,7 +108,7 @@ def choose_signals(
         if isinstance(source, Track) and _is_time(source):
             raise InputError(f"{source}: this is the time, not a signal. {_CHOOSE}.")
     if any(not note.isascii() for note in notes):
-        notes += [one.origin.encoding_note for one in opened.values() if one.origin.assumed_encoding]
+        notes += [note.text for one in opened.values() for note in one.origin.notes]
     return ChosenSignals((sources[0], sources[1]), rate or audio_rate, notes)
 
 
