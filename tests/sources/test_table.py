@@ -225,6 +225,7 @@ def test_a_point_between_commas_is_decimal(read):
         ("area", [f"{n} m²" for n in range(6)], [0, 1, 2, 3, 4, 5]),
         ("terse", [".5", "+1", "007", "2.", "1E2", "-0"], [0.5, 1, 7, 2, 100, 0]),
         ("new", ["TRUE", "false", "True"] * 2, [1, 0, 1] * 2),
+        ("new", ["true", "false", "1"] + ["false"] * 3, [1, 0, 1, 0, 0, 0]),
         ("=SUM(A1)", [3, 1, 4, 1, 5, 9], None),
         ("面积 ㎡", [3, 1, 4, 1, 5, 9], None),
     ],

@@ -114,6 +114,15 @@ def test_a_merged_label_is_filled_down(path):
     assert (table.columns, table.X[:, 0].tolist()) == (["region=south", "size"], [0] * 30 + [1] * 20)
 
 
+def test_a_merged_label_in_a_table_away_from_the_corner(path):
+    rows = [[None, None, {0: "north", 3: "south"}.get(n), n * n] for n in range(5)]
+    book = book_of(Data=[[], [None, None, "region", "price"], *rows])
+    for cells in "A3:A4", "C3:C5", "C6:C7":
+        book["Data"].merge_cells(cells)
+    book.save(path)
+    assert read_table(path, "price").X.ravel().tolist() == [0, 0, 0, 1, 1]
+
+
 def test_strict_open_xml(path):
     book_of(Data=ROWS).save(path)
     rewrite_sheets(path, rb"schemas.openxmlformats.org/spreadsheetml/2006", b"purl.oclc.org/ooxml/spreadsheetml", "xl/")

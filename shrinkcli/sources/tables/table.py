@@ -121,7 +121,7 @@ def _resolve_names(
             raise origin.error(f"{quoted(response.name)} is the target. Take it out of {option}.")
     for name, count in Counter(column.name for column in columns if column not in excluded).items():
         if name and count > 1:
-            position_of(origin, name, names)  # refuses it
+            position_of(origin, name, names)  # raises, as the name is repeated
     return response, grouping, excluded, forced | {column for column in columns if column.declared_category}
 
 

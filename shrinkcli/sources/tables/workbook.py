@@ -61,14 +61,15 @@ def _choose_sheet(path: Path, book: CalamineWorkbook, name: str | None, wanted: 
 
 def _rows(sheet: CalamineSheet, mark: Mark) -> Iterator[Row]:
     """A cell that is merged down several rows is given to each of them that has other cells."""
-    grid: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    grid: list[list[Any]] = list(sheet.iter_rows(preserve_errors=True))
+    margin = sheet.start[1] if sheet.start else 0  # calamine leaves out the empty columns on the left
     for (top, column), (bottom, _) in sheet.merged_cell_ranges:
         for values in grid[top + 1 : bottom + 1]:
-            if column < len(values) and values.count("") < len(values):
-                values[column] = grid[top][column]
+            if 0 <= column - margin < len(values) and values.count("") < len(values):
+                values[column - margin] = grid[top][column - margin]
     for line, values in enumerate(grid, 1):
         cells = [value.value if isinstance(value, CellError) else cell_text(value, mark) for value in values]
-        yield line, cells if any(map(str.strip, cells)) else []
+        yield line, [""] * margin + cells if any(map(str.strip, cells)) else []
 
 
 def _check_markup(origin: Origin, archive: ZipFile) -> set[int]:
