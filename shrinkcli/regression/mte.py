@@ -63,10 +63,9 @@ class MTEProblem(Problem):
             stalls += new.objective >= point.objective
             if self._model.is_exact(point, new, weights, self._bandwidth, curvature, may_stall=stalls > _PATIENCE):
                 return new
-            if majorises and stalls > _PATIENCE and new.objective >= point.objective:
-                return (
-                    point  # which minimises its majoriser as well as the lasso solver can, on nearly dependent columns
-                )
+            # A majorising step can rise only if nearly dependent columns have used up the lasso solver's digits.
+            if majorises and stalls > _PATIENCE and not no_worse(new, point):
+                return point
             curvature, drift = _review_step(point.residual, point.score, new.residual, new.score, weights, new.weights)
             point = new
             if drift > 0.1:
