@@ -1,4 +1,4 @@
-"""How well the default estimators select: python -m benchmarks.scoreboard [peers] [prediction] [rules] [--full]."""
+"""How well the default estimators select and predict: python -m benchmarks.scoreboard [PART ...] [--full]."""
 
 import argparse
 import contextlib
@@ -6,14 +6,32 @@ import importlib.util
 import shutil
 import subprocess
 import tempfile
+import warnings
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
+from scipy.stats import gmean
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import HuberRegressor, LassoCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
+from benchmarks.scoreboard_real import held_out_errors, real_tables
 from benchmarks.scoreboard_tables import Scenario, prediction_error
-from shrinkcli.regression import HuberLasso, LADLasso, Lasso, MTELasso, SparseLTS, criteria, scoring, sparse_lts
+from shrinkcli.regression import (
+    HuberLasso,
+    LADLasso,
+    Lasso,
+    MTELasso,
+    QuantileLasso,
+    SparseLTS,
+    criteria,
+    quantile_scoring,
+    scoring,
+    sparse_lts,
+)
 
 METHODS = {
     "Lasso": Lasso(),
@@ -57,7 +75,7 @@ def prediction(count):
     """The prediction error in units of σ, and sparse LTS's estimate of σ."""
     models = {
         "Lasso": Lasso(),
-        "relaxed": Lasso(relax=True),
+        "penalised": Lasso(relax=False),
         "by CV": Lasso("cv"),
         "Adaptive Huber": HuberLasso(adaptive=True),
         "Sparse LTS": SparseLTS(),
@@ -72,42 +90,56 @@ def prediction(count):
         print_row(scenario, *(f"{value:.2f}" for value in [*np.mean(errors, axis=0), np.mean(scales)]))
 
 
+def real(_):
+    """Held-out error over scikit-learn's, as a geometric mean over real tables, and on the worst of them."""
+    groups = [real_tables(), real_tables(unseen=True)]
+    contests = [
+        (LassoCV(), 2, [Lasso()]),
+        (HuberRegressor(max_iter=1000), 1, [HuberLasso(), LADLasso(), MTELasso(), SparseLTS()]),
+    ]
+    print_head("Estimator", "Against", "Seen", "Unseen", "Worst", "Seen, penalised")
+    for peer, order, models in contests:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            theirs = [held_out_errors(make_pipeline(StandardScaler(), peer), tables, order) for tables in groups]
+        for model in models:
+            ratios = [held_out_errors(model, tables, order) / each for tables, each in zip(groups, theirs, strict=True)]
+            penalised = held_out_errors(model.set_params(relax=False), groups[0], order) / theirs[0]
+            figures = *map(gmean, ratios), max(map(max, ratios)), gmean(penalised)
+            print_row(type(model).__name__, type(peer).__name__, *(f"{figure:.3f}" for figure in figures))
+
+
 def rules(count):
-    """What each rule of our own buys: a figure with it, and the same figure without."""
-    patch, lts, huber = mock.patch.object, METHODS["Sparse LTS"], METHODS["Adaptive Huber"]
+    """What each rule of our own buys: the selection with it and without, and the ratio of errors on real tables."""
+    patch, lts, huber, median = mock.patch.object, SparseLTS(), HuberLasso(adaptive=True), QuantileLasso()
     no_factor = patch(criteria, "small_sample_factor", lambda *_: 1.0)
-    never_dense = patch(criteria._Walk, "may_be_dense", lambda *_: False)
+    no_elimination = patch(criteria._Walk, "eliminate_backwards", lambda *_: None)
     one_price = patch(sparse_lts._LTSScoring, "outlier_prices", scoring.Scoring.outlier_prices)
     cases = [
-        ("Outliers at a price", SPARSE[4], huber, patch(scoring, "OUTLIER_PRICE", 1e9), selects),
-        ("Small-sample factor", Scenario(30, 20, errors="outliers"), huber, no_factor, selects),
-        ("Dense tables", DENSE[0], METHODS["Lasso"], never_dense, predicts),
-        ("LTS's lower prices", SPARSE[3], lts, one_price, selects),
-        ("LTS's screen", Scenario(100, 200, errors="far leverage"), lts, patch(lts, "screen", False), selects),
-        ("Trimmed scaling", Scenario(60, 100, errors="clusters"), lts, patch(lts, "standardize", "robust"), selects),
+        ("Outliers at a price", SPARSE[4], huber, patch(scoring, "OUTLIER_PRICE", 1e9)),
+        ("The same for quantiles", SPARSE[4], median, patch(quantile_scoring, "_OUTLIER_PRICE", 1e9)),
+        ("Quantiles' efficiency", SPARSE[0], median, patch(quantile_scoring, "_efficiency", lambda _: 1.0)),
+        ("Small-sample factor", Scenario(20, 8), Lasso(), no_factor),
+        ("Elimination under ties", Scenario(200, 10, errors="ties"), LADLasso(), no_elimination),
+        ("LTS's lower prices", SPARSE[3], lts, one_price),
+        ("LTS's screen", Scenario(100, 200, errors="far leverage"), lts, patch(lts, "screen", False)),
+        ("Trimmed scaling", Scenario(60, 100, errors="clusters"), lts, patch(lts, "standardize", "robust")),
     ]
-    print_head("Rule", *HEAD, "Estimator", "With", "Without")
-    for name, scenario, model, removed, measure in cases:
-        samples, figures = scenario.samples(count), []
+    print_head("Rule", *HEAD, "Estimator", "With", "Without", "Real tables")
+    tables = real_tables()
+    for name, scenario, model, removed in cases:
+        samples, figures, errors = scenario.samples(count), [], []
         for context in (contextlib.nullcontext(), removed):
             with context:
-                figures.append(measure(model, samples))
-        print_row(name, scenario, next(label for label, each in METHODS.items() if each is model), *figures)
-
-
-def selects(model, samples):
-    return selection_errors([model.fit(X, y).coef_ != 0 for X, y, _ in samples], samples)
-
-
-def predicts(model, samples):
-    return f"{np.mean([prediction_error(model.fit(X, y), truth) for X, y, truth in samples]):.2f} σ"
+                figures.append(selection_errors([model.fit(X, y).coef_ != 0 for X, y, _ in samples], samples))
+                errors.append(held_out_errors(model, tables, order=2 if type(model) is Lasso else 1))
+        print_row(name, scenario, model, *figures, f"{gmean(errors[0] / errors[1]):.3f}")
 
 
 def selection_errors(chosen, samples):
     if chosen is None:
         return "not run"
     chosen, true = np.array(chosen, bool), np.array([sample.coef != 0 for sample in samples[: len(chosen)]])
-    return f"{(true & ~chosen).sum(axis=1).mean():.2f} / {(chosen & ~true).sum(axis=1).mean():.2f}"
+    return f"{(true & ~chosen).sum(axis=1).mean():.2f}/{(chosen & ~true).sum(axis=1).mean():.2f}"
 
 
 def in_r(package, samples):
@@ -146,7 +178,7 @@ def print_row(*cells):
 
 
 if __name__ == "__main__":
-    parts = {"peers": peers, "prediction": prediction, "rules": rules}
+    parts = {"peers": peers, "prediction": prediction, "real": real, "rules": rules}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), metavar="PART", help=", ".join(parts))
     parser.add_argument("--full", action="store_true", help="200 tables for each scenario in place of 40")

@@ -23,6 +23,7 @@ class Scenario:
     `errors` is "normal"; "t3"; "outliers", which adds `shift` to a tenth of y; or "leverage", which also adds a
     quarter of it to those rows' columns. "far leverage" moves a fifth of the rows by half of it in the columns and
     by minus it in y. "clusters" is normal, but each useless column has two tight clusters, of 70 and 30 % of the rows.
+    "ties" is normal, but y then says only whether a row is among the highest 28 %.
     """
 
     n: int
@@ -48,6 +49,8 @@ class Scenario:
         if self.errors == "clusters":
             X[:, coef == 0] = (X / 10 + 2.1 * (X > 0.52))[:, coef == 0]
         y = X @ coef + (random.standard_t(3, self.n) if self.errors == "t3" else random.normal(size=self.n))
+        if self.errors == "ties":
+            y = 1.0 * (y > np.quantile(y, 0.72))
         if self.errors in ("outliers", "leverage"):
             y[:bad] += self.shift
         if self.errors == "leverage":
