@@ -49,6 +49,11 @@ class Data:
         return bool(self.usual_share >= 0.5)
 
     @property
+    def enough_rows(self) -> int:
+        """For a fit whose coefficients are not reported, a sample of so many rows will do."""
+        return max(5000, 20 * len(self.table.columns))
+
+    @property
     def y(self) -> np.ndarray:
         return self.table.y
 

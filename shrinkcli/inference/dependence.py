@@ -85,11 +85,12 @@ def _is_series(column_steps: np.ndarray, target_steps: np.ndarray) -> bool:
     """Tell a series that only rises from a sorted sample, whose residuals are autocorrelated too.
 
     In a sorted sample, a column is a smooth curve plus independent noise, so its steps have a rank autocorrelation of
-    −0.48. And of two successive gaps in the target, the first has a uniform share, whose variance is 1/12.
+    −0.48, where a random walk's have 0. And the first of two successive gaps in the target has a uniform share of
+    both, whose variance is 1/12.
     """
     error = len(target_steps) ** -0.5
     varied = column_steps[:, (np.mean(column_steps != 0, axis=0) > 0.5) & (np.ptp(column_steps, axis=0) > 0)]
-    limit = max(-0.3, -0.48 - 0.75 * error * ndtri(0.001 / max(varied.shape[1], 1)))
+    limit = max(-0.24, -0.48 - 0.75 * error * ndtri(0.001 / max(varied.shape[1], 1)))
     if (_autocorrelations(ranks(varied)) > limit).any():
         return True
     shares = target_steps[1:] / np.maximum(target_steps[1:] + target_steps[:-1], 1e-300)

@@ -21,9 +21,10 @@ class Distances(NamedTuple):
 
 
 def resistant_fit(data: Data, rows: np.ndarray, seed: int) -> Model:
-    """The rows of this mask are put in an order of their own, so that the file's order cannot change the search."""
+    """The rows of this mask are put in their own order, and thinned if many, so the file's order changes nothing."""
     mixture = data.table.X @ np.random.default_rng(0).standard_normal(data.table.X.shape[1])
     order = np.flatnonzero(rows)[np.lexsort([data.y[rows], mixture[rows]])]
+    order = order[:: max(len(order) // data.enough_rows // 2, 1)]
     search = SparseLTS(relax=True, random_state=seed, penalty_factor=data.free_kept(np.ones(len(data.table.columns))))
     model = _with_scale(fit_model(search, data, order), data.y[order])
     # Even a trimmed loss would rather tilt the fit a little, through a far cluster, than give up its rows.

@@ -55,11 +55,11 @@ class Estimates:
     def p_value(self, columns: np.ndarray) -> float:
         """Of the hypothesis that none of these columns has an effect. It is NaN if the others determine them all."""
         directions = self._directions(columns)
-        if not (count := directions.shape[1]):
-            return np.nan
+        return self._p_value(directions, *self._sandwich(columns, directions)) if directions.size else np.nan
+
+    def _p_value(self, directions: np.ndarray, covariance: np.ndarray, df: float) -> float:
         squares = np.sum((self._projection @ directions) ** 2) / self._variance
-        covariance, df = self._sandwich(columns, directions)
-        total = np.trace(covariance)
+        total, count = np.trace(covariance), len(covariance)
         robust = fdtrc(total**2 / np.sum(covariance**2), df, squares / total)
         return float(max(fdtrc(count, self._df, squares / count), robust))
 
@@ -71,7 +71,7 @@ class Estimates:
         covariance, df = self._sandwich(columns, directions)
         reach = max(stdtrit(self._df, 0.975), stdtrit(df, 0.975) * np.sqrt(covariance.item()))
         estimate, margin = root @ self._projection, reach * np.linalg.norm(root) * np.sqrt(self._variance)
-        return estimate, estimate - margin, estimate + margin, self.p_value(columns)
+        return estimate, estimate - margin, estimate + margin, self._p_value(directions, covariance, df)
 
     def _directions(self, columns: np.ndarray) -> np.ndarray:
         """An orthonormal basis of what these columns add to the others, in terms of the whole fit's basis."""

@@ -230,7 +230,7 @@ def test_prediction_intervals_cover_new_rows_and_far_rows_are_marked(shrink):
 
 
 def test_a_large_tables_folds_train_on_a_sample_and_score_every_row(table, monkeypatch):
-    monkeypatch.setattr("shrinkcli.experiments.selection.refits._ENOUGH_ROWS", 100)
+    monkeypatch.setattr("shrinkcli.inference.data.Data.enough_rows", 100)
     summary = select(table[["a", "=b", "price"]]).summary
     assert summary["sampled_rows"] == 100 and summary["held_out"]["model"]["error"] > 2 * 60 / 120
 

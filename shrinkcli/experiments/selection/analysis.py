@@ -71,7 +71,7 @@ class Analysis:
             usual = min(first_rows, key=lambda own: (own not in self._models, chosen.preference(data, methods[own])))
             resampled = methods if settings.all_shares or not concludes else {usual: methods[usual]}
             self._summary["halves"], self._tables["stability"] = halves, refits.shares(resampled, halves)
-        if resamples and not refits.sample.all():
+        if not refits.sample.all():
             self._summary["sampled_rows"] = int(refits.sample.sum())
         model = self._conclude(robust, scores) if concludes and robust else None
         if scores:

@@ -17,7 +17,6 @@ from shrinkcli.runner.checkpoints import Tally
 from shrinkcli.runner.runner import Runner
 
 _MOST_PATHS = 16
-_ENOUGH_ROWS, _ROWS_PER_COLUMN = 5000, 20  # to fit in a fold or a half
 _Rows = tuple[np.ndarray, str]  # a mask, and what a message calls it
 
 
@@ -59,13 +58,14 @@ class Refits:
             for fold, test in enumerate(fitter.resampling.folds(fitter.seed, repeat, self.folds), 1)
         }
         self.folds = len(self._tests) // self.repeats if self.repeats else self.folds
-        enough = max(_ENOUGH_ROWS, _ROWS_PER_COLUMN * len(fitter.data.table.columns))
-        self.sample = np.random.default_rng(stream(fitter.seed, 0, "sample")).permutation(rows) < enough
+        self.sample = (
+            np.random.default_rng(stream(fitter.seed, 0, "sample")).permutation(rows) < fitter.data.enough_rows
+        )
 
     def paths(self, tasks: list[FitTask]) -> list[pd.DataFrame]:
         """Coefficients per standard deviation, of the columns that matter most along the paths."""
         table, columns = self.fitter.data.table, self.fitter.data.columns_of()
-        tasks = [task for task in tasks if task.is_built_in and len(columns)]
+        tasks = [task._replace(rows=task.rows & self.sample) for task in tasks if task.is_built_in and len(columns)]
         found = dict(zip([task.name for task in tasks], self.runner.map("Paths", self.fitter.path, tasks), strict=True))
         self.failures += [path for path in found.values() if isinstance(path, Failure)]
         paths = {name: path for name, path in found.items() if not isinstance(path, Failure)}

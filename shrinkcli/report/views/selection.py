@@ -26,6 +26,8 @@ def notes(result: ResultData) -> Iterator[str]:
     summary = result.summary
     yield f"Target: {target_name(result)}. Rows: {summary['row_count']:,}. Variables: {len(summary['variables']):,}."
     yield from summary["notes"]
+    if "sampled_rows" in summary:
+        yield f"Any paths, folds and halves were fitted within a sample of {summary['sampled_rows']:,} rows."
     rows, word = _rows(result)
     flagged = list(rows["place"][rows["outlier"] == 1])
     where = f" By {word}: {some(flagged, fits.MOST_SHOWN)}." * (bool(flagged) and "conclusion" not in summary)
@@ -135,7 +137,7 @@ def _folds(result: ResultData) -> str:
     kinds = {"neighbours": " of neighbouring rows", "groups": " of whole groups"}
     text = f"{f'{repeats} × ' * (repeats > 1)}{summary.get('held_out', result.config)['folds']} folds"
     text += f"{kinds.get(summary.get('dependence', {}).get('kind'), '')}, each scaled and tuned on its own"
-    return text + (f" share of {summary['sampled_rows']:,} sampled rows" if "sampled_rows" in summary else "")
+    return text
 
 
 def _of_halves(result: ResultData) -> str:
