@@ -85,10 +85,10 @@ def print_tables(tables):
     for name in DESIGNS:
         false, found = score(name, tables)
         print(f"| {name} | {false:.2f} | {'' if np.isnan(found) else f'{100 * found:.0f} %'} |", flush=True)
-    found = copies(real.KEPT_APART, 4)
+    found = copies(real.KEPT_APART, 2)
     print(f"\nOn {found['table'].nunique()} real tables, intervals cover {found['covers'].mean():.1%}. Share firm:")
     print(found.groupby("size")["firm"].mean().to_string())
 
 
 if __name__ == "__main__":
-    print_tables(int(sys.argv[1]) if sys.argv[1:] else 40)
+    print_tables(int(sys.argv[1]) if sys.argv[1:] else 20)

@@ -86,36 +86,28 @@ def outliers_figure(rows: pd.DataFrame, cutoff: float, by_lts: bool, word: str) 
 
 def residuals_figure(rows: pd.DataFrame, target: str, word: str, is_log: bool) -> Figure:
     figure, axes = _scatter(rows, "fitted", "residual")
-    axes.axhline(0, **_DASHED)
-    axes.set(xlabel=f"Fitted {label(target)}", ylabel=_RESIDUAL)
     if is_log:
         log_x(axes)
-    _name_the_worst(axes, rows, "fitted", word)
-    legend(figure, axes)
-    return figure
+    return _with_names(figure, rows, "fitted", f"Fitted {label(target)}", word)
 
 
 def leverage_figure(rows: pd.DataFrame, cutoff: float, word: str) -> Figure:
     figure, axes = _scatter(rows, "distance", "residual")
-    axes.axhline(0, **_DASHED)
     axes.axvline(cutoff, color="black", linestyle=":", linewidth=1, gid="97.5 % of normal rows")
-    axes.set(xlabel="Robust distance", ylabel=_RESIDUAL)
     if rows["distance"].max() > 3 * _LINEAR_REACH:
         axes.set_xscale("symlog", linthresh=10)
         _few_plain_ticks(axes.xaxis)
     axes.set_xlim(left=0)
-    _name_the_worst(axes, rows, "distance", word)
-    legend(figure, axes)
-    return figure
+    return _with_names(figure, rows, "distance", "Robust distance", word)
 
 
 def _scatter(rows: pd.DataFrame, x: str, y: str) -> tuple[Figure, Axes]:
     figure, (axes,) = panels(height=2.6)
-    are_many = len(rows) > _MOST_DOTS
     for flagged, name, marker, colour in [(0, "Other rows", ".", _GREY), (1, "Outliers", "x", COLOURS[3])]:
         own = rows[rows["outlier"] == flagged]
-        dots: dict[str, Any] = {"markersize": 1.5 if are_many else 4, "rasterized": are_many}
-        axes.plot(own[x].to_numpy(float), own[y].to_numpy(float), marker, color=colour, gid=name, **dots)
+        if (step := len(own) // _MOST_DOTS + 1) > 1:  # evenly by size, from the largest
+            own, name = own.sort_values(y, key=abs, ascending=False)[::step], f"{name} (1 in {step})"
+        axes.plot(own[x].to_numpy(float), own[y].to_numpy(float), marker, color=colour, gid=name, markersize=4)
     if rows[y].abs().max() > _LINEAR_REACH:
         axes.set_yscale("symlog", linthresh=10, linscale=max(1.0, np.log10(float(rows[y].abs().max())) / 2))
         _few_plain_ticks(axes.yaxis)
@@ -127,8 +119,11 @@ def _few_plain_ticks(axis: Axis) -> None:
     axis.set_major_formatter("{x:g}")
 
 
-def _name_the_worst(axes: Axes, rows: pd.DataFrame, x: str, word: str) -> None:
-    """Name the farthest outliers, but none whose name would cover another's."""
+def _with_names(figure: Figure, rows: pd.DataFrame, x: str, x_label: str, word: str) -> Figure:
+    """Finish a plot of residuals. It names the farthest outliers, but none whose name would cover another's."""
+    (axes,) = figure.axes
+    axes.axhline(0, **_DASHED)
+    axes.set(xlabel=x_label, ylabel=_RESIDUAL)
     flagged = rows[(rows["outlier"] == 1) & (rows["residual"].abs() > _WORTH_NAMING)]
     worst = flagged.loc[flagged["residual"].abs().sort_values(ascending=False, kind="stable").index[:_MOST_NAMED]]
     axes.autoscale_view()
@@ -139,6 +134,6 @@ def _name_the_worst(axes: Axes, rows: pd.DataFrame, x: str, word: str) -> None:
             taken.append((across, up))
             name = label(row["name"], 24) if isinstance(row.get("name"), str) else f"{word} {row['place']}"
             side: dict[str, Any] = {"xytext": (-5, 0), "ha": "right"} if across > 0.6 else {"xytext": (5, 0)}
-            axes.annotate(
-                name, (row[x], row["residual"]), textcoords="offset points", va="center", size="small", **side
-            )
+            axes.annotate(name, (row[x], row["residual"]), textcoords="offset points", va="center", size=8, **side)
+    legend(figure, axes)
+    return figure

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from shrinkcli.common.wording import counted, listed, percent
@@ -9,7 +10,7 @@ from shrinkcli.report.table import TextTable, show
 from shrinkcli.report.views.selection_fits import cells_of, fit_label
 from shrinkcli.results.data import ResultData
 
-_MOST_EFFECTS = 15
+_MOST_EFFECTS = 18  # rows, so that they fit on a screen
 _MOST_LEVELS = 5  # shown one by one
 _BENT = 1.25  # times the least median error of any method
 _NEARLY_EXACT = 0.002  # of the intercept's error
@@ -57,13 +58,14 @@ def effects_table(result: ResultData, brief: bool = False) -> TextTable:
         effects["variable"] != effects["part_of"].tolist()
     )
     if brief:
-        named, rows = [*found["firm"], *sum(found["firm_groups"], []), *found["kept"], *found["possible"]], []  # noqa: RUF017
+        named, rows = chain(found["kept"], found["firm"], *found["firm_groups"], found["possible"]), []
         for name in list(dict.fromkeys(named))[:_MOST_EFFECTS]:
             own = cells_of(effects.loc[effects["part_of"] == name, shown])
             if len(own) > 1:  # a category is tested as a whole
                 levels = [[*row[:-1], None] for row in own if len(own) <= _MOST_LEVELS]
                 own = [[name, None, None, None, found["p_values"][name], None, own[0][-1]], *levels]
             rows += own
+        rows = rows[:_MOST_EFFECTS]
         note += "effects.csv has every tested column."
     if len(found["p_values"]) < len(result.summary["variables"]):
         note += f" The table is wide, so only {len(found['p_values']):,} selected variables were tested."
@@ -95,7 +97,7 @@ def _verdicts(found: dict[str, Any]) -> str:
 def _remarks(result: ResultData, found: dict[str, Any]) -> Iterator[str]:
     dependence, pattern = result.summary["dependence"], result.summary["outlier_pattern"]
     for names in found["inseparable"][:3]:
-        yield f"The effects of {some(names, 6)} cannot be told apart, as these columns determine each other."
+        yield f"The effects of {some(names, 6)} cannot be told apart, as these columns all but fix each other."
     if dependence["kind"] != "none":
         yield _DEPENDENCE[dependence["kind"]].format(**dependence) + ". The tests, intervals and folds allow for that."
     if demoted := found["firm_if_independent"]:
