@@ -155,7 +155,7 @@ def test_a_frame_gives_the_files_result_and_writes_nothing(shrink, table):
 
 
 def test_a_workbooks_outliers_are_found_by_their_row_in_the_sheet(shrink, table):
-    table.to_excel("data.xlsx", index=False)
+    table.rename(columns={"=b": "b"}).to_excel("data.xlsx", index=False)
     listed = outliers_of(select("data.xlsx", settings={"repeats": 0}))
     assert listed.header[0] == "Sheet row" and {row[0] for row in listed.rows} == {11, 51}
 
