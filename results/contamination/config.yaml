@@ -7,6 +7,8 @@ paper:
   title: Muthukrishnan and Mahalakshmi, "L1 penalized regression procedures for feature selection" (2018)
   states: {}
   figures: {}
+  tables: []
+  closest: false
 based_on: null
 seed: 1
 sweep:
@@ -16,6 +18,7 @@ sweep_options:
   sample: null
   include: {}
   curves: true
+  table: []
   readings: false
   names: {}
   value_names: {}
@@ -25,24 +28,29 @@ data:
   columns: 20
   coefficients: [3.0, 1.5, 0.0, 0.0, 2.0]
   correlation: 0.5
+  correlation_pattern: ar1
+  variance: 1.0
+  covariance: null
   noise: 1.0
+  distribution: null
   degrees_of_freedom: null
   outlier_share: 0.0
   shift: 20.0
   leverage: 0.0
+  leverage_shift: 0.0
 methods:
-  lasso: {type: lasso, label: Lasso, alpha: ebic, adaptive: false, relax: false, cv: 10, standardize: true, fit_intercept: true,
-    random_state: 0}
-  lad: {type: lad, label: LAD, alpha: ebic, adaptive: false, relax: false, cv: 10, standardize: true, fit_intercept: true,
-    random_state: 0}
-  adaptive_lad: {type: lad, label: Adaptive LAD, alpha: ebic, adaptive: true, relax: false, cv: 10, standardize: true,
+  lasso: {type: lasso, label: Lasso, alpha: ebic, adaptive: false, adaptive_power: 1.0, relax: auto, cv: 10, standardize: true,
     fit_intercept: true, random_state: 0}
-  huber: {type: huber, label: Huber, alpha: ebic, adaptive: true, relax: false, cv: 10, standardize: true, fit_intercept: true,
-    random_state: 0, threshold: 1.345}
-  lts: {type: sparse_lts, label: Sparse LTS, alpha: ebic, adaptive: false, relax: false, cv: 10, standardize: trimmed,
-    fit_intercept: true, random_state: 0, keep: 0.75, reweight: true, starts: 500, screen: true}
-  mte: {type: mte, label: MTE, alpha: ebic, adaptive: true, relax: false, cv: 10, standardize: true, fit_intercept: true,
-    random_state: 0, tangent: 0.1, order: 1}
+  lad: {type: lad, label: LAD, alpha: ebic, adaptive: false, adaptive_power: 1.0, relax: auto, cv: 10, standardize: true,
+    fit_intercept: true, random_state: 0}
+  adaptive_lad: {type: lad, label: Adaptive LAD, alpha: ebic, adaptive: true, adaptive_power: 1.0, relax: auto,
+    cv: 10, standardize: true, fit_intercept: true, random_state: 0}
+  huber: {type: huber, label: Huber, alpha: ebic, adaptive: true, adaptive_power: 1.0, relax: auto, cv: 10, standardize: true,
+    fit_intercept: true, random_state: 0, threshold: 1.345}
+  lts: {type: sparse_lts, label: Sparse LTS, alpha: ebic, adaptive: false, adaptive_power: 1.0, relax: auto, cv: 10,
+    standardize: trimmed, fit_intercept: true, random_state: 0, keep: 0.75, reweight: true, starts: 500, screen: true}
+  mte: {type: mte, label: MTE, alpha: ebic, adaptive: true, adaptive_power: 1.0, relax: auto, cv: 10, standardize: true,
+    fit_intercept: true, random_state: 0, tangent: 0.1, order: 1}
 claims:
 - type: below
   says: Every robust method has a lower median squared error than the lasso.
