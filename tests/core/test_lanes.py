@@ -16,6 +16,7 @@ from shrinkcli.core.vectors import dot
 
 FILTERS = [
     (filters.Lasso, {"fraction": 0.8, "forgetting": 0.9}),
+    (filters.Lasso, {"forgetting": 0.99}),
     (filters.ConceptualLasso, {"fraction": 0.8}),
     (filters.Ridge, {"fraction": 0.8}),
     (filters.APA, {}),

@@ -60,7 +60,8 @@ def enlarged(screen: Screen, solver: LassoState, capacity: int) -> tuple[Screen,
 
 
 def without_ring(screen: Screen, solver: LassoState, moments: Moments) -> tuple[Screen, LassoState]:
-    screen, solver = enlarged(screen, solver, len(screen.places))
+    if len(screen.members) < len(screen.places):
+        screen, solver = enlarged(screen, solver, len(screen.places))
     _join_all(screen, moments, np.flatnonzero(screen.places < 0))
     return screen._replace(ring=np.zeros((0, 0))), solver
 
