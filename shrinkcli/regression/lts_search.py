@@ -43,7 +43,7 @@ def kept_count(n: int, keep: float) -> int:
 
 
 def eligible_rows(design: Design, keep: float, screen: bool) -> np.ndarray:
-    """With many columns, a fit can bend to a cluster of leverage points for less than it costs to trim them."""
+    """Our own screen: a wide fit can bend to a cluster of leverage points for less than it costs to trim them."""
     if not screen or not design.is_wide or design.p == 0:
         return np.ones(design.n, bool)
     return ~leverage_rows(design, design.n - kept_count(design.n, keep))

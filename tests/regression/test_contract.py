@@ -59,7 +59,7 @@ def test_remembers_column_names_through_pickling(kind):
 
 @pytest.mark.parametrize("alpha", ["ebic", "cv"])
 def test_tuning_finds_the_signal_and_repeats(model, alpha):
-    model.set_params(alpha=alpha, relax=True).fit(X, y)
+    model.set_params(alpha=alpha, cv=3, relax=True).fit(X, y)
     assert np.abs(model.coef_ - TRUTH).max() < 0.6
     assert_array_equal(clone(model).fit(X, y).coef_, model.coef_)
 
