@@ -74,7 +74,7 @@ def effects(data: Data, fit: RobustFit, resampling: Resampling) -> tuple[dict[st
     table, tests = data.table, Tests(data, fit, resampling)
     independent = tests if resampling.dependence == "none" else Tests(data, fit, Resampling.of_rows(len(data.y)))
     demoted = independent.found & ~tests.found
-    possible = ~tests.found & ((tests.p_values < POSSIBLE_LEVEL) | demoted)
+    possible = ~tests.found & ((np.fmin(tests.p_values, independent.p_values) < POSSIBLE_LEVEL) | demoted)
     order = np.argsort(tests.p_values, kind="stable")
     plain = Estimates(replace(fit, scale=np.inf), resampling)
 

@@ -41,7 +41,11 @@ def target_pattern(data: Data, fit: RobustFit, is_log: bool) -> dict[str, Any] |
         return {"kind": "binary"} if len(np.unique(y)) == 2 else {"kind": "lopsided"} | usual
     if data.usual_share >= max(_CLEAR_SHARE, 5 / len(y)) and data.usual_value in (y.min(), y.max()):
         return {"kind": "floor" if data.usual_value == y.min() else "ceiling"} | usual
-    low, middle, high = np.quantile(y, [0.1, 0.5, 0.9])
-    growth = standardised(ranks(y - fit.residuals)) @ standardised(ranks(np.abs(fit.residuals)))
-    is_skewed = y.min() > 0 and high - middle > 1.2 * (middle - low) and growth > max(3 / np.sqrt(len(y)), 0.15)
-    return {"kind": "skewed"} if is_skewed and not is_log else None
+    if is_log or y.min() <= 0:
+        return None
+    (low, middle, high), fitted = np.quantile(y, [0.1, 0.5, 0.9]), np.maximum(y - fit.residuals, y.min())
+    # Spearman's correlation of the fitted value with the residual's size: as it is, and as a logarithm would make it.
+    sizes = np.abs(np.column_stack([fit.residuals, fit.residuals / fitted]))
+    growth, after_log = standardised(ranks(fitted)) @ standardised(ranks(sizes))
+    is_skewed = high - middle > 1.2 * (middle - low) and growth > max(3 / np.sqrt(len(y)), abs(after_log))
+    return {"kind": "skewed"} if is_skewed else None

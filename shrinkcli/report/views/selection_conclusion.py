@@ -66,7 +66,7 @@ def effects_table(result: ResultData, brief: bool = False) -> TextTable:
                 own = [[name, None, None, None, found["p_values"][name], None, own[0][-1]], *levels]
             rows += own
         rows = rows[:_MOST_EFFECTS]
-        note += "effects.csv has every tested column."
+        note += f"Firm means p below {found['test_level']:.2g}. effects.csv has every tested column."
     if len(found["p_values"]) < len(result.summary["variables"]):
         note += f" The table is wide, so only {len(found['p_values']):,} selected variables were tested."
     rows = [[*row[:4], row[4] and float(f"{row[4]:.2g}"), *row[5:]] for row in rows]
