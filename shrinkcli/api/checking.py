@@ -2,14 +2,13 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from shrinkcli.api.result import Result
 from shrinkcli.api.running import computed
 from shrinkcli.common.errors import InputError
-from shrinkcli.experiments.job import RunRecord
 from shrinkcli.experiments.loading import load_experiment
 from shrinkcli.experiments.sweep.stored import keep_all_but
 from shrinkcli.report.build import write_report
@@ -26,8 +25,7 @@ from shrinkcli.runner.runner import Watcher
 from shrinkcli.runner.workers import Resources
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     differences: list[str]
     left_out: str
     """What could not be compared, and why."""
@@ -48,7 +46,7 @@ def check(folder: Path, images: Path, resources: Resources, watcher: Watcher, sa
         if sample and sampled:
             kept = Checkpoints.open(workspace.checkpoints, experiment.to_data(), experiment.inputs, resources.plugins)
             keep_all_but(sample, summary, Result.read(folder, config, summary, manifest).tables, kept)
-        fresh = computed(experiment, resources, watcher, workspace, RunRecord())
+        fresh, _ = computed(experiment, resources, watcher, workspace)
         write_numbers(fresh, workspace)
         # Another release words and draws the same numbers differently.
         listed = [name for name in summary["files"] if current or not is_drawn(name)]
@@ -81,5 +79,5 @@ def require_free(images: Path, folder: Path) -> None:
         if os.path.lexists(path) and not path.is_dir():
             raise InputError(f"--differences: {path} is not a folder; choose another")
     for path in images.glob("*.png"):
-        if (folder / path.name).exists() and not is_side_by_side(path):
+        if not is_side_by_side(path):
             raise InputError(f"--differences: {path} was not written by `shrink check`; move it, or choose another")

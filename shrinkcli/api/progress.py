@@ -3,8 +3,9 @@
 import html
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 from numba.core import event
@@ -16,99 +17,60 @@ _COMPILING = "Compiling for this machine, which takes some seconds. Later runs s
 _LOG_SECONDS, _REDRAW_SECONDS = 5, 0.2
 
 
-class Progress(Watcher):
+class Progress(Watcher, event.Listener):
+    """It also listens to numba, to say when a wait is for the compiler."""
+
     def __init__(self, name: str) -> None:
-        self._said: set[str] = set()
-        self._bar = _NotebookBar() if _in_notebook() else _TerminalBar() if sys.stderr.isatty() else _LogLines(name)
+        self._name, self._said = one_line(name), set[str]()
+        self._in_notebook = "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
+        self._due = time.monotonic() + (0 if self._in_notebook else _LOG_SECONDS)
+        self._bar: Any = None
+        self._removal = ExitStack()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        try:
-            with event.install_listener("numba:compile", _CompileNotice(self)):
-                yield
-        finally:
-            self._bar.remove()
+        with self._removal, event.install_listener("numba:compile", self):
+            yield
+
+    def on_start(self, compiling: event.Event) -> None:
+        self.note(_COMPILING)
+
+    def on_end(self, compiling: event.Event) -> None: ...
 
     @property
     def compiled(self) -> bool:
         return _COMPILING in self._said
-
-    def progress(self, stage: str, done: int, total: int) -> None:
-        if done == total:
-            self._bar.remove()
-        else:
-            self._bar.show(stage, done, total)
 
     def note(self, message: str) -> None:
         if message not in self._said:
             self._said.add(message)
             print(one_line(message), file=sys.stderr, flush=True)
 
-
-class _TerminalBar:
-    _bar: Any = None
-
-    def show(self, stage: str, done: int, total: int) -> None:
-        if self._bar is None:
-            from rich import console, progress
-
-            self._bar = progress.Progress(console=console.Console(stderr=True), transient=True, refresh_per_second=4)
-            self._bar.add_task(stage)
-            self._bar.start()
-        self._bar.update(self._bar.task_ids[0], completed=done, total=total)
-
-    def remove(self) -> None:
-        if self._bar is not None:
-            self._bar.stop()
+    def progress(self, stage: str, done: int, total: int) -> None:
+        if done == total:
+            self._removal.close()
             self._bar = None
+        elif sys.stderr.isatty() and not self._in_notebook:
+            self._bar = self._bar or self._terminal_bar(stage)
+            self._bar(completed=done, total=total)
+        elif time.monotonic() >= self._due:
+            self._due = time.monotonic() + (_REDRAW_SECONDS if self._in_notebook else _LOG_SECONDS)
+            if self._in_notebook:
+                self._bar = self._bar or self._notebook_bar()
+                self._bar(f'{html.escape(stage)} <progress value="{done}" max="{total}"></progress> {done / total:.0%}')
+            else:
+                print(f"{self._name}: {stage.lower()} {100 * done // total} %", file=sys.stderr, flush=True)
 
+    def _terminal_bar(self, stage: str) -> Callable[..., None]:
+        from rich import console, progress
 
-class _NotebookBar:
-    """Plain HTML, which needs no widget extension."""
+        bar = progress.Progress(console=console.Console(stderr=True), transient=True, refresh_per_second=4)
+        return partial(self._removal.enter_context(bar).update, bar.add_task(stage))
 
-    _handle: Any = None
-    _next_redraw = 0.0
-
-    def show(self, stage: str, done: int, total: int) -> None:
-        if time.monotonic() >= self._next_redraw:
-            self._next_redraw = time.monotonic() + _REDRAW_SECONDS
-            self._display(f'{html.escape(stage)} <progress value="{done}" max="{total}"></progress> {done / total:.0%}')
-
-    def remove(self) -> None:
-        if self._handle is not None:
-            self._display("")
-
-    def _display(self, markup: str) -> None:
+    def _notebook_bar(self) -> Callable[[str], None]:
+        """Plain HTML, which needs no widget extension."""
         from IPython.display import HTML, display
 
-        if self._handle is None:
-            self._handle = display(HTML(markup), display_id=True)
-        else:
-            self._handle.update(HTML(markup))
-
-
-class _LogLines:
-    def __init__(self, name: str) -> None:
-        self._name, self._next_line = one_line(name), time.monotonic() + _LOG_SECONDS
-
-    def show(self, stage: str, done: int, total: int) -> None:
-        if time.monotonic() >= self._next_line:
-            self._next_line = time.monotonic() + _LOG_SECONDS
-            print(f"{self._name}: {stage.lower()} {100 * done // total} %", file=sys.stderr, flush=True)
-
-    def remove(self) -> None: ...
-
-
-class _CompileNotice(event.Listener):
-    def __init__(self, watcher: Watcher) -> None:
-        self.watcher = watcher
-
-    def on_start(self, started: event.Event) -> None:
-        self.watcher.note(_COMPILING)
-
-    def on_end(self, ended: event.Event) -> None: ...
-
-
-def _in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return hasattr(ipython and ipython.get_ipython(), "kernel")
+        handle = display(HTML(""), display_id=True)
+        self._removal.callback(handle.update, HTML(""))
+        return lambda markup: handle.update(HTML(markup))

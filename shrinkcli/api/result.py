@@ -11,16 +11,14 @@ from typing import TYPE_CHECKING
 from shrinkcli.common.errors import InputError, suggest
 from shrinkcli.common.process_state import callers_warning_filters
 from shrinkcli.config.inputs import Inputs
+from shrinkcli.report import contents
 from shrinkcli.report.table import TextTable
+from shrinkcli.results import saving
+from shrinkcli.results.data import ResultData
 from shrinkcli.results.folder import Workspace
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-from shrinkcli.report import contents
-from shrinkcli.results import saving
-from shrinkcli.results.data import ResultData
 
 
 class Result(ResultData):

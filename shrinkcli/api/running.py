@@ -1,31 +1,37 @@
 """Running an experiment: compute, draw and publish."""
 
 import os
+import platform
+import time
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
+from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
+from shrinkcli import __version__
 from shrinkcli.api.progress import Progress
 from shrinkcli.api.result import Result, write_draft
+from shrinkcli.common.limits import require_memory
 from shrinkcli.common.process_state import callers_warning_filters
 from shrinkcli.config.bundled import find_config
-from shrinkcli.config.inputs import short_names, with_texts
-from shrinkcli.experiments.base import Experiment, Outcome
-from shrinkcli.experiments.job import RunRecord, compute
+from shrinkcli.config.dotted import mapped
+from shrinkcli.config.inputs import short_names
+from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.loading import experiment_from_mapping, load_experiment
+from shrinkcli.experiments.sweep.running import run_sweep
 from shrinkcli.results import saving
 from shrinkcli.results.digits import rounded_data
-from shrinkcli.results.files import FORMAT, RUN_RECORD, plain, write_json
+from shrinkcli.results.files import FORMAT, RUN_RECORD, write_json
 from shrinkcli.results.folder import Workspace
 from shrinkcli.results.tables import as_stored, with_text_cells
+from shrinkcli.runner.checkpoints import Checkpoints
+from shrinkcli.runner.parcels import NUMERICAL_LIBRARIES
 from shrinkcli.runner.plugins import read_plugins
-from shrinkcli.runner.runner import Watcher
-from shrinkcli.runner.workers import Resources
+from shrinkcli.runner.runner import Runner, Watcher
+from shrinkcli.runner.workers import Resources, open_workers
 
 PathLike = str | os.PathLike[str]
 
@@ -81,29 +87,41 @@ def run_experiment(
     figures: bool = True,
 ) -> Result:
     """Compute a result and, if it is to be saved, draw it and publish it in `out` or its default folder."""
-    record = RunRecord()
     # The folder is claimed first, so that one that cannot be written costs no computing.
     with saving.claim(_without_numbers(experiment), out) if save else nullcontext() as workspace:
-        result = computed(experiment, resources, watcher, workspace, record)
+        times = [time.perf_counter()]
+        result, workers = computed(experiment, resources, watcher, workspace)
         if workspace:
-            with record.timing("drawing"):
-                write_draft(result, workspace, figures=figures)
-            write_json(record.to_data(watcher.compiled), workspace.draft / RUN_RECORD)
+            times.append(time.perf_counter())
+            write_draft(result, workspace, figures=figures)
+            write_json(_run_record([*times, time.perf_counter()], workers, watcher), workspace.draft / RUN_RECORD)
             saving.publish(result, workspace)
             workspace.forget_checkpoints()
     return result
 
 
 def computed(
-    experiment: Experiment, resources: Resources, watcher: Watcher, workspace: Workspace | None, record: RunRecord
-) -> Result:
-    with watcher.watching():
-        outcome = compute(experiment, resources, watcher, workspace, record)
-    head = {"format": FORMAT, "made_by": "shrink", "kind": experiment.kind}
-    head["plugins"] = [Path(plugin.path).name for plugin in resources.plugins]
-    result = replace(_without_numbers(experiment), summary=head | _stored_summary(outcome, experiment))
-    result.tables, result.files = _stored_tables(outcome, experiment), outcome.files
-    return result
+    experiment: Experiment, resources: Resources, watcher: Watcher, workspace: Workspace | None
+) -> tuple[Result, int]:
+    """The result, and the number of workers. Without a workspace, no checkpoint is written."""
+    require_memory(experiment.name, experiment.bytes_needed(resources.workers_here()))
+    result, checkpoints = _without_numbers(experiment), Checkpoints()
+    if workspace:
+        checkpoints = Checkpoints.open(workspace.checkpoints, result.config, experiment.inputs, resources.plugins)
+    opening = open_workers(resources, watcher.note, experiment.runs_users_code(), experiment.holds_the_gil())
+    with watcher.watching(), opening as workers:
+        runner = Runner(workers, checkpoints, watcher)
+        count = workers.count
+        outcome = run_sweep(experiment, runner) if experiment.sweep else experiment.outcome(runner)
+
+    shorten = partial(_with_file_names, sorted(short_names(experiment.inputs).items(), reverse=True))
+    result.summary = {"format": FORMAT, "made_by": "shrink", "kind": experiment.kind}
+    result.summary["plugins"] = [Path(plugin.path).name for plugin in resources.plugins]
+    result.summary |= mapped(rounded_data(outcome.summary), shorten, str)
+    for name in list(outcome.tables):  # one at a time, so that long curves are not held twice
+        result.tables[name] = as_stored(with_text_cells(outcome.tables.pop(name), shorten))
+    result.files = outcome.files
+    return result, count
 
 
 def _without_numbers(experiment: Experiment) -> Result:
@@ -113,24 +131,19 @@ def _without_numbers(experiment: Experiment) -> Result:
     )
 
 
-def _stored_summary(outcome: Outcome, experiment: Experiment) -> dict[str, Any]:
-    return dict(with_texts(rounded_data(plain(outcome.summary)), _PathShortener(experiment)))
-
-
-def _stored_tables(outcome: Outcome, experiment: Experiment) -> dict[str, pd.DataFrame]:
-    shorten, stored = _PathShortener(experiment), {}
-    for name in list(outcome.tables):  # one at a time, so that long curves are not held twice
-        stored[name] = as_stored(with_text_cells(outcome.tables.pop(name), shorten))
-    return stored
-
-
-class _PathShortener:
+def _with_file_names(names: list[tuple[str, str]], text: str) -> str:
     """Replaces the absolute path of an input, wherever a text has one, with the file's name."""
+    for path, name in names:
+        text = text.replace(path, name)
+    return text
 
-    def __init__(self, experiment: Experiment) -> None:
-        self._names = sorted(short_names(experiment.inputs).items(), reverse=True)
 
-    def __call__(self, text: str) -> str:
-        for path, name in self._names:
-            text = text.replace(path, name)
-        return text
+def _run_record(times: list[float], workers: int, watcher: Watcher) -> dict[str, Any]:
+    """What may differ between two runs: versions, the machine and timings."""
+    versions = {"shrinkcli": __version__, "python": platform.python_version()}
+    return {
+        "versions": versions | {name: version(name) for name in [*NUMERICAL_LIBRARIES, "pandas", "matplotlib"]},
+        "machine": {"system": platform.system(), "processor": platform.machine(), "workers": workers},
+        "seconds": {"computing": round(times[1] - times[0], 3), "drawing": round(times[2] - times[1], 3)},
+        "compiled": watcher.compiled,
+    }

@@ -1,14 +1,13 @@
 """The commands and their options."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from shrinkcli import __version__
-from shrinkcli.cli import identify, index, plot, select
+from shrinkcli.cli import catalogue, checking, identify, index, plot, select
 from shrinkcli.cli.failures import running_command
 from shrinkcli.cli.options import Jobs, NoFigures, Out, Plugins, Scheduler, Sets
 from shrinkcli.cli.streams import readers_may_leave
@@ -57,66 +56,17 @@ def run(
 ) -> None:
     """Run experiments and write their results."""
     with running_command(plugin, draws=not no_figures) as plugins:
-        from shrinkcli.cli.running import load_configs, run_all
+        from shrinkcli.cli.running import run_all
+        from shrinkcli.config.bundled import find_config
+        from shrinkcli.experiments.loading import load_experiment
         from shrinkcli.runner.workers import Resources
 
-        experiments = load_configs(configs, sets or [])
+        experiments = [load_experiment(find_config(name), sets or []) for name in configs]
         run_all(experiments, Resources(jobs, scheduler, plugins), out, figures=not no_figures, quiet=quiet)
 
 
-for command in select.select, select.predict, identify.identify, plot.plot, index.index:
+for command in select.select, select.predict, identify.identify, plot.plot, index.index, checking.check:
     app.command()(command)
-
-
-@app.command()
-def check(
-    folders: Annotated[list[Path] | None, Argument(metavar="[DIR...]", help="[default: all in results]")] = None,
-    differences: Annotated[Path, Option(metavar="DIR", help="Where side-by-side images go.")] = Path(
-        "check-differences"
-    ),
-    sample: Annotated[int | None, Option(metavar="N", min=1, help="Rerun only N points of each sweep.")] = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    plugin: Plugins = None,
-) -> None:
-    """Rerun stored results; exit 1 if anything differs."""
-    with running_command(plugin, draws=True) as plugins:
-        from shrinkcli.cli.checking import check_all
-        from shrinkcli.runner.workers import Resources
-
-        same = check_all(folders or [Path("results")], differences, Resources(jobs, scheduler, plugins), sample)
-    raise typer.Exit(0 if same else 1)
-
-
-@app.command("list")
-def list_all(plugin: Plugins = None) -> None:
-    """Show the bundled experiments, methods and scenarios."""
-    with running_command(plugin):
-        from shrinkcli.cli.catalogue import print_catalogue
-
-        print_catalogue()
-
-
-@app.command()
-def init(
-    name: Annotated[str, Argument(metavar="NAME", help="A name from `shrink list`.")],
-    file: Annotated[Path | None, Argument(metavar="[FILE]", help="[default: NAME.yaml]")] = None,
-    plugin: Plugins = None,
-) -> None:
-    """Copy a commented config to edit."""
-    with running_command(plugin):
-        from shrinkcli.cli.catalogue import copy_config
-
-        copy_config(name, file)
-
-
-@app.command()
-def schema(
-    markdown: Annotated[bool, Option("--markdown", help="Print it as a reference page.")] = False,
-    plugin: Plugins = None,
-) -> None:
-    """Print the JSON Schema of configs."""
-    with running_command(plugin):
-        from shrinkcli.cli.catalogue import print_schema
-
-        print_schema(markdown)
+app.command("list")(catalogue.list_all)
+app.command()(catalogue.init)
+app.command()(catalogue.schema)

@@ -18,7 +18,8 @@ def index(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("results"), 
         from shrinkcli.api.result import load
         from shrinkcli.common.errors import InputError
         from shrinkcli.common.text import one_line
-        from shrinkcli.report.index import Overview, summary_lines
+        from shrinkcli.report.index.overview import Overview
+        from shrinkcli.report.index.terminal import summary_lines
         from shrinkcli.results.reading import result_folders
 
         folders = result_folders(folder)

@@ -1,4 +1,4 @@
-"""`shrink run`: check every config, then run each in turn and print what it found."""
+"""Runs the experiments of a command in turn, and prints what each found."""
 
 import sys
 from collections.abc import Sequence
@@ -8,15 +8,9 @@ from shrinkcli.api.running import run_experiment
 from shrinkcli.cli.terminal import Terminal
 from shrinkcli.common.errors import InputError
 from shrinkcli.common.text import one_line
-from shrinkcli.config.bundled import find_config
 from shrinkcli.experiments.base import Experiment
-from shrinkcli.experiments.loading import load_experiment
 from shrinkcli.results.naming import usual_folder
 from shrinkcli.runner.workers import Resources
-
-
-def load_configs(names: Sequence[str], overrides: Sequence[str]) -> list[Experiment]:
-    return [load_experiment(find_config(name), overrides) for name in names]
 
 
 def run_all(

@@ -7,7 +7,6 @@ from shrinkcli.api.result import Result
 from shrinkcli.cli.printing import print_note, print_table
 from shrinkcli.report.views import view_of
 from shrinkcli.results.digits import rounded_data
-from shrinkcli.results.files import plain
 
 
 class Terminal(Progress):
@@ -17,7 +16,7 @@ class Terminal(Progress):
         self._shown: list[object] = []
 
     def preview(self, config: dict[str, Any], summary: dict[str, Any]) -> None:
-        self.show(Result(config, rounded_data(plain(summary))))
+        self.show(Result(config, rounded_data(summary)))
 
     def show(self, result: Result) -> None:
         if not self._tables:

@@ -1,7 +1,7 @@
 """Nested settings addressed by dotted keys, such as `methods.lasso.fraction`."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from shrinkcli.common.errors import SettingError, suggest
@@ -70,3 +70,12 @@ def flattened(data: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
             yield from flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
+
+
+def mapped(data: Any, change: Callable[[Any], Any], kind: type) -> Any:
+    """A copy of plain data in which every value of one type has been changed."""
+    if isinstance(data, dict):
+        return {key: mapped(value, change, kind) for key, value in data.items()}
+    if isinstance(data, list):
+        return [mapped(value, change, kind) for value in data]
+    return change(data) if isinstance(data, kind) else data

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import PlainSerializer, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
 
+from shrinkcli.config.dotted import mapped
+
 
 @dataclass(frozen=True, eq=False)
 class HeldInput:
@@ -89,14 +91,5 @@ def short_names(inputs: Inputs) -> dict[str, str]:
     return {}
 
 
-def with_texts(data: Any, change: Callable[[str], str]) -> Any:
-    """A copy of plain data in which every text value has been changed."""
-    if isinstance(data, Mapping):
-        return {key: with_texts(value, change) for key, value in data.items()}
-    if isinstance(data, list):
-        return [with_texts(value, change) for value in data]
-    return change(data) if isinstance(data, str) else data
-
-
 def renamed(data: Any, names: Mapping[str, str]) -> Any:
-    return with_texts(data, lambda text: names.get(text, text))
+    return mapped(data, lambda text: names.get(text, text), str)

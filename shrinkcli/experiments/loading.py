@@ -16,7 +16,7 @@ from shrinkcli.config.overrides import Overrides, plain_settings, read_overrides
 from shrinkcli.config.yaml_text import Document, read_yaml
 from shrinkcli.experiments.base import Experiment
 from shrinkcli.experiments.kinds import kind_class
-from shrinkcli.experiments.sweep import check_sweep
+from shrinkcli.experiments.sweep.running import check_sweep
 from shrinkcli.results.naming import source_of_config
 from shrinkcli.results.source import Source
 

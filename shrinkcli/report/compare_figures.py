@@ -1,15 +1,12 @@
 """The differences between stored figures and fresh ones: what they draw and, where it is fair, their pixels."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 from PIL.PngImagePlugin import PngInfo
 
-from shrinkcli.common.errors import InputError
 from shrinkcli.results.compare import data_differences
 from shrinkcli.results.files import FIGURE_RECORD, read_json
 
@@ -21,7 +18,7 @@ _MARK = "shrink check"
 
 def figure_differences(stored: Path, fresh: Path) -> dict[str, list[str]]:
     """For each figure that differs, how."""
-    old, new = _descriptions(stored), _descriptions(fresh)
+    old, new = (read_json(folder / FIGURE_RECORD) or {} for folder in (stored, fresh))
     found = {}
     for name in old | new:
         file = f"{Path(name).name}.png"
@@ -37,8 +34,6 @@ def same_release(stored: Path, fresh: Path) -> bool:
 
 
 def write_side_by_side(stored: Path, fresh: Path, path: Path) -> None:
-    if os.path.lexists(path) and not is_side_by_side(path):
-        raise InputError(f"--differences: {path} was not written by `shrink check`; move it, or choose another")
     old, new = _open(stored), _open(fresh)
     parts = {"Stored": old, "Rerun": new}
     if old.size == new.size:
@@ -56,10 +51,6 @@ def write_side_by_side(stored: Path, fresh: Path, path: Path) -> None:
 
 def is_side_by_side(path: Path) -> bool:
     return not path.is_symlink() and _release(_open(path)) == _MARK
-
-
-def _descriptions(folder: Path) -> dict[str, Any]:
-    return read_json(folder / FIGURE_RECORD) or {}
 
 
 def _image_differences(stored: Path, fresh: Path) -> Iterator[str]:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from shrinkcli.report.style import COLOURS, label, panels
@@ -13,18 +12,13 @@ from shrinkcli.report.table import metric_label
 
 def intervals_figure(methods: Mapping[str, Mapping[str, Any]], metrics: Sequence[str]) -> Figure:
     figure, all_axes = panels(len(metrics), 2, 0.6 + 0.2 * len(methods), sharey=True)
-    for axes, metric in zip(all_axes, metrics, strict=True):
-        draw_intervals(axes, methods, metric)
-        axes.set(xlabel=metric_label(metric))
-    return figure
-
-
-def draw_intervals(axes: Axes, methods: Mapping[str, Mapping[str, Any]], metric: str) -> None:
     places = np.arange(len(methods))
-    values = np.array(
-        [[own.get(metric), *own.get(f"{metric}_ci", (None, None))] for own in methods.values()], dtype=float
-    )
-    axes.hlines(places, values[:, 1], values[:, 2], color=COLOURS[2])
-    axes.plot(values[:, 0], places, "o", color=COLOURS[2])
-    axes.set_yticks(places, [label(name) for name in methods])
-    axes.set(ylim=(len(methods) - 0.5, -0.5))
+    for axes, metric in zip(all_axes, metrics, strict=True):
+        values = np.array(
+            [[own.get(metric), *own.get(f"{metric}_ci", (None, None))] for own in methods.values()], dtype=float
+        )
+        axes.hlines(places, values[:, 1], values[:, 2], color=COLOURS[2])
+        axes.plot(values[:, 0], places, "o", color=COLOURS[2])
+        axes.set_yticks(places, [label(name) for name in methods])
+        axes.set(ylim=(len(methods) - 0.5, -0.5), xlabel=metric_label(metric))
+    return figure

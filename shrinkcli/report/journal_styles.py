@@ -1,10 +1,8 @@
 """Figures for a paper: the styles that `shrink plot --style` takes."""
 
-import logging
+import re
 from collections.abc import Sequence
-from logging.handlers import BufferingHandler
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import matplotlib
@@ -72,20 +70,17 @@ def write_styled(result: ResultData, settings: dict[str, Any], suffix: str, fold
 
 
 def _read_style_file(path: Path) -> dict[str, Any]:
-    # Matplotlib only logs a line that it cannot use, and the figure would then be drawn without it.
-    logger, complaints = logging.getLogger("matplotlib"), BufferingHandler(10**6)
-    logger.addHandler(complaints)
+    """Matplotlib's own reader only logs a line that it cannot use, and would draw the figure without it."""
     try:
-        with TemporaryDirectory() as scratch:  # a copy without the byte order mark that Windows editors write
-            copy = Path(scratch, "style")
-            copy.write_text(path.read_text(encoding="utf-8-sig"), encoding="utf-8")
-            settings = matplotlib.rc_params_from_file(copy, use_default_template=False)
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError:
         raise InputError(f"--style {path}: not a text file in UTF-8") from None
-    finally:
-        logger.removeHandler(complaints)
-    for record in complaints.buffer:
-        if record.levelno >= logging.WARNING:
-            cause = record.getMessage().strip().splitlines()[0].replace(repr(copy), str(copy))
-            raise InputError(f"--style {path}: {cause.replace(f' in file {copy}', '')}")
-    return {str(key): value for key, value in settings.items()}
+    settings: Any = matplotlib.RcParams()
+    for number, line in enumerate(lines, 1):
+        key, _, value = re.sub(r'("[^"]*")|#.*', r"\1", line).partition(":")
+        try:
+            if key.strip():
+                settings[key.strip()] = value.strip().strip('"')
+        except (KeyError, ValueError) as error:
+            raise InputError(f"--style {path}, line {number}: {error.args[0]}") from None
+    return dict(settings)

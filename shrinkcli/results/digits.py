@@ -4,6 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from shrinkcli.config.dotted import mapped
+from shrinkcli.results.files import plain
+
 DIGITS = 7
 
 
@@ -12,14 +15,8 @@ class Exact(float):
 
 
 def rounded_data(data: Any) -> Any:
-    """Plain data with its numbers rounded."""
-    if isinstance(data, dict):
-        return {key: rounded_data(value) for key, value in data.items()}
-    if isinstance(data, list):
-        return [rounded_data(value) for value in data]
-    if isinstance(data, float):
-        return float(data) if isinstance(data, Exact) else float(f"{data:.{DIGITS}g}") + 0.0
-    return data
+    """Strict JSON with its numbers rounded."""
+    return mapped(plain(data), lambda x: float(x if isinstance(x, Exact) else f"{x:z.{DIGITS}g}"), float)
 
 
 def rounded(values: np.ndarray) -> np.ndarray:

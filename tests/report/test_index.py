@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from shrinkcli import load
-from shrinkcli.report.index import Overview, summary_lines
+from shrinkcli.report.index.overview import Overview
+from shrinkcli.report.index.terminal import summary_lines
 from tests.conftest import SMALL_ENSEMBLE
 
 LOWER = {"says": "It is lower.", "type": "below", "metric": "mse_db", "method": "lasso", "than": "sss"}

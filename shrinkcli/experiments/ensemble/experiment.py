@@ -31,7 +31,6 @@ from shrinkcli.experiments.filter_methods import check_filters, state_bytes
 from shrinkcli.experiments.monte_carlo import MonteCarlo, long_table
 from shrinkcli.filters import FILTERS, Filter
 from shrinkcli.results.digits import rounded_data
-from shrinkcli.results.files import plain
 from shrinkcli.runner.runner import Runner
 from shrinkcli.sources.scenarios import SCENARIOS, Scenario
 
@@ -123,7 +122,7 @@ class Ensemble(MonteCarlo):
         if searches and runner.details:
             tables["tuning"] = pd.DataFrame([row for name, search in searches.items() for row in search.rows(name)])
         if runner.details:
-            printed = paper_tables(self.to_data(), rounded_data(plain(summaries)), self._curves)
+            printed = paper_tables(self.to_data(), rounded_data(summaries), self._curves)
             tables |= {name: pd.DataFrame(cells.rows, columns=cells.header) for name, cells in printed.items()}
         return Outcome(summary, tables, evidence)
 
