@@ -108,10 +108,7 @@ def _correlation(inside: np.ndarray, holding: np.ndarray, holds: np.ndarray) -> 
 
 def _fisher(met: np.ndarray, holds: np.ndarray) -> float:
     """The smaller tail of the hypergeometric distribution. Each condition has an opposite, which pays for the other."""
-    count, inside, total, both = len(holds), int(met.sum()), int(holds.sum()), int((met & holds).sum())
-    from scipy.special import gammaln  # here, because every run imports this module
+    from scipy.stats import hypergeom  # here, because every run imports this module
 
-    k = np.arange(max(0, inside + total - count), min(inside, total) + 1)
-    logs = -gammaln([k + 1, inside - k + 1, total - k + 1, count - inside - total + k + 1]).sum(axis=0)
-    chances = np.exp(logs - logs.max())
-    return float(min(chances[k >= both].sum(), chances[k <= both].sum()) / chances.sum())
+    both, margins = (met & holds).sum(), (len(holds), met.sum(), holds.sum())
+    return float(min(hypergeom.cdf(both, *margins), hypergeom.sf(both - 1, *margins)))

@@ -17,19 +17,12 @@ class MonteCarlo(Experiment):
     runs: int = Field(100, ge=1)
     """The number of independent runs."""
 
-    def simulate(self, run: int) -> Tally:
-        """One run. Its row is an array of 1 × methods × metrics."""
-        raise NotImplementedError
-
     def check(self) -> None:
         require_at_most("runs", self.runs, MAX_RUNS, self.bytes_for_runs())
         super().check()
 
     def bytes_for_runs(self) -> float:
         return 250.0 * self.runs * len(self.scope().methods)
-
-    def tally_runs(self, runner: Runner, most_per_chunk: int) -> Tally:
-        return tally_runs(runner, "Runs", self.simulate, range(self.runs), most_per_chunk)
 
     def runs_table(self, values: np.ndarray, names: list[str]) -> pd.DataFrame:
         methods = list(self.scope().methods)

@@ -14,7 +14,7 @@ from shrinkcli.common.metrics import REGRESSION_METRICS, Metric, column_of
 from shrinkcli.common.seeds import stream
 from shrinkcli.config.settings import Choice, ChosenFrom, Settings, validated
 from shrinkcli.experiments.base import Outcome
-from shrinkcli.experiments.monte_carlo import MonteCarlo
+from shrinkcli.experiments.monte_carlo import MonteCarlo, tally_runs
 from shrinkcli.experiments.regression_methods import (
     PAPER_METHODS,
     SMALL_TABLE,
@@ -88,6 +88,7 @@ class RegressionEnsemble(MonteCarlo):
         return self.bytes_for_runs() + 8.0 * cells * min(workers, self.runs)
 
     def simulate(self, run: int) -> Tally:
+        """One run. Its row is an array of 1 × methods × metrics."""
         train_rng, test_rng = np.random.default_rng(stream(self.seed, run)).spawn(2)
         train, test = self.data.contaminated(train_rng), self.data.clean(test_rng, _TEST_ROWS)
         scores, failures = np.full((len(self.methods), len(_COLUMNS)), np.nan), []
@@ -99,7 +100,7 @@ class RegressionEnsemble(MonteCarlo):
         return Tally(rows=[scores[np.newaxis]], failures=failures)
 
     def run(self, runner: Runner) -> Outcome:
-        tally = self.tally_runs(runner, 32 if self.holds_the_gil() else 4)
+        tally = tally_runs(runner, "Runs", self.simulate, range(self.runs), 32 if self.holds_the_gil() else 4)
         scores, evidence = tally.joined_rows(), Evidence(failures=tally.failures)
         for name, own in zip(self.methods, scores.transpose(1, 0, 2), strict=True):
             failed = np.isnan(own).all(axis=1)

@@ -1,10 +1,8 @@
 """A result's tables, in memory and as CSV files."""
 
-import csv
 import re
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +12,6 @@ from shrinkcli.results.files import replacing
 
 # Spreadsheets run a cell that starts like a formula, and show one behind an apostrophe as text.
 _FORMULA = re.compile(r"^(?=\s*[=+\-@']|[\t\r])")
-_ROWS_AT_ONCE = 50_000
 
 
 def as_stored(table: pd.DataFrame) -> pd.DataFrame:
@@ -36,14 +33,8 @@ def text_columns(table: pd.DataFrame) -> list[str]:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """This takes under half the time of `DataFrame.to_csv`."""
-    table = with_text_cells(table, _shielded)
     with replacing(path) as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(table.columns)
-        for start in range(0, len(table), _ROWS_AT_ONCE):
-            rows = table.iloc[start : start + _ROWS_AT_ONCE]
-            writer.writerows(zip(*(_cells(column) for _, column in rows.items()), strict=True))
+        with_text_cells(table, _shielded).to_csv(file, index=False, float_format="%.15g", lineterminator="\n")
 
 
 def read_csv(path: Path, texts: Collection[str]) -> pd.DataFrame:
@@ -70,12 +61,6 @@ def _with_texts(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
     """A long column has few different texts, and most often none of them changes."""
     new = {text: other for text in column.unique() if isinstance(text, str) and (other := change(text)) != text}
     return column.map(lambda cell: new.get(cell, cell)) if new else column
-
-
-def _cells(column: pd.Series) -> list[Any]:
-    if column.dtype.kind == "f":
-        return ["%.15g" % value if value == value else "" for value in column.tolist()]  # noqa: UP031
-    return column.to_numpy(object, na_value="").tolist()
 
 
 def _as_text(column: pd.Series) -> pd.Categorical:

@@ -8,7 +8,7 @@ import shrinkcli
 from shrinkcli.claims.grid import OFF_GRID, Grid
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.filters import FILTERS, NLMS
-from shrinkcli.report.views.sweep_figures import own_value
+from shrinkcli.report.views.sweep_figures import named_steps
 from tests.conftest import SMALL_ENSEMBLE
 
 LOWER = {"says": "lower", "type": "below", "metric": "mse_db", "method": "lasso", "than": "sss"}
@@ -108,10 +108,10 @@ def test_a_sweep_can_leave_its_curves_out():
     assert "curves" not in run(sweep={"seed": [1, 2]}, sweep_options={"curves": False}).tables
 
 
-def test_joined_keys_are_labelled_by_each_methods_own_value():
-    (axis,) = grid_of({"methods.a.fraction, methods.a.b.zeros": [[0.8, 3], [0.9, 1]]}).axes
-    methods = ["a", "a.b", "c"]
-    assert [own_value(axis, 1, name, methods) for name in methods] == ["fraction = 0.9", "zeros = 1", ""]
+def test_the_steps_of_joined_keys_are_named_by_each_value_that_tells_them_apart():
+    (axis,) = grid_of({"a, b, c": [[0.8, 3, 3], [0.9, 1, 1], ["long one", 1, 1], ["long two", 1, 1]]}).axes
+    assert named_steps(axis, {1: 0, 2: 1}, 5) == (["a", "b"], {1: ("0.8", "3"), 2: ("0.9", "1")})
+    assert named_steps(axis, {3: 2, 4: 3}, 5)[1] == {3: ("point 3",), 4: ("point 4",)}
 
 
 def test_a_sample_is_repeatable_balanced_and_distinct():

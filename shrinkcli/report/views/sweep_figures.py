@@ -70,9 +70,9 @@ def _metrics_figure(
     result: ResultData, table: pd.DataFrame, names: Sequence[str], axis: Axis, levels: dict[int, int], where: str
 ) -> Figure:
     figure, all_axes = panels(len(names), 2, 2.0, sharex=True)
-    keys = axis.differing_keys
-    stacked = len(keys) > 1 and not axis.value_names and len(levels) <= _MOST_CURVES  # a tick has each key's value
-    numbers = None if stacked else axis.numbers
+    heading, steps = named_steps(axis, levels, 14)
+    # Joined keys have no common scale, so their steps are named unless there are too many.
+    numbers = None if len(axis.differing_keys) > 1 and len(levels) <= _MOST_CURVES else axis.numbers
     place = {point: numbers[level] if numbers else level for point, level in levels.items()}
     for axes, metric in zip(all_axes, names, strict=True):
         for index, (name, own) in enumerate(by_subject(table, result.label).items()):
@@ -86,25 +86,23 @@ def _metrics_figure(
             axes.yaxis.set_major_formatter("{x:g}")
         if numbers and min(numbers) > 0 and max(numbers) >= 30 * min(numbers):
             log_x(axes)
-        if stacked:
-            ticks = [
-                "\n".join(label(value_text(axis.steps[level][key]), 14) for key in keys) for level in levels.values()
-            ]
-            axes.set_xticks(list(place.values()), ticks, fontsize="small")
-            x_label = "\n".join(label(key, 90) for key in [axis.name, *keys[1:]])
-        else:
-            x_label = label(axis.name, 90)
-            if not numbers:
-                axes.set_xticks(list(place.values()), _ticks([axis.value_name(k) for k in levels.values()], levels))
-    figure.supxlabel(x_label + label(where, 70), fontsize="medium")
+        if not numbers:
+            axes.set_xticks(list(place.values()), ["\n".join(steps[point]) for point in place])
+    figure.supxlabel("\n".join(heading[: 1 if numbers else None]) + label(where, 70), fontsize="medium")
     legend(figure, all_axes[0])
     return figure
 
 
-def _ticks(values: Sequence[str], points: Sequence[int] | dict[int, int]) -> list[str]:
-    """The values, unless they are too long to tell apart; sweep.csv says what each point is."""
-    short = [label(value, 14) for value in values]
-    return short if len(set(short)) == len(short) else [f"point {point}" for point in points]
+def named_steps(axis: Axis, levels: dict[int, int], longest: int) -> tuple[list[str], dict[int, tuple[str, ...]]]:
+    """The axis's keys, and each point's values. If they are too long to tell apart, sweep.csv says what a point is."""
+    keys = [axis.key] if axis.value_names else axis.differing_keys
+    steps = {}
+    for point, level in levels.items():
+        values = [axis.value_name(level)] if axis.value_names else [value_text(axis.steps[level][key]) for key in keys]
+        steps[point] = tuple(label(value, longest) for value in values)
+    if len(set(steps.values())) < len(steps):
+        steps = {point: (f"point {point}",) for point in steps}
+    return [label(key, 90) for key in [axis.name, *keys[1:]]], steps
 
 
 def _tradeoff_figure(result: ResultData, table: pd.DataFrame) -> Figure:
@@ -127,38 +125,20 @@ def _curves_figure(result: ResultData, axis: Axis, levels: dict[int, int]) -> Fi
     curves = result.tables["curves"]
     by_method = list(curves[curves["point"].isin(chosen)].groupby("method", sort=False, observed=True))[:_MOST_PANELS]
     figure, all_axes = panels(len(by_method), 2, 2.2, sharex=True, sharey=True)
+    heading, steps = named_steps(axis, levels, 30)
     for axes, (method, table) in zip(all_axes, by_method, strict=True):
-        lines = {
-            own_value(axis, levels[int(point)], str(method), list(result.config["methods"])): curve
-            for point, curve in table.groupby("point")
-        }
-        # A setting of another method can still move this one, as when it matches that one's zeros.
-        if "" in lines and table.groupby("sample")["mse_db"].nunique().max() > 1:
-            lines = {axis.value_name(levels[int(point)]): curve for point, curve in table.groupby("point")}
-        for index, curve in enumerate(lines.values()):
-            x, y = thinned(curve, "mse_db", -(-len(curve) // _CURVE_POINTS))
-            marked = slice(len(x) * (index + 1) // (5 * len(lines) + 5), None, max(1, len(x) // 5))
-            axes.plot(x, y, **look(index, linestyle="-", linewidth=0.8, markevery=marked))
+        for index, point in enumerate(chosen):
+            if len(curve := table[table["point"] == point]):
+                x, y = thinned(curve, "mse_db", -(-len(curve) // _CURVE_POINTS))
+                marked = slice(len(x) * (index + 1) // (5 * len(chosen) + 5), None, max(1, len(x) // 5))
+                style = look(index, linestyle="-", linewidth=0.8, markevery=marked)
+                axes.plot(x, y, gid=", ".join(steps[point]), **style)
         title(axes, result.label(str(method)))
-        if "" not in lines:
-            axes.legend(
-                axes.lines, [label(name, 30) for name in lines], loc="upper right", fontsize="x-small", frameon=True
-            )
     figure.supxlabel("Time (samples)", fontsize="medium")
     figure.supylabel(metric_label("mse_db"), fontsize="medium")
+    legend(figure, max(all_axes, key=lambda axes: len(axes.lines)))
+    figure.legends[0].set_title(label(", ".join(heading), 90))
     return figure
-
-
-def own_value(axis: Axis, level: int, method: str, methods: Sequence[str]) -> str:
-    """A step of an axis as one method meets it; empty if all of its keys belong to other methods."""
-
-    def owner(key: str) -> str | None:
-        return max((name for name in methods if f"{key}.".startswith(f"methods.{name}.")), key=len, default=None)
-
-    keys = [key for key in axis.keys if owner(key) in (method, None)]
-    if keys and (axis.value_names or any(isinstance(axis.steps[level][key], dict | list) for key in keys)):
-        return axis.value_names[level] if axis.value_names else f"value {level + 1}"
-    return ", ".join(f"{key.rpartition('.')[2]} = {value_text(axis.steps[level][key])}" for key in keys)
 
 
 def _verdicts_figure(result: ResultData, grid: Grid, points: list[Point]) -> Figure:
@@ -174,8 +154,8 @@ def _verdicts_figure(result: ResultData, grid: Grid, points: list[Point]) -> Fig
         point.name or ", ".join(axis.value_name(level) for axis, level in zip(grid.axes, point.levels, strict=True))
         for point in points
     ]
-    if max(map(len, ticks)) > 30:
-        ticks = _ticks(ticks, range(1, len(points) + 1))
+    if len({label(tick, 30) for tick in ticks}) < len(ticks):
+        ticks = [f"point {number}" for number in range(1, len(points) + 1)]
     grid_of_names(axes, ticks, says, every=-(-len(points) // _MOST_NAMED_POINTS))
     axes.set_xlabel(",\n".join(label(axis.name, 50) for axis in grid.axes))
     legend(figure, axes)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from shrinkcli.claims.claims import DEPENDS, UNDECIDED, Effect
+from shrinkcli.claims.claims import DEPENDS, UNDECIDED
 from shrinkcli.claims.grid import Grid
 from shrinkcli.claims.sweep_table import by_subject, metrics_in
 from shrinkcli.common.text import one_line
@@ -21,9 +21,7 @@ from shrinkcli.results.data import ResultData
 
 _MOST_CURVES, _MOST_ROWS_PER_AXIS, _ROW_HEIGHT, _EFFECT_HEIGHT = 6, 12, 0.115, 2.0
 _EFFECT_NOTE = "The claim holds in the shaded range. Of a claim with several parts, the least favourable is drawn."
-_UNDECIDED_NOTE = (
-    " An interval on one side is still undecided if a filter has not settled, or the counts of zeros are too far apart."
-)
+_UNDECIDED_NOTE = " It is undecided if its interval crosses a bound, or the methods cannot be compared there."
 _GRID_NOTE = "Below, a column's marks are its settings"
 
 
@@ -49,7 +47,7 @@ def plots(result: ResultData, grid: Grid) -> Iterator[Plot]:
         )
         figure.axes[0].set_title(textwrap.fill(one_line(claim["says"]), 62, max_lines=3, placeholder="…"), loc="left")
         bold = ", with the deciding ones in bold" * bool(claim["deciding"]["settings"])
-        why = _UNDECIDED_NOTE * any(_is_undecided_though_clear(point, *effect["holds"]) for point in claim["points"])
+        why = _UNDECIDED_NOTE * any(point["verdict"] == UNDECIDED for point in claim["points"])
         caption = f"“{claim['says']}” {claim['measured']} {_EFFECT_NOTE}{why} {_GRID_NOTE}{bold}."
         yield Plot(f"specification_{index + 1}", caption, figure)
     sweep = result.tables["sweep"]
@@ -63,12 +61,6 @@ def plots(result: ResultData, grid: Grid) -> Iterator[Plot]:
             figure = _figure(grid, levels, points, {"name": metric_label(names[0])}, range(len(grid.axes)), [])
             figure.axes[0].set_title(label(name, 62), loc="left")
             yield Plot(f"specification_{number}", f"{name}, over the sorted {grid.noun}s. {_GRID_NOTE}.", figure)
-
-
-def _is_undecided_though_clear(point: dict[str, Any], low: float | None, high: float | None) -> bool:
-    ends = np.array(point.get("ci") or [None, None], dtype=float)
-    effect = Effect("", -np.inf if low is None else low, np.inf if high is None else high)
-    return point["verdict"] == UNDECIDED and effect.holds(*ends) is not None
 
 
 def _axes_that_reach(result: ResultData, grid: Grid, claim: dict[str, Any]) -> list[int]:
