@@ -19,7 +19,9 @@ _FIXES = {
 }
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 # These name columns or a sheet, and the column 1.10 or 007 is not the column 1.1 or 7.
-_NAMING_KEY = re.compile(r"(sweep\.)?(data\.(target|exclude|categorical|groups|sheet)|keep|(output_)?channel|.+\.selected)(\.\d+)*")
+_NAMING_KEY = re.compile(
+    r"(sweep\.)?(data\.(target|exclude|categorical|groups|sheet)|keep|(output_)?channel|.+\.selected)(\.\d+)*"
+)
 
 
 @dataclass

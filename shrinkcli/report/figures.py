@@ -58,7 +58,7 @@ def _render_all(result: ResultData, suffixes: list[str]) -> tuple[dict[str, Any]
     from shrinkcli.report.drawn import describe
     from shrinkcli.report.style import house_style
 
-    records, files = {}, {}
+    records, files = {}, dict[str, bytes]()
     with house_style():
         for name, caption, figure in laid_out_plots(result):
             files |= {f"{name}.{suffix}": image(figure, suffix) for suffix in suffixes}
