@@ -26,9 +26,6 @@ class Lags(NamedTuple):
     def joined(self, other: "Lags") -> "Lags":
         return Lags(min(self.first, other.first), max(self.stop, other.stop))
 
-    def holds(self, other: "Lags") -> bool:
-        return self.joined(other) == self
-
 
 class Convolution:
     """The rows of X from `start` to `stop`, in the precision of x. A chunk is some rows and their frames' spectra."""

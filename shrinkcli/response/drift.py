@@ -9,33 +9,32 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import fft, ifft, irfft, next_fast_len, rfft
 
 from shrinkcli.response.convolution import Lags, cross_correlation, filtered
+from shrinkcli.response.fit import MOST_ERROR, Fit, fit_pair
 from shrinkcli.response.length import first_trial
 from shrinkcli.response.model import Model, Noise
 from shrinkcli.response.pair import Pair
+from shrinkcli.response.path_change import with_path_change
 from shrinkcli.response.signals import CHUNK, Signal, Spool, stretches
 
 _CELLS, _UPSAMPLING = 32, 8
 _RELATED = 0.3  # the sum of the products of different cells, over that of their squares
 _CLEAR = 1.5  # times the agreement without a drift
+_JUMP = 0.25  # the least share of its error that a jump in the delay keeps, if it is taken for a drift
 _MOST_STEPS, _SIGNIFICANT = 3, 10  # a step must explain this many times the noise's power
 _MOST_DRIFT, _MOST_SHIFT = 0.004, 400  # the second is in samples, over the rows that are examined
 _HALF_WIDTH, _PHASES = 32, 4096  # of the windowed sinc
 
 
-def rough_drift(pair: Pair) -> tuple[float, bool]:
-    """The drift, and whether the cells agree far better with it than without.
-
-    A fast drift blurs the cells of a long recording, so shorter parts are examined too. The best match counts.
-    """
+def fit_on_one_clock(pair: Pair) -> tuple[Fit, float]:
+    """The fit, and the drift that was corrected. A doubtful one has to beat the fit without it."""
+    # A fast drift blurs the cells of a long recording, so shorter parts are examined too.
     lengths = [pair.rows]
     while lengths[-1] > CHUNK:
         lengths.append(max(lengths[-1] // _UPSAMPLING, CHUNK // 2))
     best, without, drift = max(_drift_over(pair, pair.excerpt(rows)[0], rows) for rows in lengths)
-    return (drift, best > _CLEAR * without) if best > _RELATED else (0.0, False)
-
-
-def refined_drift(pair: Pair, drift: float) -> tuple[Pair, float]:
-    """The pair on one clock, and the drift that was corrected."""
+    plain = None if best > max(_RELATED, _CLEAR * without) else with_path_change(fit_pair(pair))
+    if plain and not (drift and best > _RELATED and 0 < plain.shares["path_change"] < _JUMP):
+        return plain, 0.0
     corrected = Pair(resampled(pair.x, pair, drift), pair.d)
     for _ in range(_MOST_STEPS):
         step, share = _step(*first_trial(corrected))
@@ -43,7 +42,11 @@ def refined_drift(pair: Pair, drift: float) -> tuple[Pair, float]:
             break
         drift += step
         corrected = Pair(resampled(pair.x, pair, drift), pair.d)
-    return corrected, drift
+    fit = with_path_change(fit_pair(corrected))
+    if fit.error < MOST_ERROR and not plain:
+        return fit, drift
+    plain = plain or with_path_change(fit_pair(pair))
+    return (fit, drift) if fit.error < _JUMP * plain.error else (plain, 0.0)
 
 
 def resampled(x: Signal, pair: Pair, drift: float) -> Signal:
@@ -62,19 +65,17 @@ def resampled(x: Signal, pair: Pair, drift: float) -> Signal:
 
 
 def _step(model: Model, noise: Noise) -> tuple[float, float]:
-    """The drift that remains, and the share of the residual that it explains.
-
-    The residual is regressed on the prediction's slope times the time, and on the slope itself.
-    """
+    """Regress the residual on the prediction's slope times the time. Return that drift, and the share it explains."""
     lags, products = np.arange(-_HALF_WIDTH, _HALF_WIDTH + 1), np.zeros((3, 3))
     derivative = (-1.0) ** lags * np.sign(lags) / np.maximum(np.abs(lags), 1) * np.hanning(len(lags))
     slope = filtered(noise.x, np.convolve(model.weights, derivative), model.first - _HALF_WIDTH)
     for rows in stretches(*model.known_rows(noise.pair)):
-        columns = np.vstack([-slope(*rows) * [np.arange(*rows), np.ones(rows[1] - rows[0])], noise.innovations(*rows)])
+        change = -slope(*rows)
+        columns = np.array([change * np.arange(*rows) / noise.pair.rows, change, noise.innovations(*rows)])
         products += (columns * noise.weights(*rows)) @ columns.T
-    by_time = np.linalg.inv(products[:2, :2])[0]
-    drift = by_time @ products[:2, 2]
-    return float(drift), float(drift**2 / by_time[0] / products[2, 2])
+    by_time = np.linalg.pinv(products[:2, :2])[0]
+    shift = by_time @ products[:2, 2]
+    return float(shift / noise.pair.rows), float(shift**2 / (by_time[0] * products[2, 2] or 1))
 
 
 def _drift_over(pair: Pair, start: int, rows: int) -> tuple[float, float, float]:

@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.response.convolution import Lags
 from shrinkcli.response.least_squares import Problem
 from shrinkcli.response.length import Extent, find_extent, placed
 from shrinkcli.response.model import Model, Noise
 from shrinkcli.response.pair import Pair
-from shrinkcli.response.path_change import find_path_change
 from shrinkcli.response.signals import Floats, Signal
-from shrinkcli.response.sparse import better_lasso, can_try_lasso
 
 MOST_ERROR = 0.01  # of a response that is trusted
 RELATED = 0.1  # chance alone gives a fit of unrelated signals more error than this
@@ -80,28 +77,7 @@ def with_length(whole: Fit, taps: int) -> Fit:
     lags = placed(whole.model, taps)
     fit = fit_lags(whole.extent, lags) if whole.problem else replace(whole, model=whole.model.on(lags))
     errors = whole.errors | {"imprecise": fit.errors["imprecise"]}
-    if not lags.holds(whole.model.lags):
+    if lags.joined(whole.model.lags) != lags:
         chance = abs(whole.errors["imprecise"] - errors["imprecise"])
         errors["cut_short"] = whole.pair.energy(whole.model.minus(fit.model)) - chance
     return replace(fit, errors=errors, change_row=whole.change_row)
-
-
-def with_path_change(fit: Fit) -> Fit:
-    """The result has the noise of the fit's own residual."""
-    noise = Noise(fit.pair, fit.model, fit.noise)
-    energy, row = find_path_change(noise, fit.model, fit.extent.lags)
-    return replace(fit, noise=noise, change_row=row).with_errors(path_change=energy)
-
-
-def with_lasso(fit: Fit) -> Fit:
-    if not (fit.problem and can_try_lasso(fit.problem)):
-        return fit
-    try:
-        choice = better_lasso(fit.problem, fit.model)
-    except ConvergenceError:
-        return replace(fit, lasso="failed")
-    if not choice:
-        return replace(fit, lasso="not chosen")
-    model, ratio = choice
-    lasso = replace(fit, model=model, freedom=ratio * fit.freedom, problem=None, method="lasso", lasso="chosen")
-    return lasso.with_errors(imprecise=ratio * fit.errors["imprecise"])

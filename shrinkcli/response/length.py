@@ -57,17 +57,16 @@ def find_extent(pair: Pair) -> Extent:
             break
         # Most of what a far shorter trial left is no noise.
         model, noise = rough_fit(Noise(pair) if wider.taps > 4 * lags.taps else noise, wider, model)
-    if needed.taps > MAX_TAPS:
-        return Extent(problem, model, _strongest_lags(model, MAX_TAPS), 0.0, True)
-    return Extent(problem, model, needed, missed + trimmed_away, not lags.holds(_with_room(needed, lags)))
+    kept = Lags(needed.first, min(needed.stop, needed.first + MAX_TAPS))
+    return Extent(problem, model, kept, missed + trimmed_away, kept != needed or _with_room(needed, lags) != lags)
 
 
 def placed(model: Model, taps: int) -> Lags:
     """Where a response of a given length goes: from lag 0 if it fits there, or else around what matters."""
-    from_zero = Lags(0, taps)
-    best = _strongest_lags(model, taps) if taps < model.lags.taps else Lags(model.first, model.first + taps)
-    lost = [np.sum(model.minus(model.on(lags)) ** 2) for lags in (from_zero, best)]
-    return from_zero if lost[0] <= 1.1 * lost[1] else best
+    energy = np.cumsum(np.pad(model.weights**2, (1, max(taps - model.lags.taps, 0))))
+    first = model.first + int(np.argmax(energy[taps:] - energy[:-taps]))
+    lost = [np.sum(model.minus(model.on(Lags(one, one + taps))) ** 2) for one in (0, first)]
+    return Lags(0, taps) if lost[0] <= 1.1 * lost[1] else Lags(first, first + taps)
 
 
 def _trimmed(problem: Problem, model: Model) -> tuple[Lags, float]:
@@ -105,7 +104,7 @@ def _worthwhile(scores: Floats, hurdle: float = 0.0) -> tuple[int, float]:
 
 def _widened(tried: Lags, needed: Lags, pair: Pair) -> Lags:
     """As much as can be fitted of the needed lags and room around them. Tones fit at any lag, so they get none."""
-    wanted, spare = _with_room(needed, tried).joined(tried), 0 if pair.is_narrow else pair.most_taps - tried.taps
+    wanted, spare = _with_room(needed, tried), 0 if pair.is_narrow else pair.most_taps - tried.taps
     before, after = tried.first - wanted.first, wanted.stop - tried.stop
     before = min(before, max(spare // 4, spare - after))
     return Lags(tried.first - before, tried.stop + min(after, spare - before))
@@ -115,10 +114,4 @@ def _with_room(needed: Lags, tried: Lags) -> Lags:
     early = needed.first < tried.first + min(tried.taps, FIRST_TAPS) // _ROOM
     late = needed.stop > tried.stop - tried.taps // _ROOM
     room = min(needed.taps, tried.taps) + needed.taps // 4
-    return Lags(needed.first - early * (room // _ROOM + 1), needed.stop + late * room)
-
-
-def _strongest_lags(model: Model, taps: int) -> Lags:
-    energy = np.cumsum(np.r_[0.0, model.weights**2])
-    first = model.first + int(np.argmax(energy[taps:] - energy[:-taps]))
-    return Lags(first, first + taps)
+    return Lags(needed.first - early * (room // _ROOM + 1), needed.stop + late * room).joined(tried)

@@ -6,11 +6,13 @@ different cells' corrections estimate the change's energy, and their squares its
 """
 
 from copy import copy
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from shrinkcli.response.convolution import Lags, cross_correlation
+from shrinkcli.response.fit import Fit
 from shrinkcli.response.least_squares import Problem
 from shrinkcli.response.model import ROUND_OFF, Model, Noise
 from shrinkcli.response.pair import Pair
@@ -21,14 +23,12 @@ _PARTS, _CELLS = 8, 128
 _SIGNIFICANT = 3.5  # standard deviations
 
 
-def find_path_change(noise: Noise, model: Model, lags: Lags) -> tuple[float, int]:
-    """The energy by which the changing path's output differs from the model's, and the row that best splits it in two.
-
-    The noise is that of the model's residual, and the corrections have these lags.
-    """
-    edges, shares = _cells(noise.pair, *np.clip(noise.pair.usable_rows(lags, noise.order), *noise.pair.overlap))
+def with_path_change(fit: Fit) -> Fit:
+    """With the error from a path that changes, the row that best splits it in two, and the noise of its residual."""
+    noise, lags = Noise(fit.pair, fit.model, fit.noise), fit.extent.lags
+    edges, shares = _cells(fit.pair, *np.clip(fit.pair.usable_rows(lags, noise.order), *fit.pair.overlap))
     # Neighbours share what colour is left in the noise, so only cells further apart are compared.
-    products, pairs = np.triu(_agreement(noise, model, lags, edges), 2), np.triu(np.outer(shares, shares), 2)
+    products, pairs = np.triu(_agreement(noise, fit.model, lags, edges), 2), np.triu(np.outer(shares, shares), 2)
     scores, energies = np.zeros((2, _PARTS))
     for index, cells in enumerate(np.array_split(range(len(shares)), _PARTS)):
         if (part := products[np.ix_(cells, cells)]).any():
@@ -39,7 +39,8 @@ def find_path_change(noise: Noise, model: Model, lags: Lags) -> tuple[float, int
         sum(products[side, side].sum() / shares[side].sum() for side in (slice(cut), slice(cut, None)))
         for cut in range(1, len(shares))
     ]
-    return float(energies[scores > (0 if throughout else _SIGNIFICANT)].sum()), edges[1 + int(np.argmax(gains or [0]))]
+    fit = replace(fit, noise=noise, change_row=edges[1 + int(np.argmax(gains or [0]))])
+    return fit.with_errors(path_change=float(energies[scores > (0 if throughout else _SIGNIFICANT)].sum()))
 
 
 def _cells(pair: Pair, start: int, stop: int) -> tuple[list[int], Floats]:

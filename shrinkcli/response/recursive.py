@@ -9,10 +9,11 @@ minimise the criterion that trims the taps. The covariance is by the delta metho
 import numpy as np
 from scipy.fft import irfft, rfft
 
-from shrinkcli.response.fit import MOST_ERROR, RELATED, Fit, with_path_change
+from shrinkcli.response.fit import MOST_ERROR, RELATED, Fit
 from shrinkcli.response.length import NEGATIVE_LAG_COST, TAP_COST
 from shrinkcli.response.model import LEAST_POWER, ROWS_PER_ORDER, Model
 from shrinkcli.response.pair import MAX_TAPS
+from shrinkcli.response.path_change import with_path_change
 from shrinkcli.response.signals import Floats, padded_slice
 
 _MOST_ORDER, _MOST_ROWS = 32, 8192

@@ -4,12 +4,14 @@ Its penalty minimises Stein's estimate of the prediction error, in which the deg
 nonzero taps (Zou, Hastie and Tibshirani, 2007).
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from shrinkcli.core.compiler.jit import lean_kernel
-from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.core.lasso import LassoState, new_state, solve_penalised
 from shrinkcli.response.convolution import Convolution
+from shrinkcli.response.fit import Fit
 from shrinkcli.response.least_squares import Problem
 from shrinkcli.response.model import Model
 from shrinkcli.response.signals import Floats, stretches
@@ -20,29 +22,27 @@ _MOST_NONZERO = 768  # a denser response is no case for the lasso, and its path 
 _PENALTIES = 0.6 ** np.arange(1, 46)  # of the least that leaves no tap
 
 
-def can_try_lasso(problem: Problem) -> bool:
-    changes = int(np.count_nonzero(np.diff(problem.noise.levels)))
-    return problem.lags.taps <= _MOST_TAPS and changes * problem.lags.taps**2 <= _MOST_PRODUCTS
-
-
-def better_lasso(problem: Problem, rival: Model) -> tuple[Model, float] | None:
-    """The lasso, if its expected error is less than that of least squares; and the ratio of the two."""
+def with_lasso(fit: Fit) -> Fit:
+    """The lasso's fit, if it takes only seconds and its expected error is less than that of least squares."""
+    problem, rival, changes = fit.problem, fit.model.weights, np.count_nonzero(np.diff(fit.noise.levels))
+    if not problem or len(rival) > _MOST_TAPS or changes * len(rival) ** 2 > _MOST_PRODUCTS:
+        return fit
     gram, rhs = normal_equations(problem)
-    state, best, least = new_state(len(rhs)), None, problem.freedom
+    state, best, least = new_state(len(rhs)), replace(fit, lasso="not chosen"), fit.freedom
     for penalty in np.abs(rhs).max() * _PENALTIES:
         if not _solve(state, gram, rhs, penalty):
-            raise ConvergenceError("the lasso did not meet its optimality conditions")
+            return replace(fit, lasso="failed")
         weights = state.coef[: len(rhs)].copy()
         nonzero = int(np.count_nonzero(weights))
         # The error falls no further than that of least squares, so no denser fit could do better.
-        if nonzero > _MOST_NONZERO or 2 * nonzero - problem.freedom >= least:
+        if nonzero > _MOST_NONZERO or 2 * nonzero - fit.freedom >= least:
             break
         # As a difference, the squared error keeps its digits when it is small.
-        excess = (weights - rival.weights) @ (gram @ (weights + rival.weights) - 2 * rhs)
-        risk = float(excess / problem.variance + 2 * nonzero - problem.freedom)
-        if risk < least:
-            best, least = Model(rival.first, weights), risk
-    return best and (best, max(least, int(np.count_nonzero(best.weights)), 1) / problem.freedom)
+        excess = float((weights - rival) @ (gram @ (weights + rival) - 2 * rhs))
+        if (risk := excess / problem.variance + 2 * nonzero - fit.freedom) < least:
+            least, freedom = risk, max(risk, nonzero, 1)
+            best = replace(fit, model=Model(fit.model.first, weights), freedom=freedom, method="lasso", lasso="chosen")
+    return best.with_errors(imprecise=fit.errors["imprecise"] * best.freedom / fit.freedom)
 
 
 def normal_equations(problem: Problem) -> tuple[Floats, Floats]:

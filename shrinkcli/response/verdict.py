@@ -7,7 +7,6 @@ import numpy as np
 
 from shrinkcli.response.estimate import Estimate
 from shrinkcli.response.fit import MOST_ERROR, RELATED
-from shrinkcli.response.pair import MAX_TAPS
 
 _WHOLE_BAND = 0.99
 
@@ -78,14 +77,8 @@ class Verdict:
         return "unexplained" if fit.shares["imprecise"] > RELATED else max(fit.errors, key=fit.errors.__getitem__)
 
     def _explanation(self, cause: str) -> str:
-        fit, pair = self._estimate.fit, self._estimate.pair
+        fit = self._estimate.fit
         when = f"{_rounded(fit.change_row / self.rate)} s" if self.rate else f"sample {_rounded(fit.change_row)}"
-        if pair.period == pair.most_taps:
-            limit = f"the input's period of {self._duration(pair.most_taps)}. Use an input with a longer period"
-        elif pair.most_taps > MAX_TAPS:
-            limit = f"the limit of {MAX_TAPS:,} taps. Resample both signals to a lower rate"
-        else:
-            limit = f"the {pair.most_taps:,} taps that {pair.rows:,} samples can determine. Record for longer"
         return {
             "narrow_band": "The input has too little bandwidth, as a few steady tones have, to fix the delay or the "
             "taps. Use noise or a sweep, or resample both signals to a lower rate.",
@@ -100,8 +93,8 @@ class Verdict:
             "distortion looks the same. Identify each part by itself, or see how the adaptive filters track it.",
             "cut_short": f"Most of its error is from the taps that --taps {fit.model.lags.taps} leaves out. Leave out "
             "--taps, or raise it.",
-            "too_long": f"Most of its error is from its tail, which goes on past {limit}. If the output follows the "
-            "input's running sum, give the output's differences from one sample to the next.",
+            "too_long": "Most of its error is from a tail that has not died out. Record for longer, with an input that "
+            "does not repeat, or at a lower rate. If the output is a running sum, give its differences instead.",
             "feedback": "Part of it comes before the input, as when a controller sets the input from the output. Open "
             "the loop, or give the set point as the input. If the output only started late, pad its start.",
             "other_input": f"Most of its error is from {self._estimate.other_input}, which moves with the input and "

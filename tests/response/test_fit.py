@@ -10,11 +10,12 @@ from benchmarks import recordings as made
 from shrinkcli.response import convolution, least_squares, signals
 from shrinkcli.response.convolution import Convolution, Lags, cross_correlation
 from shrinkcli.response.drift import resampled
+from shrinkcli.response.fit import Fit
 from shrinkcli.response.least_squares import Problem
 from shrinkcli.response.model import Model, Noise
 from shrinkcli.response.pair import Pair
 from shrinkcli.response.signals import Signal, Spool, padded_slice
-from shrinkcli.response.sparse import better_lasso, normal_equations
+from shrinkcli.response.sparse import normal_equations, with_lasso
 from shrinkcli.response.toeplitz import ToeplitzInverse, levinson, toeplitz_times
 
 LAGS = Lags(-3, 77)
@@ -122,7 +123,8 @@ def test_the_gram_matrix_from_its_first_row(problem, monkeypatch):
 
 
 def test_the_lasso_meets_its_optimality_conditions(problem):
-    model, _ = better_lasso(problem, problem.solve())
+    fit = Fit(None, problem.solve(), problem.noise, problem.covariance, problem.freedom, {"imprecise": 1}, problem)
+    model = with_lasso(fit).model
     X, d, weights = dense(problem)
     residual = d - X @ model.weights
     gradient, active = X.T @ (weights * (residual - np.average(residual, weights=weights))), model.weights != 0

@@ -127,7 +127,7 @@ def test_a_moving_path_and_its_time(rng, x, after):
 
 def test_the_taps_reach_both_paths_for_the_adaptive_filters_to_track(rng, x):
     estimate, _ = doubt(x, np.r_[output(rng, x)[:22_000], output(rng, x, delay=700)[22_000:]], "path_change")
-    assert estimate.filter_lags.holds(Lags(5, 710))
+    assert estimate.filter_lags.first <= 5 and estimate.filter_lags.stop >= 710
 
 
 def test_too_few_taps(rng, x):

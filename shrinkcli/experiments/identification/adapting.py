@@ -1,6 +1,5 @@
 """Runs the adaptive filters on the aligned signals, to show how they converge and track."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -85,15 +84,9 @@ class Adaptation:
             if seconds[name] > _WORTH_ANNOUNCING:
                 runner.watcher.note(f"{name} will take roughly {duration(seconds[name])} at {taps:,} taps.")
         slowest = max(seconds.values()) / self.samples
-        size, began = int(np.clip(_BLOCK_SECONDS / slowest, 16, _LONGEST_BLOCK)), 0.0
+        size = int(np.clip(_BLOCK_SECONDS / slowest, 16, _LONGEST_BLOCK))
         for start, x, d, has_input in self._blocks(size):
             runner.watcher.progress("Samples", start, self.samples)
-            if start == size:  # the first block may have had to compile
-                began = time.monotonic()
-            elif start == 2 * size:  # the formula knows neither this machine nor a user's own filter
-                left = (time.monotonic() - began) * (self.samples / size - 2)
-                if left > 3 * max(_WORTH_ANNOUNCING, sum(seconds.values())):
-                    runner.watcher.note(f"The adaptive filters will take roughly {duration(left)} more.")
             traces = self._advance(runner, start, x, d) if has_input else {}
             with np.errstate(all="ignore"):  # a filter may have diverged
                 for name, adaptive in self.filters.items():

@@ -35,7 +35,7 @@ from shrinkcli.experiments.identification.signals import ChosenSignals, choose_s
 from shrinkcli.experiments.identification.windows import Windows
 from shrinkcli.experiments.identification.writing import suits_audio, write_signal
 from shrinkcli.experiments.monte_carlo import long_table
-from shrinkcli.response.estimate import STEPS, Estimate, estimate_response
+from shrinkcli.response.estimate import STEPS, estimate_response
 from shrinkcli.response.pair import MAX_TAPS
 from shrinkcli.response.verdict import Verdict
 from shrinkcli.runner.runner import Runner
@@ -94,15 +94,13 @@ class Identification(Experiment):
         return state_bytes(self._required_methods(), self.taps or 1)
 
     def run(self, runner: Runner) -> Outcome:
-        def progress(done: int) -> None:
-            runner.watcher.progress("Fitting", done, STEPS)
-
-        progress(0)
+        progress = partial(runner.watcher.progress, "Fitting")
+        progress(0, STEPS)
         signals = self._chosen_signals.read()
         if self.taps and (shortest := min(len(signals.x), len(signals.d))) < self.taps:
             raise InputError(f"the recording's {shortest:,} samples cannot determine {self.taps:,} taps")
         estimate = estimate_response(signals.x, signals.d, self.taps, progress, signals.others, signals.one_file)
-        progress(STEPS)
+        progress(STEPS, STEPS)
         verdict, adaptation = Verdict(estimate, signals.rate), Adaptation(estimate)
         samples, windows = adaptation.samples, Windows(adaptation.samples)
         residuals = {"residual": follow_response(estimate, samples, windows)}
@@ -110,7 +108,7 @@ class Identification(Experiment):
         summary: dict[str, Any] = {
             "samples": samples,
             "rate": int(signals.rate or 0) if suits_audio(signals.rate) else signals.rate,
-            "notes": [*signals.notes, *verdict.notes(), *_notes(estimate, left_out)],
+            "notes": [*signals.notes, *verdict.notes(), *_notes(adaptation.lags.taps, left_out)],
             "response": response_summary(estimate, verdict),
             "left_out": list(left_out),
             "methods": {},
@@ -180,12 +178,8 @@ def _curves(adaptation: Adaptation, names: list[str], windows: Windows) -> pd.Da
     )
 
 
-def _notes(estimate: Estimate, left_out: dict[str, float]) -> list[str]:
-    x, d, taps, notes = estimate.pair.x, estimate.pair.d, estimate.filter_lags.taps, []
-    if len(x) != len(d):
-        notes.append(
-            f"The input has {len(x):,} samples and the output {len(d):,}; only the part that both cover counts."
-        )
+def _notes(taps: int, left_out: dict[str, float]) -> list[str]:
+    notes = []
     if slow := [name for name in left_out if left_out[name] < np.inf]:
         costs = listed([f"{name} would take about {duration(left_out[name])}" for name in slow])
         notes.append(f"Left out: at {taps:,} taps, {costs}. Name a filter with --methods to run it all the same.")

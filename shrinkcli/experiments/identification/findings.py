@@ -13,8 +13,6 @@ from shrinkcli.response.estimate import Estimate
 from shrinkcli.response.signals import Spool, stretches
 from shrinkcli.response.verdict import Verdict
 
-_TURNED_DOWN = 0.25  # a row's weight
-
 
 def response_summary(estimate: Estimate, verdict: Verdict) -> dict[str, Any]:
     fit, pair, causes = estimate.fit, estimate.pair, [doubt.cause for doubt in verdict.doubts]
@@ -49,7 +47,7 @@ def _figures_of_fit(estimate: Estimate) -> dict[str, float]:
         both = np.array([fit.pair.d.read(*rows), fit.model.residual(fit.pair, *rows) - fit.noise.offset])
         sums[0] += len(weights), *both.sum(axis=1), *np.sum(both**2, axis=1)
         sums[1] += weights.sum(), *(both - clicks) @ weights, *(both - clicks) ** 2 @ weights
-        turned_down += int(np.count_nonzero(weights < _TURNED_DOWN))
+        turned_down += int(np.count_nonzero(weights < 1 / 4))
     means = sums[:, 1:] / sums[:, :1]
     plain, weighted = np.subtract(*decibels(means[:, 2:] - means[:, :2] ** 2).T).tolist()
     held_out = weighted + 2 * float(decibels(1 - min(fit.freedom / sums[0, 0], 1)))

@@ -67,12 +67,11 @@ class ChosenSignals:
         if len(x) == len(d) and all(np.array_equal(x.samples[part], d.samples[part]) for part in parts):
             raise InputError(f"{names[1]} has the same samples as {names[0]}, so there is no path between them")
         is_text = len(tracks) == 2 and all(one.recording.columns for one in tracks)
-        rate, notes = self.rate or _common_rate(rates), self.notes
+        rate, notes = self.rate or _common_rate(rates), list(self.notes)
         if not rate and any(one.recording.time is not None for one in tracks):
-            notes = [
-                *notes,
-                "The time column is not plain rising numbers, so times are in samples. Give --rate for seconds.",
-            ]
+            notes += ["The time column is not plain rising numbers, so times are in samples. Give --rate for seconds."]
+        if len(x) != len(d):
+            notes += [f"The input has {len(x):,} samples and the output {len(d):,}; only their overlap counts."]
         others = _others(self.sources[0], tracks) if isinstance(self.sources[0], Track) else ()
         return Signals(x, d, rate, is_text, notes, others, len(tracks) == 2 and len(spools) == 1)
 
