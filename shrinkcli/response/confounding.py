@@ -36,8 +36,10 @@ def feedback_error(fit: Fit, one_file: bool) -> float:
     pair, model = fit.pair, fit.model
     if model.first >= 0 or fit.shares.get("too_long", 0) > MOST_ERROR or (not one_file and _started_late(fit)):
         return 0.0
-    if model.lags.stop <= 1:
-        return pair.energy(model.weights)
+    # Feedback explains no more than the noise that drives it. More is a filter's ringing, or a lead, and counts itself.
+    early = pair.energy(model.weights[: -model.first])
+    if early > pair.rows * fit.noise.residual(*pair.excerpt()).var():
+        return early
     recursive = with_poles(fit, first=1) if fit.method == "ARX" else None
     causal = recursive.model if recursive else rough_fit(fit.noise, Lags(1, max(fit.extent.lags.stop, _NEAR)), model)[0]
     return pair.energy(model.minus(causal))

@@ -81,7 +81,7 @@ def estimate_response(
     fit, drift = fit_on_one_clock(recorded)
     progress(1, STEPS)
     fit, other_input = or_with_poles(fit), ""
-    if not (swapped := is_swapped(fit)):
+    if not (swapped := is_swapped(fit)) and not drift:  # two clocks have no common start
         fit = fit.with_errors(feedback=feedback_error(fit, one_file))
     if fit.error < 1 and not swapped:
         biases = [(other_input_error(fit, resampled(one, recorded, drift), one_file), name) for name, one in others]

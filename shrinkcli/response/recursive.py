@@ -64,7 +64,7 @@ def with_poles(rival: Fit, first: int | None = None) -> Fit | None:
     response = rfft(coefficients[::2], size) * poles
     factor = np.linalg.inv(np.linalg.cholesky(gram[np.ix_(used, used)]))
     changes = ((rfft(row[::2], size) + response * rfft(np.r_[0, row[1::2]], size)) * poles for row in factor)
-    covariance = irfft(variance * sum(np.abs(change) ** 2 for change in changes))[:taps]
+    covariance = irfft(variance * sum(np.abs(change) ** 2 for change in changes))[: size // 2]
     # Whatever state the system started in, it rings like some mixture of the first shifts of 1/A.
     model, ringing, rows = Model(first, irfft(response)[:taps]), irfft(poles), min(pair.rows, taps + most)
     shifts = np.array([np.ones(rows), *(padded_slice(ringing, -shift, rows - shift) for shift in range(most + 1))])

@@ -244,6 +244,11 @@ def test_a_loop_that_its_set_point_drives_gives_the_plant(rng):
     assert error_db(*made.closed_loop(rng, 4000, 100), 0.2 * 0.8 ** np.arange(100), delay=1) < -25
 
 
+def test_a_filter_that_rings_a_little_before_lag_0_is_no_feedback(rng):
+    x, path = made.white(rng, 4000), np.array([-0.02, 0.04, 1, 0.04, -0.02])
+    assert error_db(x, output(rng, x, path, -2, snr_db=40), path, -2) < -60
+
+
 def test_a_lead_within_one_file_is_no_late_start(rng):
     x = made.white(rng, 4000)
     doubt(x, output(rng, x, delay=-100), "feedback", one_file=True)
