@@ -206,6 +206,13 @@ def test_a_slow_filter_runs_only_if_it_is_named(shrink, monkeypatch):
     assert "rls will take" in shrink("identify", "in.wav", "echo.wav", "--methods", "rls", "--no-figures").stderr
 
 
+def test_the_lasso_is_not_too_slow_for_a_long_sparse_echo(shrink, monkeypatch):
+    record(white(8000), np.r_[1, np.zeros(600), 0.5])
+    monkeypatch.setattr(experiment, "MOST_DEFAULT_SECONDS", 0.1)
+    summary = identify(shrink, "in.wav", "echo.wav").summary
+    assert summary["left_out"] == ["rls"] and summary["methods"]["lasso"]["erle_db"] > 39
+
+
 def test_a_filter_that_fails_costs_only_its_own_cell(shrink):
     record(white(2000))
     Path("mine.py").write_text(FAILING)

@@ -11,7 +11,7 @@ from shrinkcli.common.seeds import stream
 from shrinkcli.config.settings import Choice
 from shrinkcli.experiments.filter_methods import build_filter, check_filters
 from shrinkcli.experiments.identification.windows import Windows
-from shrinkcli.filters import APA, L1RLS, RLS, ConceptualLasso, Filter, Ridge, Subset, Trace
+from shrinkcli.filters import APA, L1RLS, RLS, ConceptualLasso, Filter, Lasso, Ridge, Subset, Trace
 from shrinkcli.filters.base import MAX_LMS_TAPS
 from shrinkcli.response.convolution import Lags
 from shrinkcli.response.estimate import Estimate
@@ -26,14 +26,19 @@ _COST_OVER_RLS: dict[type, int] = {RLS: 1, Subset: 1, L1RLS: 2, Ridge: 8, Concep
 _LASSO_OVER_RLS = 3
 
 
-def expected_seconds(adaptive: Filter, taps: int, samples: int) -> float:
+def expected_seconds(adaptive: Filter, estimate: Estimate, samples: int) -> float:
     """Roughly, on one core. It is a formula and not a measurement, so that a rerun leaves out the same filters."""
+    taps, overhead = estimate.filter_lags.taps, 5e-8
     if type(adaptive).update is not Filter.update:  # a user's own, taken to be of the LMS family
         return samples * (1e-7 + 1.5e-9 * taps if adaptive.compiled else 5e-6 + 3e-9 * taps)
     if adaptive.max_taps == MAX_LMS_TAPS:
         return samples * (2e-8 + 5e-10 * taps) * (adaptive.order if isinstance(adaptive, APA) else 1)
+    if isinstance(adaptive, Lasso) and adaptive.fraction is None:  # only a few more than its nonzero taps cost a square
+        weights = estimate.fit.model.weights
+        clear_of_noise = np.abs(weights) > 3 * np.sqrt(estimate.fit.covariance[0] / len(weights))
+        taps, overhead = min(taps, 2 * int(clear_of_noise.sum())), 1e-8 * taps
     per_entry = 4.5e-11 * (1 + min(taps, 2048) / 1024)  # a large matrix leaves the cache
-    return samples * (5e-8 + per_entry * taps**2) * _COST_OVER_RLS.get(type(adaptive), _LASSO_OVER_RLS)
+    return samples * (overhead + per_entry * taps**2 * _COST_OVER_RLS.get(type(adaptive), _LASSO_OVER_RLS))
 
 
 def duration(seconds: float) -> str:
@@ -99,8 +104,7 @@ class Adaptation:
         return {name: residuals[name] for name in self.filters}
 
     def _seconds(self) -> dict[str, float]:
-        taps = self.lags.taps
-        return {name: expected_seconds(adaptive, taps, self.samples) for name, adaptive in self.filters.items()}
+        return {name: expected_seconds(one, self.estimate, self.samples) for name, one in self.filters.items()}
 
     def _advance(self, runner: Runner, start: int, x: np.ndarray, d: np.ndarray) -> dict[str, Trace]:
         place = f"samples {start + 1:,} to {start + len(d):,}"

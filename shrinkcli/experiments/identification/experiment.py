@@ -35,7 +35,7 @@ from shrinkcli.experiments.identification.signals import ChosenSignals, choose_s
 from shrinkcli.experiments.identification.windows import Windows
 from shrinkcli.experiments.identification.writing import suits_audio, write_signal
 from shrinkcli.experiments.monte_carlo import long_table
-from shrinkcli.response.estimate import STEPS, estimate_response
+from shrinkcli.response.estimate import STEPS, Estimate, estimate_response
 from shrinkcli.response.pair import MAX_TAPS
 from shrinkcli.response.verdict import Verdict
 from shrinkcli.runner.runner import Runner
@@ -104,7 +104,7 @@ class Identification(Experiment):
         verdict, adaptation = Verdict(estimate, signals.rate), Adaptation(estimate)
         samples, windows = adaptation.samples, Windows(adaptation.samples)
         residuals = {"residual": follow_response(estimate, samples, windows)}
-        left_out = self._left_out(estimate.filter_lags.taps, samples)
+        left_out = self._left_out(estimate, samples)
         summary: dict[str, Any] = {
             "samples": samples,
             "rate": int(signals.rate or 0) if suits_audio(signals.rate) else signals.rate,
@@ -139,11 +139,11 @@ class Identification(Experiment):
         optional = self.methods if self.skip_if_slow is None and unchanged else self.skip_if_slow or []
         return {name: method for name, method in self.methods.items() if name not in optional}
 
-    def _left_out(self, taps: int, samples: int) -> dict[str, float]:
+    def _left_out(self, estimate: Estimate, samples: int) -> dict[str, float]:
         """The seconds that each would have taken, or infinity if it cannot have so many taps."""
         optional = {name: one.build() for name, one in self.methods.items() if name not in self._required_methods()}
         seconds = {
-            name: expected_seconds(one, taps, samples) if taps <= one.max_taps else np.inf
+            name: expected_seconds(one, estimate, samples) if estimate.filter_lags.taps <= one.max_taps else np.inf
             for name, one in optional.items()
         }
         return {name: cost for name, cost in seconds.items() if cost > MOST_DEFAULT_SECONDS}
