@@ -8,6 +8,7 @@ import numpy as np
 from shrinkcli.response.convolution import Lags
 from shrinkcli.response.fit import MOST_ERROR, RELATED, Fit, fit_arrays
 from shrinkcli.response.least_squares import rough_fit
+from shrinkcli.response.model import ROUND_OFF
 from shrinkcli.response.recursive import with_poles
 from shrinkcli.response.signals import Signal
 
@@ -18,8 +19,8 @@ _CLEAR = 1.5  # times less doubt
 def is_swapped(forward: Fit) -> bool:
     """A swapped pair has negative lags, and so has an output whose recording started late.
 
-    Nothing proves which it is, since any response has an inverse. But the true direction tends to have less error for
-    its length, and to rise at once and decay slowly. The weights of these signs are our own, set by simulation.
+    Nothing proves which it is, since any response has an inverse. But the true direction tends to leave less residual,
+    to need fewer taps, and to rise at once and decay slowly. The weights of these signs are our own, set by simulation.
     """
     pair, rows = forward.pair, forward.pair.excerpt()
     if pair.delay >= 0 or pair.is_narrow or forward.shares["imprecise"] > RELATED:
@@ -50,8 +51,7 @@ def other_input_error(fit: Fit, other: Signal, one_file: bool) -> float:
 
     The second comes from what the input leaves unexplained of each (Frisch and Waugh, 1933).
     """
-    pair = fit.pair
-    start, stop = pair.excerpt()
+    pair, (start, stop) = fit.pair, fit.pair.excerpt()
     link = fit_arrays(pair.aligned_input(start, stop), other.read(start - pair.delay, stop - pair.delay))
     if not link or link.error > RELATED:
         return 0.0
@@ -59,8 +59,7 @@ def other_input_error(fit: Fit, other: Signal, one_file: bool) -> float:
     own = link.model.residual(link.pair, first, last)
     path = fit_arrays(own, fit.noise.residual(start + first, start + last))
     if path and path.error < RELATED:
-        bias = np.convolve(link.model.weights, path.model.weights) * path.unit / link.pair.x.level
-        return pair.energy(bias)
+        return pair.energy(np.convolve(link.model.weights, path.model.weights) * path.unit / link.pair.x.level)
     # Beside the output may lie other outputs, which follow the input closely. A copy of the input is no second input.
     weights = link.model.weights
     if one_file or np.sum(link.model.minus(link.model.on(Lags(0, 1))) ** 2) < MOST_ERROR * (weights @ weights):
@@ -81,4 +80,6 @@ def _doubt(fit: Fit) -> float:
     energy = np.cumsum(fit.model.weights**2)
     start, middle, end = np.searchsorted(energy, np.array([0.02, 1 / 2, 0.98]) * energy[-1]).tolist()
     skew = max(0.0, (start + end - 2 * middle) / (end - start + _NEAR / 2))
-    return float(fit.shares["imprecise"] * fit.pair.rows / np.cbrt(fit.freedom + _NEAR / 2) / 100**skew)
+    rows = np.clip(fit.pair.excerpt(), *fit.model.known_rows(fit.pair)).tolist()
+    unexplained = fit.model.residual(fit.pair, *rows).var() / (fit.pair.d.read(*rows).var() + ROUND_OFF) + ROUND_OFF
+    return float(unexplained * (fit.freedom + _NEAR / 2) / 300**skew)

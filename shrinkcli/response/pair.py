@@ -40,7 +40,7 @@ class Pair:
         column = self.autocorrelation(min(FIRST_TAPS, self.most_taps)) / self.autocorrelation(1)
         column[0] += _FAINT
         spectrum = len(column) / toeplitz_spectrum(ToeplitzInverse(column).diagonal_sums(), FIRST_TAPS)
-        return bool(np.mean(spectrum > 2 * _FAINT) < _LEAST_BAND)
+        return bool(np.mean(spectrum > 10 * _FAINT) < _LEAST_BAND)
 
     def aligned_input(self, start: int, stop: int) -> Floats:
         return self.x.read(start - self.delay, stop - self.delay)
