@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from shrinkcli.report.style import COLOURS, grid_of_names, label, legend, log_x, look, panels, title
 
-_MOST_DOTS = 2000
+_MOST_DOTS = 1000
 _MOST_NAMED = 5
 _WORTH_NAMING = 3  # in robust standard deviations
 _LINEAR_REACH = 30  # past it, an axis turns logarithmic, so that the other rows stay apart
@@ -105,8 +105,9 @@ def _scatter(rows: pd.DataFrame, x: str, y: str) -> tuple[Figure, Axes]:
     figure, (axes,) = panels(height=2.6)
     for flagged, name, marker, colour in [(0, "Other rows", ".", _GREY), (1, "Outliers", "x", COLOURS[3])]:
         own = rows[rows["outlier"] == flagged]
-        if (step := len(own) // _MOST_DOTS + 1) > 1:  # evenly by size, from the largest
-            own, name = own.sort_values(y, key=abs, ascending=False)[::step], f"{name} (1 in {step})"
+        if (step := len(own) // _MOST_DOTS + 1) > 1:  # the farthest all stay, as they may be named
+            shown = np.r_[:_MOST_NAMED, _MOST_NAMED : len(own) : step]
+            own, name = own.sort_values(y, key=abs, ascending=False).iloc[shown], f"{name} (1 in {step})"
         axes.plot(own[x].to_numpy(float), own[y].to_numpy(float), marker, color=colour, gid=name, markersize=4)
     if rows[y].abs().max() > _LINEAR_REACH:
         axes.set_yscale("symlog", linthresh=10, linscale=max(1.0, np.log10(float(rows[y].abs().max())) / 2))
