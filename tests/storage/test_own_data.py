@@ -49,11 +49,12 @@ def test_a_loaded_result_is_saved_whole_from_another_folder(shrink):
 
 
 def test_a_full_disk_leaves_the_earlier_file(tmp_path, monkeypatch):
-    def fill_disk(_):
+    def fill_disk(_, file, **options):
+        file.write("predi")
         raise OSError(errno.ENOSPC, "No space left on device")
 
     write_csv(pd.DataFrame({"prediction": [1.5]}), tmp_path / "p.csv")
-    monkeypatch.setattr("shrinkcli.results.tables._cells", fill_disk)
+    monkeypatch.setattr("pandas.DataFrame.to_csv", fill_disk)
     with pytest.raises(OSError, match="No space"):
         write_csv(pd.DataFrame({"prediction": [2.5]}), tmp_path / "p.csv")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"p.csv": "prediction\n1.5\n"}
