@@ -4,15 +4,6 @@ Compiled code may call compiled functions, and read constants, only from core/ a
 the folders whose contents the kernel cache watches.
 """
 
-from shrinkcli.core.compiler.lean import (
-    Function,
-    can_cache_kernels,
-    inlined,
-    kernel,
-    lean,
-    lean_kernel,
-    load_closure,
-    subroutine,
-)
+from shrinkcli.core.compiler.lean import Function, inlined, kernel, lean, lean_kernel, load_closure, subroutine
 
-__all__ = ["Function", "can_cache_kernels", "inlined", "kernel", "lean", "lean_kernel", "load_closure", "subroutine"]
+__all__ = ["Function", "inlined", "kernel", "lean", "lean_kernel", "load_closure", "subroutine"]

@@ -18,7 +18,6 @@ What the hooks buy:
 
 import contextlib
 import gc
-import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
@@ -100,13 +99,6 @@ def load_closure(compiled: Any, signature: tuple[Any, ...]) -> bool:
     if found := compiled._cache.load_overload(signature, compiled.targetctx):
         compiled.add_overload(found)
     return found is not None
-
-
-def can_cache_kernels() -> bool:
-    """Whether a kernel that one process compiles can be loaded by another."""
-    with contextlib.suppress(OSError):
-        _cache_folder().mkdir(parents=True, exist_ok=True)
-    return os.access(_cache_folder(), os.W_OK)
 
 
 def assigned_types(dispatcher: Any) -> Iterator[tuple[str, Any]]:
