@@ -33,7 +33,7 @@ def fit_on_one_clock(pair: Pair) -> tuple[Fit, float]:
         lengths.append(max(lengths[-1] // _UPSAMPLING, CHUNK // 2))
     best, without, drift = max(_drift_over(pair, pair.excerpt(rows)[0], rows) for rows in lengths)
     plain = None if best > max(_RELATED, _CLEAR * without) else with_path_change(fit_pair(pair))
-    if plain and not (drift and best > _RELATED and 0 < plain.shares["path_change"] < _JUMP):
+    if plain and not (drift and best > _RELATED and 0 < plain.shares["path_change"] < 1 / 2):
         return plain, 0.0
     corrected = Pair(resampled(pair.x, pair, drift), pair.d)
     for _ in range(_MOST_STEPS):
