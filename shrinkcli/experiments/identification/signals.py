@@ -72,7 +72,7 @@ class ChosenSignals:
             notes += ["The time column is not plain rising numbers, so times are in samples. Give --rate for seconds."]
         if len(x) != len(d):
             notes += [f"The input has {len(x):,} samples and the output {len(d):,}; only their overlap counts."]
-        others = _others(self.sources[0], tracks) if isinstance(self.sources[0], Track) else ()
+        others = _others(tracks[0].recording, tracks) if isinstance(self.sources[0], Track) else ()
         return Signals(x, d, rate, is_text, notes, others, len(tracks) == 2 and len(spools) == 1)
 
 
@@ -171,9 +171,8 @@ def _spooled(recording: Recording, positions: list[int], want_rate: bool) -> tup
         ) from None
 
 
-def _others(source: Track, taken: list[Track]) -> Iterator[tuple[str, Signal]]:
+def _others(recording: Recording, taken: list[Track]) -> Iterator[tuple[str, Signal]]:
     """A column that is not all numbers is passed over. Then the others are read one by one."""
-    recording = source.recording
     groups = [[at for at in recording.signals if Track(recording, at) not in taken]]
     while groups and (positions := groups.pop()):
         try:
