@@ -57,5 +57,5 @@ sweep_options:
     σ is 2: {searched: true, at: {data.coefficients: *first, data.noise: 2}}
   names: {data.coefficients: example, methods.lasso.fit_intercept: the intercept}
   value_names:
-    data.coefficients: [1, 2, 3, 4]
+    data.coefficients: ["1", "2", "3", "4"]
     methods.lasso.fit_intercept: [fitted, left out]
