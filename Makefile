@@ -59,7 +59,7 @@ scoreboard: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks.scoreboard
 
 reference: $(VENV)/.installed
-	$(SHRINK) schema --markdown > docs/config.md
+	$(BIN)/python docs/reference.py > docs/config.md
 
 constraints: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet uv

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from docs.reference import reference_page
 from shrinkcli.api.result import load
 
 ROOT = Path(__file__).parents[1]
@@ -46,7 +47,7 @@ def test_links_lead_somewhere(name):
 
 
 def test_the_config_reference_is_current(shrink):
-    assert shrink("schema", "--markdown").stdout == text_of("config.md"), "run `make reference`"
+    assert reference_page() + "\n" == text_of("config.md"), "run `make reference`"
 
 
 def test_the_readme_gives_the_stored_shares():

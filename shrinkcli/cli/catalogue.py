@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from shrinkcli.cli.failures import running_command
 from shrinkcli.cli.options import Plugins
@@ -44,13 +44,9 @@ def init(
         print(f"Wrote {file}. Edit it, then: shrink run {file}")
 
 
-def schema(
-    markdown: Annotated[bool, Option("--markdown", help="Print it as a reference page.")] = False,
-    plugin: Plugins = None,
-) -> None:
+def schema(plugin: Plugins = None) -> None:
     """Print the JSON Schema of configs."""
     with running_command(plugin):
         from shrinkcli.experiments.schema import config_schema
-        from shrinkcli.report.reference import reference_page
 
-        print(reference_page() if markdown else json.dumps(config_schema(), indent=1))
+        print(json.dumps(config_schema(), indent=1))

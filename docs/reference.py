@@ -9,7 +9,7 @@ from shrinkcli.experiments.schema import config_schema
 
 _INTRODUCTION = """# Config reference
 
-<!-- Written by `shrink schema --markdown`; edit the fields' docstrings instead. -->
+<!-- Written by `make reference`; edit the fields' docstrings instead. -->
 
 A config is YAML, and never runs code. An unknown or repeated key is an error, and paths start from the config's
 folder. `extends: NAME` inherits every setting of another file or bundled experiment: mappings merge, and lists are
@@ -86,3 +86,7 @@ def _choices(data: Any) -> Iterator[dict[str, Any]]:
 
 def _resolved(part: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
     return dict(schema["$defs"][part["$ref"].rpartition("/")[2]]) if "$ref" in part else part
+
+
+if __name__ == "__main__":
+    print(reference_page())
