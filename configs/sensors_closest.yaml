@@ -6,7 +6,6 @@ about: >-
   plant ignores the faulty ones, and a run has 500 samples.
 paper: {closest: true}
 seed: 2  # other draws than those of the search
-runs: 100
 samples: 500
 scenario: {fault_model: ignored, correlation: 0.9, gains: uniform}
 methods:
