@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from shrinkcli.report.style import Plot
 
+_Rendered = tuple[dict[str, Any], dict[str, bytes]]
 # Without a date, a PDF file repeats exactly. Pillow's own compression is meant for photographs.
 _SAVING: dict[str, Any] = {
     "pdf": {"metadata": {"CreationDate": None}},
@@ -34,16 +35,19 @@ def laid_out_plots(result: ResultData) -> Iterator["Plot"]:
 
 
 class Drawing:
-    """A result's figures. They may be drawn in another process while the caller does something else."""
+    """A result's figures. The PDF files take the longer, and may be drawn in another process meanwhile."""
 
     def __init__(self, result: ResultData, *, pdf: bool) -> None:
-        self._wait = drawing_pool.submit(partial(_render_all, result, ["png", "pdf"] if pdf else ["png"]))
+        self._renderers: list[Callable[[], _Rendered]] = [partial(_render_all, result, "png")]
+        if pdf:
+            self._renderers.append(drawing_pool.submit(partial(_render_all, result, "pdf")))
 
     def write(self, folder: Path) -> dict[str, Any]:
         """Return what each figure shows."""
-        records, files = self._wait()
-        for name, content in files.items():
-            (folder / name).write_bytes(content)
+        for render in self._renderers:
+            records, files = render()
+            for name, content in files.items():
+                (folder / name).write_bytes(content)
         write_json(records, folder / FIGURE_RECORD, indent=None)
         return records
 
@@ -54,13 +58,13 @@ def image(figure: "Figure", suffix: str) -> bytes:
     return content.getvalue()
 
 
-def _render_all(result: ResultData, suffixes: list[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
+def _render_all(result: ResultData, suffix: str) -> _Rendered:
     from shrinkcli.report.drawn import describe
     from shrinkcli.report.style import house_style
 
     records, files = {}, dict[str, bytes]()
     with house_style():
         for name, caption, figure in laid_out_plots(result):
-            files |= {f"{name}.{suffix}": image(figure, suffix) for suffix in suffixes}
+            files[f"{name}.{suffix}"] = image(figure, suffix)
             records[name] = {"caption": caption} | describe(figure)
     return records, files
