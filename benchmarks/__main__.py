@@ -6,7 +6,7 @@ import importlib
 import os
 from pathlib import Path
 
-SUITES = ["waiting", "filters", "regression", "commands", "studies", "regression_studies", "identify", "selection"]
+SUITES = ["filters", "regression", "commands", "studies", "regression_studies", "identify", "selection"]
 TABLE = Path(__file__).parents[1] / "docs/performance.csv"
 COLUMNS = ["suite", "job", "size", "via", "ours", "against", "its_figure", "unit", "ratio", "target", "met", "note"]
 

@@ -51,9 +51,14 @@ def test_the_config_reference_is_current(shrink):
 
 
 def test_the_readme_gives_the_stored_shares():
-    rows, says = re.findall(r"^\|(.*)\| `(\w+)` \| (\d+) % \|", text_of("README.md"), flags=re.MULTILINE), ""
-    assert len(rows) >= 9
-    for claim, name, percent in rows:
-        says = claim.strip() or says
-        shares = {claim["says"]: claim["share"] for claim in load(ROOT / "results" / name).summary["claims"]}
-        assert round(100 * shares[says]) == int(percent)
+    findings = text_of("README.md").partition("## Findings")[2].partition("##")[0]
+    sensors, echo, boston = (
+        [
+            round(100 * claim["share"])
+            for claim, stated in zip(one.summary["claims"], one.config["claims"], strict=True)
+            if stated["headline"]
+        ]
+        for one in (load(ROOT / "results" / f"{name}_readings") for name in ("sensors", "g168", "boston"))
+    )
+    assert list(map(int, re.findall(r"(\d+) %", findings))) == [sensors[0], echo[0], sensors[1], boston[1]]
+    assert sensors[1] == echo[1]

@@ -20,6 +20,8 @@ paper:
     methods.lts.type: sparse_lts
     methods.mte.type: mte
   figures: {}
+  tables: []
+  closest: false
 based_on: boston_housing
 seed: 1
 sweep:
@@ -67,6 +69,7 @@ sweep_options:
         methods.mte: {type: mte_package, loss: mte, label: MTE}
       searched: false
   curves: true
+  table: []
   readings: true
   names: {methods.lasso.standardize: the scaling, methods.lasso.fit_intercept: the intercept, data.transforms: the
       form of the columns, data.log_target: the target, data.unit_range: the columns' range, outliers.cutoff: Cook's
@@ -86,18 +89,18 @@ sweep_options:
     methods.mte.scale: [estimated, fixed at 1]
 data: {type: boston, transforms: false, log_target: false, unit_range: false}
 methods:
-  lasso: {type: lasso, label: Lasso, alpha: ebic, adaptive: false, relax: false, cv: 10, standardize: true, fit_intercept: true,
-    random_state: 0}
-  lad: {type: lad, label: LAD, alpha: ebic, adaptive: false, relax: false, cv: 10, standardize: true, fit_intercept: true,
-    random_state: 0}
-  adaptive_lad: {type: lad, label: Adaptive LAD, alpha: ebic, adaptive: true, relax: false, cv: 10, standardize: true,
+  lasso: {type: lasso, label: Lasso, alpha: ebic, adaptive: false, adaptive_power: 1.0, relax: auto, cv: 10, standardize: true,
     fit_intercept: true, random_state: 0}
-  huber: {type: huber, label: Huber, alpha: ebic, adaptive: true, relax: false, cv: 10, standardize: true, fit_intercept: true,
-    random_state: 0, threshold: 1.345}
-  lts: {type: sparse_lts, label: Sparse LTS, alpha: ebic, adaptive: false, relax: false, cv: 10, standardize: true,
-    fit_intercept: true, random_state: 0, keep: 0.75, reweight: true, starts: 500, screen: true}
-  mte: {type: mte, label: MTE, alpha: ebic, adaptive: true, relax: false, cv: 10, standardize: true, fit_intercept: true,
-    random_state: 0, tangent: 0.1, order: 1}
+  lad: {type: lad, label: LAD, alpha: ebic, adaptive: false, adaptive_power: 1.0, relax: auto, cv: 10, standardize: true,
+    fit_intercept: true, random_state: 0}
+  adaptive_lad: {type: lad, label: Adaptive LAD, alpha: ebic, adaptive: true, adaptive_power: 1.0, relax: auto,
+    cv: 10, standardize: true, fit_intercept: true, random_state: 0}
+  huber: {type: huber, label: Huber, alpha: ebic, adaptive: true, adaptive_power: 1.0, relax: auto, cv: 10, standardize: true,
+    fit_intercept: true, random_state: 0, threshold: 1.345}
+  lts: {type: sparse_lts, label: Sparse LTS, alpha: ebic, adaptive: false, adaptive_power: 1.0, relax: auto, cv: 10,
+    standardize: true, fit_intercept: true, random_state: 0, keep: 0.75, reweight: true, starts: 500, screen: true}
+  mte: {type: mte, label: MTE, alpha: ebic, adaptive: true, adaptive_power: 1.0, relax: auto, cv: 10, standardize: true,
+    fit_intercept: true, random_state: 0, tangent: 0.1, order: 1}
 keep: []
 log: false
 dependence: auto

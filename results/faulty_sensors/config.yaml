@@ -19,6 +19,8 @@ paper:
     methods.table1.forgetting: 1
     methods.table1.fraction: 0.8
   figures: {zero_counts: Fig. 4, learning_curves: Fig. 5}
+  tables: []
+  closest: false
 based_on: null
 seed: 1
 sweep: {}
@@ -26,6 +28,7 @@ sweep_options:
   sample: null
   include: {}
   curves: true
+  table: []
   readings: false
   names: {}
   value_names: {}
@@ -33,6 +36,7 @@ runs: 500
 samples: 1000
 scenario:
   type: faulty_sensors
+  complex: false
   noise_variance: 0.001
   impulse_probability: 0.0
   impulse_variance: 1.0
@@ -52,7 +56,7 @@ methods:
   sss_matched: {type: subset, label: 'Subset selection, {zeros} zeros', delta: 0.01, forgetting: 1.0, zeros: 8}
 windows: {}
 levels: {}
-tuning: {metric: mse_db, window: null, runs: null}
+tuning: {metric: excess_mse_db, window: null, runs: null}
 extra_curves: []
 figures: {}
 zero_threshold: 0.0

@@ -10,6 +10,8 @@ paper:
     methods.sss.forgetting: 1, methods.sss.zeros: 36, methods.table1.type: conceptual_lasso, methods.table1.forgetting: 1,
     methods.table1.fraction: 0.85}
   figures: {echo_path: Fig. 6, zero_counts: Fig. 7, learning_curves: Fig. 8, final_taps: Fig. 9}
+  tables: []
+  closest: false
 based_on: null
 seed: 1
 sweep: {}
@@ -17,12 +19,13 @@ sweep_options:
   sample: null
   include: {}
   curves: true
+  table: []
   readings: false
   names: {}
   value_names: {}
 runs: 500
 samples: 1000
-scenario: {type: g168, noise_variance: 0.001, impulse_probability: 0.0, impulse_variance: 1.0, drift_variance: 0.0,
+scenario: {type: g168, complex: false, noise_variance: 0.001, impulse_probability: 0.0, impulse_variance: 1.0, drift_variance: 0.0,
   drift_zeros: false, delay: 0, pole: 0.9, model: 1, echo_return_loss: 0.0}
 methods:
   rls: {type: rls, label: RLS, delta: 0.01, forgetting: 1.0}
@@ -32,7 +35,7 @@ methods:
   sss_matched: {type: subset, label: 'Subset selection, {zeros} zeros', delta: 0.01, forgetting: 1.0, zeros: 21}
 windows: {}
 levels: {}
-tuning: {metric: mse_db, window: null, runs: null}
+tuning: {metric: excess_mse_db, window: null, runs: null}
 extra_curves: []
 figures: {}
 zero_threshold: 0.0

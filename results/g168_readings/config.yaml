@@ -9,6 +9,8 @@ paper:
     methods.sss.forgetting: 1, methods.sss.zeros: 36, methods.table1.type: conceptual_lasso, methods.table1.forgetting: 1,
     methods.table1.fraction: 0.85}
   figures: {echo_path: Fig. 6, zero_counts: Fig. 7, learning_curves: Fig. 8, final_taps: Fig. 9}
+  tables: []
+  closest: false
 based_on: g168_echo
 seed: 1
 sweep:
@@ -30,13 +32,14 @@ sweep_options:
       at: {scenario.pole: 0, zero_threshold: 0.005}
       searched: true
   curves: false
+  table: []
   readings: true
   names: {scenario.pole: the input's pole, scenario.noise_variance: the noise variance, samples: the number of samples,
     methods.table1.delta: delta, zero_threshold: the threshold for a zero}
   value_names: {}
 runs: 40
 samples: 1000
-scenario: {type: g168, noise_variance: 0.001, impulse_probability: 0.0, impulse_variance: 1.0, drift_variance: 0.0,
+scenario: {type: g168, complex: false, noise_variance: 0.001, impulse_probability: 0.0, impulse_variance: 1.0, drift_variance: 0.0,
   drift_zeros: false, delay: 0, pole: 0.9, model: 1, echo_return_loss: 0.0}
 methods:
   rls: {type: rls, label: RLS, delta: 0.01, forgetting: 1.0}
@@ -51,7 +54,7 @@ methods:
     zeros: {match: table1, at: each_sample}
 windows: {}
 levels: {}
-tuning: {metric: mse_db, window: null, runs: null}
+tuning: {metric: excess_mse_db, window: null, runs: null}
 extra_curves: []
 figures: {}
 zero_threshold: 0.0

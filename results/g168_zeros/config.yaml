@@ -7,6 +7,8 @@ paper:
   title: de Campos and Apolinário, "Shrinkage methods applied to adaptive filters"
   states: {}
   figures: {}
+  tables: []
+  closest: false
 based_on: null
 seed: 1
 sweep:
@@ -22,12 +24,13 @@ sweep_options:
   sample: null
   include: {}
   curves: false
+  table: []
   readings: false
   names: {methods.lasso.fraction: the LASSO's fraction}
   value_names: {}
 runs: 100
 samples: 1000
-scenario: {type: g168, impulse_probability: 0.0, impulse_variance: 1.0, drift_variance: 0.0, drift_zeros: false,
+scenario: {type: g168, complex: false, impulse_probability: 0.0, impulse_variance: 1.0, drift_variance: 0.0, drift_zeros: false,
   delay: 0, pole: 0.9, model: 1, echo_return_loss: 0.0}
 methods:
   sss:
@@ -41,7 +44,7 @@ methods:
   lasso_loosest: {type: lasso, label: The LASSO at 0.99, delta: 0.01, forgetting: 1.0, fraction: 0.99}
 windows: {}
 levels: {}
-tuning: {metric: mse_db, window: null, runs: null}
+tuning: {metric: excess_mse_db, window: null, runs: null}
 extra_curves: []
 figures: {}
 zero_threshold: 0.0

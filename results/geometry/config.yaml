@@ -6,6 +6,8 @@ paper:
   title: de Campos and Apolinário, "Shrinkage methods applied to adaptive filters"
   states: {ridge_bound: 16, lasso_bound: 4}
   figures: {ridge: Fig. 1, lasso: Fig. 2, gamma_balls: Fig. 3}
+  tables: []
+  closest: false
 based_on: null
 seed: 1
 sweep: {}
@@ -13,6 +15,7 @@ sweep_options:
   sample: null
   include: {}
   curves: true
+  table: []
   readings: false
   names: {}
   value_names: {}

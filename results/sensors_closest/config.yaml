@@ -32,10 +32,11 @@ sweep_options:
   readings: false
   names: {}
   value_names: {}
-runs: 100
+runs: 500
 samples: 500
 scenario:
   type: faulty_sensors
+  complex: false
   noise_variance: 0.001
   impulse_probability: 0.0
   impulse_variance: 1.0
@@ -60,7 +61,7 @@ methods:
     zeros: {match: table1, at: each_sample}
 windows: {}
 levels: {}
-tuning: {metric: mse_db, window: null, runs: null}
+tuning: {metric: excess_mse_db, window: null, runs: null}
 extra_curves: []
 figures: {}
 zero_threshold: 0.0

@@ -18,6 +18,8 @@ paper:
     methods.table1.forgetting: 1
     methods.table1.fraction: 0.8
   figures: {zero_counts: Fig. 4, learning_curves: Fig. 5}
+  tables: []
+  closest: false
 based_on: faulty_sensors
 seed: 1
 sweep:
@@ -31,6 +33,7 @@ sweep_options:
   sample: null
   include: {}
   curves: false
+  table: []
   readings: false
   names: {methods.table1.fraction: the LASSO's fraction}
   value_names: {}
@@ -38,6 +41,7 @@ runs: 100
 samples: 1000
 scenario:
   type: faulty_sensors
+  complex: false
   noise_variance: 0.001
   impulse_probability: 0.0
   impulse_variance: 1.0
@@ -62,7 +66,7 @@ methods:
     zeros: {match: table1, at: each_sample}
 windows: {}
 levels: {}
-tuning: {metric: mse_db, window: null, runs: null}
+tuning: {metric: excess_mse_db, window: null, runs: null}
 extra_curves: []
 figures: {}
 zero_threshold: 0.0

@@ -19,6 +19,8 @@ paper:
     methods.table1.forgetting: 1
     methods.table1.fraction: 0.8
   figures: {zero_counts: Fig. 4, learning_curves: Fig. 5}
+  tables: []
+  closest: false
 based_on: faulty_sensors
 seed: 1
 sweep:
@@ -46,6 +48,7 @@ sweep_options:
       at: {scenario.correlation: 0.99, scenario.gains: uniform, scenario.fault_model: ignored, samples: 500}
       searched: true
   curves: false
+  table: []
   readings: true
   names: {scenario.fault_model: the fault model, scenario.fault_variance: a faulty reading's variance, scenario.correlation: the
       sensors' correlation, scenario.gains: the sensors' gain, scenario.noise_variance: the noise variance, samples: the
@@ -56,6 +59,7 @@ runs: 40
 samples: 1000
 scenario:
   type: faulty_sensors
+  complex: false
   noise_variance: 0.001
   impulse_probability: 0.0
   impulse_variance: 1.0
@@ -80,7 +84,7 @@ methods:
     zeros: {match: table1, at: each_sample}
 windows: {}
 levels: {}
-tuning: {metric: mse_db, window: null, runs: null}
+tuning: {metric: excess_mse_db, window: null, runs: null}
 extra_curves: []
 figures: {}
 zero_threshold: 0.0

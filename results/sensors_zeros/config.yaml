@@ -7,6 +7,8 @@ paper:
   title: de Campos and Apolinário, "Shrinkage methods applied to adaptive filters"
   states: {}
   figures: {}
+  tables: []
+  closest: false
 based_on: null
 seed: 1
 sweep:
@@ -22,6 +24,7 @@ sweep_options:
   sample: null
   include: {}
   curves: false
+  table: []
   readings: false
   names: {methods.lasso.fraction: the LASSO's fraction}
   value_names: {}
@@ -29,6 +32,7 @@ runs: 100
 samples: 1000
 scenario:
   type: faulty_sensors
+  complex: false
   impulse_probability: 0.0
   impulse_variance: 1.0
   drift_variance: 0.0
@@ -51,7 +55,7 @@ methods:
   lasso_loosest: {type: lasso, label: The LASSO at 0.99, delta: 0.01, forgetting: 1.0, fraction: 0.99}
 windows: {}
 levels: {}
-tuning: {metric: mse_db, window: null, runs: null}
+tuning: {metric: excess_mse_db, window: null, runs: null}
 extra_curves: []
 figures: {}
 zero_threshold: 0.0

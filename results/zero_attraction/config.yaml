@@ -12,6 +12,7 @@ sweep_options:
   sample: null
   include: {}
   curves: true
+  table: []
   readings: false
   names: {}
   value_names: {}
@@ -19,6 +20,7 @@ runs: 200
 samples: 1500
 scenario:
   type: piecewise
+  complex: false
   snr_db: 30.0
   impulse_probability: 0.0
   impulse_variance: 1.0
