@@ -182,7 +182,7 @@ def trial(kind, seed, number):
     scene = scene_of(rng, [*INPUTS, made.sweep] if kind is plain else INPUTS)
     x, d, echo, taps = kind(rng, scene)
     estimate = estimate_response(Signal(x), Signal(d), taps)
-    causes = [doubt.cause for doubt in Verdict(estimate, scene.rate).doubts]
+    causes = list(Verdict(estimate, scene.rate).doubts)
     true, reported = true_error_db(estimate, echo), 10 * np.log10(estimate.fit.error)
     if wrong := bool(causes) == (true <= 10 * np.log10(MOST_ERROR)):
         print(f"  {kind.__name__} {number}: {causes}, {reported:.1f} dB for {true:.1f} dB; {scene}", flush=True)

@@ -96,7 +96,7 @@ def run_experiment(
             write_draft(result, workspace, figures=figures)
             write_json(_run_record([*times, time.perf_counter()], workers, watcher), workspace.draft / RUN_RECORD)
             saving.publish(result, workspace)
-            workspace.forget_checkpoints()
+            Checkpoints(workspace.checkpoints).clear()
     return result
 
 

@@ -11,8 +11,8 @@ from annotated_types import Ge
 from shrinkcli.claims.claims import Effect, Finding, MethodClaim, in_sentence, unjudged_part
 from shrinkcli.claims.evidence import Evidence, Measure, Scope, Subject, beyond
 from shrinkcli.common.errors import SettingError, require_known
-from shrinkcli.common.metrics import level_of
-from shrinkcli.common.wording import amount, listed, metric_noun
+from shrinkcli.common.metrics import level_of, metric_of
+from shrinkcli.common.wording import amount, listed
 from shrinkcli.config.settings import Names
 
 # Without noise, an error falls until it is all round-off, near −300 dB. Any two below this count as equal.
@@ -47,7 +47,7 @@ class MetricClaim(MethodClaim):
         names = [subject[0]] if other is None else [subject[0], other]
         if unjudged := unjudged_part(evidence, names):
             return unjudged
-        label, noun, level = self.label(evidence, subject), metric_noun(self.metric), level_of(self.metric)
+        label, noun, level = self.label(evidence, subject), metric_of(self.metric).noun, level_of(self.metric)
         measures = [self.measure(evidence, (name, subject[1]), self.metric) for name in names]
         for name, measure in zip(names, measures, strict=True):
             if not (np.isfinite(measure.value) or (measure.value == np.inf and level)):
@@ -85,7 +85,7 @@ class MetricClaim(MethodClaim):
         return Finding(self.effect().holds(start - most, end - least), text)
 
     def effect_name(self, is_difference: bool) -> str:
-        noun = metric_noun(self.metric) + (" (dB)" if self.metric.endswith("_db") else "")
+        noun = metric_of(self.metric).noun + (" (dB)" if self.metric.endswith("_db") else "")
         return f"the difference in {noun.removeprefix('the ')}" if is_difference else noun
 
 
@@ -157,7 +157,7 @@ def _value_text(metric: str, label: str, measure: Measure) -> str:
         return f"{label} has {size} zeros"
     if level := level_of(metric):
         return f"To reach the level {level}, {in_sentence(label)} needs {size}"
-    return f"For {in_sentence(label)}, the {metric_noun(metric).removeprefix('the ')} is {size}"
+    return f"For {in_sentence(label)}, the {metric_of(metric).noun.removeprefix('the ')} is {size}"
 
 
 def _difference_text(metric: str, label: str, than: str, difference: Measure) -> str:
@@ -167,7 +167,7 @@ def _difference_text(metric: str, label: str, than: str, difference: Measure) ->
         return f"{label} has {size} {fewer} zeros than {than}"
     if level := level_of(metric):
         return f"To reach the level {level}, {in_sentence(label)} needs {size} {fewer} than {than}"
-    return f"In {metric_noun(metric)}, {in_sentence(label)} is {size} {below} {than}"
+    return f"In {metric_of(metric).noun}, {in_sentence(label)} is {size} {below} {than}"
 
 
 def _movement(evidence: Evidence, method: str) -> str:

@@ -9,12 +9,25 @@ from rich.console import Console
 from rich.text import Text
 
 from shrinkcli.common.text import one_line, wrapped
+from shrinkcli.report import contents
 from shrinkcli.report.table import TextTable
+from shrinkcli.report.views import view_of
+from shrinkcli.results.data import ResultData
 
 _VERDICT_STYLES = {"reproduced": "blue", "not reproduced": "dark_orange3"}
 _MOST_ROWS = 60
 _PIPE_WIDTH = 160
 _LONGEST_WORD = 24
+
+
+def print_result(result: ResultData) -> None:
+    conclusion, notes = contents.conclusion(result), view_of(result).notes(result)
+    spaced = [part for own in conclusion for part in (["", own] if isinstance(own, str) else [own])]
+    for part in [result.title, *spaced, *[""] * bool(conclusion), *notes, *contents.text_tables(result)]:
+        if isinstance(part, str):
+            print_note(part, narrow=bool(conclusion))
+        else:
+            print_table(part, narrow=bool(conclusion))
 
 
 def print_note(text: str, narrow: bool = False) -> None:

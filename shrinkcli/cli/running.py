@@ -4,8 +4,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from shrinkcli.api.progress import Progress
 from shrinkcli.api.running import run_experiment
-from shrinkcli.cli.terminal import Terminal
+from shrinkcli.cli.printing import print_result
 from shrinkcli.common.errors import InputError
 from shrinkcli.common.text import one_line
 from shrinkcli.experiments.base import Experiment
@@ -21,9 +22,9 @@ def run_all(
         raise InputError(f"{out}: one folder holds one experiment; leave out --out")
     failed = False
     for experiment in experiments:
-        terminal = Terminal(experiment.name, tables=not quiet)
-        result = run_experiment(experiment, resources, terminal, save=True, out=out, figures=figures)
-        terminal.show(result)
+        result = run_experiment(experiment, resources, Progress(experiment.name), save=True, out=out, figures=figures)
+        if not quiet:
+            print_result(result)
         assert result.folder
         usual = usual_folder(experiment.name)
         why = "" if out or result.folder == usual else f" It has a folder of its own, as {usual} is another source's."

@@ -8,10 +8,6 @@ from shrinkcli.common.metrics import level_of, metric_of
 from shrinkcli.common.text import one_line
 
 
-def metric_noun(metric: str) -> str:
-    return metric_of(metric).noun
-
-
 def number(value: float) -> str:
     value = round(value, 12) + 0.0  # no negative zero
     if abs(value) >= 100:

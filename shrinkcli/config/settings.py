@@ -146,15 +146,12 @@ class Choice(Generic[Item]):
         return self.cls(**self.arguments)
 
     def settled(self, values: dict[str, Any]) -> "Choice[Item]":
-        """With these values in place of deferred settings."""
+        """With these values in place of deferred settings. Raises a SettingError for one outside its range."""
+        if not values:
+            return self
+        checked = validated(_model_of(self.name, self.cls, False), {"type": self.name} | self.arguments | values)
         rest = {key: one for key, one in self.deferred.items() if key not in values}
-        return replace(self, arguments=self.arguments | self.checked(values), deferred=rest) if values else self
-
-    def checked(self, values: dict[str, Any]) -> dict[str, Any]:
-        """The values as the constructor takes them. Raises a SettingError for one outside its setting's range."""
-        model = _model_of(self.name, self.cls, False)
-        checked = validated(model, {"type": self.name} | self.arguments | values)
-        return {key: getattr(checked, key) for key in values}
+        return replace(self, arguments=self.arguments | {key: getattr(checked, key) for key in values}, deferred=rest)
 
 
 @dataclass(frozen=True, eq=False)

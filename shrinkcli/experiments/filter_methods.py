@@ -28,7 +28,7 @@ def check_filters(methods: dict[str, Choice[Filter]], taps: int, plant: np.ndarr
             if method.arguments.get("taps") not in (None, taps):
                 raise ValueError(f"taps should be {taps}, as in the experiment, or left out")
             adaptive = build_filter(method, taps, [0])
-            if np.iscomplexobj(plant) and not adaptive.supports_complex:
+            if plant is not None and np.iscomplexobj(plant) and not adaptive.supports_complex:
                 raise ValueError(f"{method.name} takes no complex signals with these settings; remove this method")
             if plant is not None:
                 adaptive.reveal(plant.copy())

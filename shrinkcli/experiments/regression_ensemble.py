@@ -15,15 +15,9 @@ from shrinkcli.common.seeds import stream
 from shrinkcli.config.settings import Choice, ChosenFrom, Settings, validated
 from shrinkcli.experiments.base import Outcome
 from shrinkcli.experiments.monte_carlo import MonteCarlo, tally_runs
-from shrinkcli.experiments.regression_methods import (
-    PAPER_METHODS,
-    SMALL_TABLE,
-    RegressionMethods,
-    coefficients,
-    predictions,
-    seeded_regressor,
-)
+from shrinkcli.experiments.regression_methods import PAPER_METHODS, SMALL_TABLE, RegressionMethods, seeded_regressor
 from shrinkcli.regression import ESTIMATORS
+from shrinkcli.regression.base import coefficients
 from shrinkcli.runner.checkpoints import Tally
 from shrinkcli.runner.runner import Runner
 from shrinkcli.sources.simulated_table import Sample, SimulatedTable
@@ -119,7 +113,7 @@ class RegressionEnsemble(MonteCarlo):
             X, fresh = (table[:, true] if true.any() else 0 * table[:, :1] for table in (X, fresh))
             true = true[true]
         regressor.fit(X, train.y)
-        selected, missed = coefficients(regressor, len(true)) != 0, predictions(regressor, fresh) - test.signal
+        selected, missed = coefficients(regressor, len(true)) != 0, np.ravel(regressor.predict(fresh)) - test.signal
         if np.abs(missed).max() <= _EXACT * np.abs(test.signal).max():
             missed[:] = 0
         right, false, lacking = (int(mask.sum()) for mask in (selected & true, selected & ~true, true & ~selected))

@@ -39,13 +39,3 @@ def seeded_regressor(name: str, method: Choice[Any], seed: int) -> Any:
         # A stored config spells out every default, so both count. The default seed, 1, changes nothing.
         regressor.random_state = (regressor.random_state + 1_000_003 * (seed - 1)) % 2**32
     return regressor
-
-
-def predictions(regressor: Any, X: np.ndarray) -> np.ndarray:
-    return np.ravel(regressor.predict(X))
-
-
-def coefficients(regressor: Any, columns: int) -> np.ndarray:
-    """NaN for a regressor that has none, which then counts as using every column."""
-    found = np.ravel(getattr(regressor, "coef_", []))
-    return found if len(found) == columns else np.full(columns, np.nan)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from shrinkcli.inference.data import Data, Model, indices
 from shrinkcli.inference.statistics import FAR, levels_differ, robust_scale
-from shrinkcli.regression import ShrinkageRegressor
+from shrinkcli.regression.base import ShrinkageRegressor, coefficients
 
 
 def fit_model(regressor: Any, data: Data, rows: np.ndarray) -> Model:
@@ -29,8 +29,8 @@ def fit_model(regressor: Any, data: Data, rows: np.ndarray) -> Model:
             offsets += effects[level_of]
             regressor.fit(X, y - offsets[rows])
 
-    fitted, own = np.ravel(regressor.predict(every)) + offsets, np.ravel(getattr(regressor, "coef_", []))
-    coef[columns] = own[: len(columns)] if len(own) == X.shape[1] else np.nan
+    fitted = np.ravel(regressor.predict(every)) + offsets
+    coef[columns] = coefficients(regressor, X.shape[1])[: len(columns)]
     selected = np.bincount(table.variable_of[coef != 0], minlength=count) > 0
     if isinstance(regressor, ShrinkageRegressor) and not offsets.any():
         intercept = regressor.intercept_

@@ -34,18 +34,14 @@ def ranks(values: np.ndarray) -> np.ndarray:
     return np.asarray(pd.DataFrame(values).rank().to_numpy().reshape(values.shape) - (len(values) + 1) / 2)
 
 
-def sums_by(labels: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """A row of sums for each label, from 0."""
-    return np.asarray(csr_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ values)
-
-
 def within_levels(values: np.ndarray, levels: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each column less its weighted mean in the row's level. One that is constant in each level becomes exactly 0."""
     order, heaviest = np.argsort(weights), np.zeros(levels.max() + 1, dtype=np.intp)
     heaviest[levels[order]] = order
     values = values - values[heaviest][levels]
     shares = weights / np.bincount(levels, weights)[levels]
-    return np.asarray(values - sums_by(levels, values * shares[:, None])[levels])
+    members = csr_array((np.ones(len(levels)), (levels, np.arange(len(levels)))))
+    return np.asarray(values - (members @ (values * shares[:, None]))[levels])
 
 
 def levels_differ(residuals: np.ndarray, levels: np.ndarray) -> float:

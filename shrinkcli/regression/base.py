@@ -273,3 +273,9 @@ class ConvexRegressor(ShrinkageRegressor):
     ) -> Path:
         """Fit the given alphas, or else a grid of them. The estimator need not be fitted, and does not change."""
         return self._path(X, y, alphas, sample_weight)
+
+
+def coefficients(regressor: Any, columns: int) -> Floats:
+    """Those of any fitted regressor. They are NaN if it has none, and it then counts as using every column."""
+    found = np.ravel(getattr(regressor, "coef_", []))
+    return found if len(found) == columns else np.full(columns, np.nan)

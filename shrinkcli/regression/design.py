@@ -115,8 +115,8 @@ class Design:
     @cached_property
     def ties(self) -> int:
         """The most rows with one y, among the half that is nearest its centre. Tied outliers lie further out."""
-        sizes, middle = np.abs(self.y), (self.n - 1) // 2
-        central = self.y[sizes <= np.partition(sizes, middle)[middle]]
+        sizes = np.abs(self.y)
+        central = self.y[sizes <= _lower_median(sizes)]
         return int(np.unique(central, return_counts=True)[1].max())
 
     @property

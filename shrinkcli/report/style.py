@@ -140,11 +140,11 @@ def log_x(axes: Axes) -> None:
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
-def stems(axes: Axes, x: Any, y: Any, colour: str, name: str | None = None, marker: str = "o") -> None:
+def stems(axes: Axes, x: Any, y: Any, colour: str, name: str | None = None) -> None:
     x, y = np.asarray(x), np.asarray(y)
     axes.vlines(x, 0, y, color=colour, linewidth=0.8)
     size = rcParams["lines.markersize"] * (2 if len(x) <= 128 else 1) / 3
-    axes.plot(x, y, linestyle="", marker=marker, markersize=size, color=colour, gid=name)
+    axes.plot(x, y, linestyle="", marker="o", markersize=size, color=colour, gid=name)
 
 
 def grid_of_names(axes: Axes, columns: Sequence[str], rows: Sequence[str], every: int = 1) -> None:

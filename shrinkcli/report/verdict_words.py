@@ -1,7 +1,6 @@
 """A claim's verdict as a reader gets it. Over a sweep, "depends" would not tell 4 % of the points from 67 %."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from shrinkcli.claims.claims import DEPENDS, NOT_REPRODUCED, REPRODUCED, UNDECIDED
@@ -31,10 +30,8 @@ class Worded(NamedTuple):
 
 def worded(claim: dict[str, Any]) -> Worded:
     """A judged claim, of one run or of a sweep."""
-    return how_often(claim["points"]) if "points" in claim else Worded(claim["verdict"], claim["verdict"])
-
-
-def how_often(points: Sequence[dict[str, Any]]) -> Worded:
+    if not (points := claim.get("points")):
+        return Worded(claim["verdict"], claim["verdict"])
     counts = Counter(point["verdict"] for point in points)
     if counts[UNDECIDED] == len(points):
         return Worded(UNDECIDED, UNDECIDED)

@@ -1,7 +1,6 @@
 """Says in plain words whether a response can be trusted, and what else its user should know."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +8,6 @@ from shrinkcli.response.estimate import Estimate
 from shrinkcli.response.fit import MOST_ERROR, RELATED
 
 _WHOLE_BAND = 0.99
-
-
-class Doubt(NamedTuple):
-    cause: str
-    """A word for scripts."""
-    text: str
 
 
 class Verdict:
@@ -27,7 +20,8 @@ class Verdict:
         self.bands: list[list[float]] = (edges * (rate or 1) / 2 / (len(estimate.determined) - 1)).tolist()
         """The ranges of frequencies that the input determines."""
         cause = self._cause()
-        self.doubts = [Doubt(cause, self._explanation(cause))] if cause else []
+        self.doubts = {cause: self._explanation(cause)} if cause else {}
+        """Each in words, by its cause, which is a word for scripts."""
 
     def notes(self) -> Iterator[str]:
         estimate, pair = self._estimate, self._estimate.pair

@@ -65,9 +65,6 @@ class Workspace:
             self.move_in()
         return files, manifest
 
-    def forget_checkpoints(self) -> None:
-        shutil.rmtree(self.checkpoints, ignore_errors=True)
-
     def move_in(self) -> None:
         """Move a complete draft into the target. It can be repeated from any point."""
         if not self._ready.exists():

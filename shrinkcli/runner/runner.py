@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from shrinkcli.runner.checkpoints import Checkpoints, Tally
 from shrinkcli.runner.cluster import Cluster
@@ -33,9 +33,6 @@ class Watcher:
     def progress(self, stage: str, done: int, total: int) -> None: ...
 
     def note(self, message: str) -> None: ...
-
-    def preview(self, config: dict[str, Any], summary: dict[str, Any]) -> None:
-        """Part of the result is known, and slow work follows."""
 
 
 @dataclass(frozen=True)

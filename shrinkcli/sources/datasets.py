@@ -1,7 +1,7 @@
 """The tables that a selection can be made on."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal, Protocol
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
@@ -9,10 +9,6 @@ from shrinkcli.config.inputs import HeldInput, InputData
 from shrinkcli.config.registry import Registry
 from shrinkcli.sources.boston import Boston
 from shrinkcli.sources.tables.table import Table, read_table
-
-
-class Dataset(Protocol):
-    def load(self) -> Table: ...
 
 
 def _listed(given: object) -> object:
@@ -48,4 +44,5 @@ class TableFile:
         return read_table(source.value if isinstance(source, HeldInput) else source, **options)
 
 
+Dataset = Boston | TableFile
 DATASETS = Registry[Dataset]("data source", {"boston": Boston, "file": TableFile})

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from shrinkcli.report.verdict_words import how_often
+from shrinkcli.report.verdict_words import worded
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from shrinkcli.report.verdict_words import how_often
 )
 def test_shares_in_words(holds, fails, undecided, words):
     verdicts = ["reproduced"] * holds + ["not reproduced"] * fails + ["undecided"] * undecided
-    assert str(how_often([{"verdict": verdict} for verdict in verdicts])) == words
+    assert str(worded({"points": [{"verdict": verdict} for verdict in verdicts]})) == words
 
 
 def test_a_sweeps_report_has_the_words_and_its_summary_the_verdict(shrink):

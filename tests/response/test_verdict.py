@@ -37,14 +37,14 @@ def judged(x, d, taps=None, **options):
 
 def error_db(x, d, path=PATH, delay=0, taps=None):
     estimate, verdict = judged(x, d, taps)
-    assert verdict.doubts == []
+    assert verdict.doubts == {}
     return made.misalignment_db(estimate.fit.model.first, estimate.weights, path, delay)
 
 
 def doubt(x, d, cause, taps=None, **options):
     estimate, verdict = judged(x, d, taps, **options)
-    assert [doubt.cause for doubt in verdict.doubts] == [cause]
-    return estimate, verdict.doubts[0].text
+    assert list(verdict.doubts) == [cause]
+    return estimate, verdict.doubts[cause]
 
 
 def true_and_reported_db(estimate, x, echo):
@@ -263,7 +263,7 @@ def test_a_second_input(rng, shared, own, reaches, trusted):
     other = shared * np.roll(x, 5) + own * made.white(rng, 16_000)
     d = output(rng, x) + reaches * made.echo_of(other, made.echo_path(2), 30)
     estimate, verdict = judged(x, d, others=[("channel 2", Signal(other))])
-    assert [doubt.cause for doubt in verdict.doubts] == ["other_input"] * (not trusted)
+    assert list(verdict.doubts) == ["other_input"] * (not trusted)
     assert trusted or estimate.other_input == "channel 2"
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
+from scipy.linalg import hadamard
 
 from shrinkcli.claims.evidence import Measure
 from shrinkcli.common.errors import SettingError
@@ -50,7 +51,7 @@ def samples_to_reach(level_db: float, sums: np.ndarray, counts: np.ndarray) -> M
         return Measure(np.nan, np.zeros(0))
     whole = _crossing(level_db, sums.sum(axis=0) / counts.sum())
     differences, earliest = [], whole
-    for half in _balanced_halves(len(sums)):
+    for half in hadamard(len(sums))[1:] > 0:
         # Where divergence has emptied a half, all the runs stand in for it.
         parts = [part if counts[part].sum() else counts > 0 for part in (half, ~half)]
         one, other = (_crossing(level_db, sums[part].sum(axis=0) / counts[part].sum()) for part in parts)
@@ -69,9 +70,3 @@ def _crossing(level_db: float, curve: np.ndarray) -> float:
     """
     excess = np.minimum(curve / 10 ** (level_db / 10), _HIGHEST_RATIO) - 1
     return float(np.argmax(np.concatenate([[0.0], np.cumsum(excess)])) + 1)
-
-
-def _balanced_halves(groups: int) -> np.ndarray:
-    """The rows of Sylvester's Hadamard matrix but the first, as masks."""
-    index = np.arange(groups)
-    return np.asarray(np.bitwise_count(index[1:, np.newaxis] & index) % 2 == 0)

@@ -40,7 +40,7 @@ def trend(early: np.ndarray, late: np.ndarray) -> int:
     deviation = Measure.decibels_of(second["msd"]) - Measure.decibels_of(first["msd"])
     descent = abs(float(decibels(second["misalignment"].mean())))  # the weights start at 0, which is 0 dB
     for change, least in (deviation, min(_DEVIATION_DB, _SHARE_OF_DESCENT * descent)), (mse, _MSE_DB):
-        if 2 * _size_at_least(change) > least:  # the halves' centres are half of the fifth apart
+        if 2 * _size_at_least(change, len(early)) > least:  # the halves' centres are half of the fifth apart
             return int(np.sign(change.value))
     return 0
 
@@ -66,8 +66,6 @@ def room_to_move(
     return room
 
 
-def _size_at_least(change: Measure) -> float:
+def _size_at_least(change: Measure, runs: int) -> float:
     """A one-sided lower confidence bound on the change's magnitude."""
-    deviations = np.asarray(change.deviations)
-    error = deviations.std(ddof=1) / np.sqrt(len(deviations))
-    return float(abs(change.value) - stdtrit(len(deviations) - 1, _CONFIDENCE) * error)
+    return float(abs(change.value) - stdtrit(runs - 1, _CONFIDENCE) * change.standard_error)

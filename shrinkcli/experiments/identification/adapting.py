@@ -76,18 +76,15 @@ class Adaptation:
         else:
             self.filters[name] = build_filter(method, taps, stream(seed, 0, name))
 
-    def is_slow(self) -> bool:
-        return sum(self._seconds().values()) > _WORTH_ANNOUNCING
-
     def run(self, runner: Runner, windows: Windows) -> dict[str, Spool]:
         """Fill in the windows, and return the residuals of the filters that did not fail."""
         if not self.filters:
             return {}
-        taps, seconds = self.lags.taps, self._seconds()
+        seconds = {name: expected_seconds(one, self.estimate, self.samples) for name, one in self.filters.items()}
         residuals = {name: Spool(dtype=np.float32) for name in self.filters}
         for name in seconds:
             if seconds[name] > _WORTH_ANNOUNCING:
-                runner.watcher.note(f"{name} will take roughly {duration(seconds[name])} at {taps:,} taps.")
+                runner.watcher.note(f"{name} will take roughly {duration(seconds[name])} at {self.lags.taps:,} taps.")
         slowest = max(seconds.values()) / self.samples
         size = int(np.clip(_BLOCK_SECONDS / slowest, 16, _LONGEST_BLOCK))
         for start, x, d, has_input in self._blocks(size):
@@ -102,9 +99,6 @@ class Adaptation:
                     residuals[name].append(error)
         runner.watcher.progress("Samples", self.samples, self.samples)
         return {name: residuals[name] for name in self.filters}
-
-    def _seconds(self) -> dict[str, float]:
-        return {name: expected_seconds(one, self.estimate, self.samples) for name, one in self.filters.items()}
 
     def _advance(self, runner: Runner, start: int, x: np.ndarray, d: np.ndarray) -> dict[str, Trace]:
         place = f"samples {start + 1:,} to {start + len(d):,}"

@@ -116,8 +116,6 @@ class Identification(Experiment):
         names = [name for name in self.methods if name not in left_out]
         for name in names:
             adaptation.add(name, self.methods[name], self.seed)
-        if runner.details and adaptation.is_slow():
-            runner.watcher.preview(self.to_data(), summary)
         residuals |= {f"residual_{file_stem(name)}": one for name, one in adaptation.run(runner, windows).items()}
         evidence, weights = self._evidence(adaptation, windows)
         summary["methods"] = {name: evidence.summary_of(name) for name in names}

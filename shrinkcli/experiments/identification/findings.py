@@ -15,10 +15,10 @@ from shrinkcli.response.verdict import Verdict
 
 
 def response_summary(estimate: Estimate, verdict: Verdict) -> dict[str, Any]:
-    fit, pair, causes = estimate.fit, estimate.pair, [doubt.cause for doubt in verdict.doubts]
+    fit, pair, causes = estimate.fit, estimate.pair, list(verdict.doubts)
     return {
         "trusted": not causes,
-        "problems": [doubt.text for doubt in verdict.doubts],
+        "problems": list(verdict.doubts.values()),
         "causes": causes,
         "error_db": float(decibels(fit.error)),
         "error_parts_db": {cause: float(decibels(share)) for cause, share in fit.shares.items() if share},

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from shrinkcli.common.metrics import FILTER_METRICS, column_of, level_of
-from shrinkcli.common.wording import counted, listed, metric_label, metric_noun
+from shrinkcli.common.metrics import FILTER_METRICS, column_of, level_of, metric_of
+from shrinkcli.common.wording import counted, listed, metric_label
 from shrinkcli.experiments.ensemble.paper_tables import Cells, main_errors, metrics_table, paper_tables, setting_text
 from shrinkcli.report.table import TextTable
 from shrinkcli.results.data import ResultData
@@ -81,7 +81,7 @@ def _late_change(result: ResultData) -> int | None:
 
 def _levels_note(result: ResultData, intervals: str) -> str:
     meanings = [
-        f"For {name}, the {metric_noun(level['metric'])} must be below {level['below']:g} dB"
+        f"For {name}, the {metric_of(level['metric']).noun} must be below {level['below']:g} dB"
         + (f", and the count starts after sample {level['after']:,}." if level["after"] else ".")
         for name, level in result.config["levels"].items()
     ]
@@ -94,7 +94,7 @@ def _tuning_note(result: ResultData) -> str:
     over = f" over the window {tuning['window']}" if tuning["window"] else " over the last fifth of the samples"
     over = "" if level_of(tuning["metric"]) else over
     return (
-        f"Each method took the best point of its grid by {metric_noun(tuning['metric'])}"
+        f"Each method took the best point of its grid by {metric_of(tuning['metric']).noun}"
         f"{over}, on {counted(result.summary['tuning_runs'], 'run')} "
         "of other draws. tuning.csv has the score of every point."
     )

@@ -1,5 +1,6 @@
 """The report of a selection on one table. A result of format 1 has no conclusion, and one of format 2 no effects."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -75,7 +76,7 @@ def plots(result: ResultData) -> Iterator["Plot"]:
     from shrinkcli.report.style import Plot
 
     summary, config, (rows, word) = result.summary, result.config, _rows(result)
-    yield from fits.selection_map(result)
+    yield from _selection_map(result)
     if "stability" in result.tables:
         caption = f"How often each variable is selected, as a share {_of_halves(result)}"
         yield Plot("stability", caption, draw.stability_map(_stability(result)))
@@ -105,6 +106,24 @@ def plots(result: ResultData) -> Iterator["Plot"]:
         paths = {result.label(name): (own, alphas[name]) for name, own in result.by_method("paths").items()}
         caption = f"The largest coefficients as the penalty grows, on {config['rows'][0]} rows."
         yield Plot("coefficient_paths", caption, draw.paths_figure(paths, target_name(result)))
+
+
+def _selection_map(result: ResultData) -> Iterator["Plot"]:
+    from shrinkcli.report import selection_figures as draw
+    from shrinkcli.report.style import Plot
+
+    labelled, published = fits.fits_by_label(result), result.config["published"]
+    ours = {name: fit["selected"] for name, fit in labelled.items() if not fit.get("fit_failed")}
+    cells = {name: published.get(fit["method"], {}).get(fit["rows"]) for name, fit in labelled.items()}
+    theirs = {name: cell["selected"] for name, cell in cells.items() if cell}
+    votes = Counter(variable for chosen in [*ours.values(), *theirs.values()] for variable in chosen)
+    shown, caption = result.summary["variables"], "The variables that each method selects."
+    if len(shown) > fits.MOST_SHOWN:
+        most = dict(votes.most_common(fits.MOST_SHOWN))
+        shown = [variable for variable in shown if variable in most] or shown[:1]
+        caption += f" Shown: at most {fits.MOST_SHOWN} of those that are selected."
+    if ours:
+        yield Plot("selection_map", caption, draw.selection_map(shown, ours, theirs))
 
 
 def _comparison_table(result: ResultData) -> TextTable:

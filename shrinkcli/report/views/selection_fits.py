@@ -1,16 +1,11 @@
-"""What each method of a selection selects, as the paper shows it: the table, the map and the coefficients."""
+"""What each method of a selection selects, as the paper shows it: the table and the coefficients."""
 
-from collections import Counter
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from shrinkcli.report.table import TextTable
 from shrinkcli.results.data import ResultData
-
-if TYPE_CHECKING:
-    from shrinkcli.report.style import Plot
 
 MOST_SHOWN = 40
 
@@ -31,24 +26,6 @@ def coefficients_table(result: ResultData) -> TextTable:
     header, rows = ["Variable", *fits_by_label(result)], cells_of(result.tables["coefficients"])
     in_terminal = not (result.config["published"] or "conclusion" in result.summary)
     return TextTable("Coefficients", header, rows, how, file="coefficients", in_terminal=in_terminal)
-
-
-def selection_map(result: ResultData) -> Iterator["Plot"]:
-    from shrinkcli.report import selection_figures as draw
-    from shrinkcli.report.style import Plot
-
-    fits, published = fits_by_label(result), result.config["published"]
-    ours = {name: fit["selected"] for name, fit in fits.items() if not fit.get("fit_failed")}
-    cells = {name: published.get(fit["method"], {}).get(fit["rows"]) for name, fit in fits.items()}
-    theirs = {name: cell["selected"] for name, cell in cells.items() if cell}
-    votes = Counter(variable for chosen in [*ours.values(), *theirs.values()] for variable in chosen)
-    shown, caption = result.summary["variables"], "The variables that each method selects."
-    if len(shown) > MOST_SHOWN:
-        most = dict(votes.most_common(MOST_SHOWN))
-        shown = [variable for variable in shown if variable in most] or shown[:1]
-        caption += f" Shown: at most {MOST_SHOWN} of those that are selected."
-    if ours:
-        yield Plot("selection_map", caption, draw.selection_map(shown, ours, theirs))
 
 
 def fits_by_label(result: ResultData) -> dict[str, dict[str, Any]]:
