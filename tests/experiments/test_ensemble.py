@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from shrinkcli.common.seeds import stream
 
+from shrinkcli.common.seeds import stream
 from shrinkcli.sources.scenarios import FaultySensors
 
 pytestmark = pytest.mark.usefixtures("no_figures")
