@@ -59,6 +59,7 @@ def weights_figure(
     x_label: str,
     plant: np.ndarray | None = None,
     zero_threshold: float = 0.0,
+    y_label: str = "Weight (output / input)",
 ) -> Figure:
     figure, all_axes = panels(len(weights), 1 if len(weights) <= 5 else 2, 1.15, sharex=True, sharey=True)
     any_zero = any((np.abs(values) <= zero_threshold).any() for values in weights.values())
@@ -69,16 +70,15 @@ def weights_figure(
         stems(axes, taps[~zero], values[~zero], COLOURS[2], "Weight")
         if any_zero:
             name = f"Within {zero_threshold:g} of 0" if zero_threshold else "Exactly 0"
-            axes.plot(
-                taps[zero], values[zero], "x", color=COLOURS[3], markersize=4 if len(taps) <= 128 else 2, gid=name
-            )
+            size = 4 if len(taps) <= 128 else 2
+            axes.plot(taps[zero], values[zero], "x", color=COLOURS[3], markersize=size, gid=name)
         zeros = counted(int(zero.sum()), "zero")
         if np.isnan(values).all():
             title(axes, method, ": no result")
         else:  # a label may give the count itself
             title(axes, method, f": {zeros}" if any_zero and f" {zeros}" not in f" {method}" else "")
     figure.supxlabel(x_label, fontsize="medium")
-    figure.supylabel("Weight (output / input)", fontsize="medium")
+    figure.supylabel(y_label, fontsize="medium")
     legend(figure, all_axes[0])
     return figure
 

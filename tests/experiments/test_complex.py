@@ -69,6 +69,9 @@ def test_metrics_and_tables_match_a_filter_run_by_hand():
     assert {name: own[name] for name in expected} == pytest.approx(expected, rel=1e-5)
     stored = result.tables["plant"]
     assert (stored["weight"] * np.exp(1j * stored["phase"])).to_numpy() == pytest.approx(plant, abs=1e-6)
+    figures = result.figures()
+    assert figures["plant"].axes[0].get_ylabel().startswith("Magnitude")
+    assert figures["final_taps"].get_supylabel().startswith("Magnitude")
 
 
 def test_a_plug_in_takes_them_only_if_it_says_so(shrink):

@@ -32,18 +32,18 @@ def _plots(result: ResultData) -> Iterator[Plot]:
         if metric in curves and (metric != "zeros" or any_zeros or name in named):
             yield _curves_plot(result, name, METRICS[metric].caption.format(zero=zero))
     position = "Tap (delay in samples)" if delay_line else "Sensor (number)"
-    sizes = " Complex weights are drawn as magnitudes." * ("phase" in plant)
+    y_label = "Magnitude (output / input)" if "phase" in plant else "Weight (output / input)"
     if delay_line:
         name = "echo_path" if result.config["scenario"]["type"] == "g168" else "plant"
-        caption = "The impulse response to identify, at the end of the first run." + sizes
-        yield Plot(name, caption, _plant_figure(plant, position))
+        caption = "The impulse response to identify, at the end of the first run."
+        yield Plot(name, caption, _plant_figure(plant, position, y_label))
     elif result.tables["taps"]["zeroed_share"].any() or "zeroed_sensors" in named:
         caption = f"How often each sensor's weight is {zero} at the end of a run."
         yield Plot("zeroed_sensors", caption, _zeroed_figure(result, position))
     taps, _ = _chosen(result, "final_taps", "taps")
     weights = {method: own["first_run_weight"].to_numpy() for method, own in taps.items()}
-    figure = weights_figure(plant["tap"].to_numpy(), weights, position, plant["weight"].to_numpy(), threshold)
-    yield Plot("final_taps", "The weights at the end of the first run, over the plant." + sizes, figure)
+    figure = weights_figure(plant["tap"].to_numpy(), weights, position, plant["weight"].to_numpy(), threshold, y_label)
+    yield Plot("final_taps", "The weights at the end of the first run, over the plant.", figure)
 
 
 def _settings(result: ResultData, figure: str) -> FigureSettings:
@@ -77,10 +77,10 @@ def _curves_plot(result: ResultData, name: str, caption: str) -> Plot:
     return Plot(name, f"{caption}, over {over}.{frame}", figure)
 
 
-def _plant_figure(plant: pd.DataFrame, position: str) -> Figure:
+def _plant_figure(plant: pd.DataFrame, position: str, y_label: str) -> Figure:
     figure, (axes,) = panels(height=2.4)
     stems(axes, plant["tap"], plant["weight"], COLOURS[2])
-    axes.set(xlabel=position, ylabel="Weight (output / input)")
+    axes.set(xlabel=position, ylabel=y_label)
     return figure
 
 
