@@ -27,7 +27,7 @@ def run_all(
             print_result(result)
         assert result.folder
         usual = usual_folder(experiment.name)
-        why = "" if out or result.folder == usual else f" It has a folder of its own, as {usual} is another source's."
+        why = "" if out or result.folder == usual else f" It has a folder of its own, as {usual} holds other work."
         _tell(f"Wrote {result.folder / 'report.html'} and the files beside it.{why}")
         for line in result.failures:
             _tell(f"shrink: {line}")

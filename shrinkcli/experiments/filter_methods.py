@@ -29,7 +29,7 @@ def check_filters(methods: dict[str, Choice[Filter]], taps: int, plant: np.ndarr
                 raise ValueError(f"taps should be {taps}, as in the experiment, or left out")
             adaptive = build_filter(method, taps, [0])
             if plant is not None and np.iscomplexobj(plant) and not adaptive.supports_complex:
-                raise ValueError(f"{method.name} takes no complex signals with these settings; remove this method")
+                raise ValueError(f"{method.name} takes no complex signals with these settings; change or remove it")
             if plant is not None:
                 adaptive.reveal(plant.copy())
             elif adaptive.needs_plant:
