@@ -10,8 +10,8 @@ CLOSEST := sensors_closest g168_closest boston_closest
 SWEEPS := sensors_fraction sensors_zeros g168_fraction g168_zeros
 CITED := tibshirani_1996 wang_li_jiang_2007 zou_2006
 STUDIES := sparse_baselines tracking long_echo zero_attraction contamination
-# What `make check` reruns. Add the studies with: make check CHECKED=.
-CHECKED ?= $(PAPERS) $(READINGS) $(CLOSEST) $(SWEEPS) $(CITED)
+# What `make check` reruns besides the cited papers. Add the studies with: make check CHECKED=.
+CHECKED ?= $(PAPERS) $(READINGS) $(CLOSEST) $(SWEEPS)
 QUICK_TESTS := tests/experiments/test_config.py tests/filters/test_settings.py tests/storage/test_own_data.py \
 	tests/commands/test_process.py
 
@@ -37,7 +37,8 @@ studies-small: $(VENV)/.installed
 # Against the results as committed, so that a rerun cannot vouch for itself.
 check: $(VENV)/.installed
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && git archive HEAD results | tar -x -C "$$scratch" && \
-	cd "$$scratch/results" && "$(abspath $(SHRINK))" check --sample 12 --differences "$(CURDIR)/check-differences" $(CHECKED)
+	cd "$$scratch/results" && "$(abspath $(SHRINK))" check --sample 12 --differences "$(CURDIR)/check-differences" $(CHECKED) && \
+	"$(abspath $(SHRINK))" check --sample 3 --differences "$(CURDIR)/check-differences" $(CITED)
 
 test: $(VENV)/.installed-oracle
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal

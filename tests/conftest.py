@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -16,6 +17,8 @@ import pytest
 import yaml
 
 from shrinkcli.cli.app import run_command
+
+gc.set_threshold(100_000)  # scanning the libraries' lasting objects would slow every test
 
 SMALL_ENSEMBLE = {
     "kind": "ensemble",
