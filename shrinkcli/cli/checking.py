@@ -22,7 +22,7 @@ def check(
     plugin: Plugins = None,
 ) -> None:
     """Rerun stored results; exit 1 if anything differs."""
-    with running_command(plugin, draws=True) as plugins:
+    with running_command(plugin) as plugins:
         from shrinkcli.api import checking
         from shrinkcli.api.progress import Progress
         from shrinkcli.results.reading import read_headers, result_folders

@@ -32,10 +32,10 @@ def drawing_ahead() -> Iterator[None]:
             _POOL.reset(token)
 
 
-def submit(draw: Callable[[], Drawn]) -> Callable[[], Drawn]:
-    """Return a function that gives what `draw` gives. The second process, if there is one, starts on it at once."""
+def submit(draw: Callable[[], Drawn]) -> Callable[[], Drawn] | None:
+    """Return a function that waits for the second process to do `draw`, or None if there is no such process."""
     pool = _POOL.get()
-    return pool.submit(draw).result if pool else draw
+    return pool.submit(draw).result if pool else None
 
 
 def _load_matplotlib() -> None:

@@ -38,9 +38,9 @@ class Drawing:
     """A result's figures. The PDF files take the longer, and may be drawn in another process meanwhile."""
 
     def __init__(self, result: ResultData, *, pdf: bool) -> None:
-        self._renderers: list[Callable[[], _Rendered]] = [partial(_render_all, result, "png")]
-        if pdf:
-            self._renderers.append(drawing_pool.submit(partial(_render_all, result, "pdf")))
+        elsewhere = drawing_pool.submit(partial(_render_all, result, ["pdf"])) if pdf else None
+        here = partial(_render_all, result, ["png", "pdf"] if pdf and not elsewhere else ["png"])
+        self._renderers: list[Callable[[], _Rendered]] = [here, elsewhere] if elsewhere else [here]
 
     def write(self, folder: Path) -> dict[str, Any]:
         """Return what each figure shows."""
@@ -58,13 +58,13 @@ def image(figure: "Figure", suffix: str) -> bytes:
     return content.getvalue()
 
 
-def _render_all(result: ResultData, suffix: str) -> _Rendered:
+def _render_all(result: ResultData, suffixes: list[str]) -> _Rendered:
     from shrinkcli.report.drawn import describe
     from shrinkcli.report.style import house_style
 
     records, files = {}, dict[str, bytes]()
     with house_style():
         for name, caption, figure in laid_out_plots(result):
-            files[f"{name}.{suffix}"] = image(figure, suffix)
+            files |= {f"{name}.{suffix}": image(figure, suffix) for suffix in suffixes}
             records[name] = {"caption": caption} | describe(figure)
     return records, files
