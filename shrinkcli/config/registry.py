@@ -1,55 +1,52 @@
 """Names by which configs refer to classes. A built-in class is imported only when it is used."""
 
+import ast
 import dataclasses
 import inspect
-from collections.abc import Callable, Container, Iterator, Mapping, MutableMapping
+from collections import UserDict
+from collections.abc import Callable, Container, Mapping
+from importlib.resources import files
 from pkgutil import resolve_name
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
 
-class BuiltIn(NamedTuple):
-    place: str
-    """`module:Class`, within the registry's package."""
-    summary: str
-    """Its line in `shrink list`."""
+class Registry(UserDict[str, type[Item]]):
+    """Maps the `type:` of a config to a class whose constructor's parameters are its other keys.
 
-
-class Registry(MutableMapping[str, type[Item]]):
-    """Maps the `type:` of a config to a class whose constructor's parameters are its other keys."""
+    A built-in entry may be a place, `module:Class`, within the registry's package.
+    """
 
     def __init__(
-        self, noun: str, entries: Mapping[str, type[Item] | BuiltIn], package: str = "", base: str | None = None
+        self, noun: str, entries: Mapping[str, type[Item] | str], package: str = "", base: str | None = None
     ) -> None:
         self.noun, self._package, self._base = noun, package, base
-        self._entries, self._built_in = dict(entries), frozenset(entries)
+        self.data: dict[str, Any] = dict(entries)
+        self._built_in = frozenset(entries)
         _REGISTRIES.append(self)
 
     def __getitem__(self, name: str) -> type[Item]:
-        entry = self._entries[name]
-        return self._import(entry.place) if isinstance(entry, BuiltIn) else entry
-
-    def __setitem__(self, name: str, cls: type[Item]) -> None:
-        self._entries[name] = cls
-
-    def __delitem__(self, name: str) -> None:
-        del self._entries[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
-
-    def __len__(self) -> int:
-        return len(self._entries)
+        entry: type[Item] | str = self.data[name]
+        return self._import(entry) if isinstance(entry, str) else entry
 
     def summaries(self) -> dict[str, str]:
+        """The first line of each class's docstring."""
         return {
-            name: one.summary if isinstance(one, BuiltIn) else summary_line(one) for name, one in self._entries.items()
+            name: self._summary_in_source(one) if isinstance(one, str) else summary_line(one)
+            for name, one in self.data.items()
         }
+
+    def _summary_in_source(self, place: str) -> str:
+        """Importing every method would take seconds."""
+        module, _, name = place.partition(":")
+        tree = ast.parse((files(self._package) / f"{module}.py").read_bytes())
+        (found,) = (node for node in tree.body if isinstance(node, ast.ClassDef) and node.name == name)
+        return (ast.get_docstring(found) or "").partition("\n")[0]
 
     def exports(self, *others: str) -> tuple[Callable[[str], Any], Callable[[], list[str]], list[str]]:
         """The package's `__getattr__`, `__dir__` and `__all__`: the built-in classes, and the other places given."""
-        built_in = [entry.place for entry in self._entries.values() if isinstance(entry, BuiltIn)]
+        built_in = [entry for entry in self.data.values() if isinstance(entry, str)]
         places = {place.partition(":")[2]: place for place in [*built_in, *others]}
         names = list(places)
 

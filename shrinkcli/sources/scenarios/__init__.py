@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from shrinkcli.config.registry import BuiltIn, Registry
+from shrinkcli.config.registry import Registry
 
 if TYPE_CHECKING:
     from shrinkcli.sources.scenarios.base import Scenario as Scenario
@@ -12,17 +12,11 @@ if TYPE_CHECKING:
 SCENARIOS: Registry["Scenario"] = Registry(
     "scenario",
     {
-        "faulty_sensors": BuiltIn(
-            "faulty_sensors:FaultySensors",
-            "Gaussian readings from many sensors, some faulty, through a plant drawn from U(0, 1) for each run.",
-        ),
-        "g168": BuiltIn("g168:G168", "One of the eight telephone echo paths of ITU-T G.168."),
-        "sparse_plant": BuiltIn(
-            "sparse_plant:SparsePlant",
-            "A few Gaussian taps at random places, of norm 1, drawn anew for each run and at `change_at`.",
-        ),
-        "plant_file": BuiltIn("plant_file:PlantFile", "An impulse response from a one-column CSV, WAV or FLAC file."),
-        "piecewise": BuiltIn("piecewise:Piecewise", "A plant for each stretch of samples."),
+        "faulty_sensors": "faulty_sensors:FaultySensors",
+        "g168": "g168:G168",
+        "sparse_plant": "sparse_plant:SparsePlant",
+        "plant_file": "plant_file:PlantFile",
+        "piecewise": "piecewise:Piecewise",
     },
     package=__name__,
     base="base:Scenario",
