@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from shrinkcli.api.result import Result
-from shrinkcli.api.running import computed
+from shrinkcli.api.running import compute, without_numbers
 from shrinkcli.common.errors import InputError
 from shrinkcli.experiments.loading import load_experiment
 from shrinkcli.experiments.sweep.stored import keep_all_but
@@ -36,6 +36,7 @@ def check(folder: Path, images: Path, resources: Resources, watcher: Watcher, sa
     """Figures that differ are put side by side in `images`. Of a sweep, only `sample` points are rerun."""
     config, summary, manifest = read_headers(folder)
     experiment = load_experiment(folder / CONFIG)
+    fresh = without_numbers(experiment)
     with TemporaryDirectory() as scratch:
         workspace = Workspace(folder, Path(scratch))
         draft = workspace.draft
@@ -44,9 +45,9 @@ def check(folder: Path, images: Path, resources: Resources, watcher: Watcher, sa
         current = summary["format"] == FORMAT
         sampled = bool(sample and sample < points and current)  # older sweeps are rerun whole
         if sample and sampled:
-            kept = Checkpoints.open(workspace.checkpoints, experiment.to_data(), experiment.inputs, resources.plugins)
+            kept = Checkpoints.open(workspace.checkpoints, fresh.config, experiment.inputs, resources.plugins)
             keep_all_but(sample, summary, Result.read(folder, config, summary, manifest).tables, kept)
-        fresh, _ = computed(experiment, resources, watcher, workspace)
+        compute(fresh, experiment, resources, watcher, workspace)
         write_numbers(fresh, workspace)
         # Another release words and draws the same numbers differently.
         listed = [name for name in summary["files"] if current or not is_drawn(name)]

@@ -87,10 +87,11 @@ def run_experiment(
     figures: bool = True,
 ) -> Result:
     """Compute a result and, if it is to be saved, draw it and publish it in `out` or its default folder."""
+    result = without_numbers(experiment)
     # The folder is claimed first, so that one that cannot be written costs no computing.
-    with saving.claim(_without_numbers(experiment), out) if save else nullcontext() as workspace:
+    with saving.claim(result, out) if save else nullcontext() as workspace:
         times = [time.perf_counter()]
-        result, workers = computed(experiment, resources, watcher, workspace)
+        workers = compute(result, experiment, resources, watcher, workspace)
         if workspace:
             times.append(time.perf_counter())
             write_draft(result, workspace, figures=figures)
@@ -100,12 +101,12 @@ def run_experiment(
     return result
 
 
-def computed(
-    experiment: Experiment, resources: Resources, watcher: Watcher, workspace: Workspace | None
-) -> tuple[Result, int]:
-    """The result, and the number of workers. Without a workspace, no checkpoint is written."""
+def compute(
+    result: Result, experiment: Experiment, resources: Resources, watcher: Watcher, workspace: Workspace | None
+) -> int:
+    """Fill in the result's numbers, and return the number of workers. Without a workspace, no checkpoint is written."""
     require_memory(experiment.name, experiment.bytes_needed(resources.workers_here()))
-    result, checkpoints = _without_numbers(experiment), Checkpoints()
+    checkpoints = Checkpoints()
     if workspace:
         checkpoints = Checkpoints.open(workspace.checkpoints, result.config, experiment.inputs, resources.plugins)
     opening = open_workers(resources, watcher.note, experiment.runs_users_code(), experiment.holds_the_gil())
@@ -121,10 +122,10 @@ def computed(
     for name in list(outcome.tables):  # one at a time, so that long curves are not held twice
         result.tables[name] = as_stored(with_text_cells(outcome.tables.pop(name), shorten))
     result.files = outcome.files
-    return result, count
+    return count
 
 
-def _without_numbers(experiment: Experiment) -> Result:
+def without_numbers(experiment: Experiment) -> Result:
     inputs = dict(experiment.inputs)
     return Result(
         experiment.to_data(), {}, source=experiment.source, inputs=inputs, on_disk=saving.carried_inputs(inputs)

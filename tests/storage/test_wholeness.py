@@ -57,7 +57,7 @@ def test_a_protected_result_is_refused_before_computing(shrink, monkeypatch, pro
     before = shrink.files()
     Path(protected).chmod(0o555)
     with monkeypatch.context() as patch:
-        patch.delattr("shrinkcli.api.running.computed")
+        patch.delattr("shrinkcli.api.running.compute")
         assert "write-protected" in shrink.refuses("run", shrink.config(seed=2), "--out", "out")
     Path(protected).chmod(0o755)
     shrink("plot", "out")
