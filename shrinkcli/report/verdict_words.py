@@ -33,8 +33,10 @@ def worded(claim: dict[str, Any]) -> Worded:
     if not (points := claim.get("points")):
         return Worded(claim["verdict"], claim["verdict"])
     counts = Counter(point["verdict"] for point in points)
-    if counts[UNDECIDED] == len(points):
-        return Worded(UNDECIDED, UNDECIDED)
+    sides = [(verb, counts[one]) for verb, one in [("holds", REPRODUCED), ("fails", NOT_REPRODUCED)] if counts[one]]
+    # Format 1 also called a claim undecided that has both sides.
+    if claim["verdict"] == UNDECIDED and len(sides) < 2:
+        return Worded(UNDECIDED, UNDECIDED, "".join(f"{verb} at {percent(n / len(points))}" for verb, n in sides))
     # An undecided point is no failure, so a low share must not pass for one.
     if counts[UNDECIDED] >= max(counts[REPRODUCED], counts[NOT_REPRODUCED]):
         return Worded(f"often {UNDECIDED}", UNDECIDED, percent(counts[UNDECIDED] / len(points)))

@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from shrinkcli.claims.claims import Effect
+from shrinkcli.claims.grid import Grid
+from shrinkcli.claims.verdicts import overall_verdict
 from shrinkcli.report.verdict_words import worded
 
 
@@ -17,14 +20,20 @@ from shrinkcli.report.verdict_words import worded
         (5, 99, 19, "rarely holds (4 %)"),
         (1, 999, 0, "rarely holds (1 %)"),
         (0, 5, 0, "never holds"),
-        (0, 6, 1, "never clearly holds"),
-        (1, 0, 9, "often undecided (90 %)"),
+        (0, 19, 1, "never clearly holds"),
+        (9, 0, 1, "nearly always holds (90 %)"),
+        (1, 1, 8, "often undecided (80 %)"),
+        (3, 0, 1, "undecided (holds at 75 %)"),
+        (0, 6, 1, "undecided (fails at 86 %)"),
+        (1, 0, 9, "undecided (holds at 10 %)"),
         (0, 0, 3, "undecided"),
     ],
 )
 def test_shares_in_words(holds, fails, undecided, words):
     verdicts = ["reproduced"] * holds + ["not reproduced"] * fails + ["undecided"] * undecided
-    assert str(worded({"points": [{"verdict": verdict} for verdict in verdicts]})) == words
+    grid = Grid({"sweep": {"seed": list(range(len(verdicts)))}})
+    judged = [{"says": "", "verdict": verdict} for verdict in verdicts]
+    assert str(worded(overall_verdict(grid, grid.points(), Effect("", 0, 1), judged))) == words
 
 
 def test_a_sweeps_report_has_the_words_and_its_summary_the_verdict(shrink):
