@@ -4,8 +4,10 @@ from pathlib import Path
 import pytest
 
 from shrinkcli import load
+from shrinkcli.report.index.findings import claim_findings
 from shrinkcli.report.index.overview import Overview
 from shrinkcli.report.index.terminal import summary_lines
+from shrinkcli.report.verdict_words import worded
 from tests.conftest import SMALL_ENSEMBLE
 
 LOWER = {"says": "It is lower.", "type": "below", "metric": "mse_db", "method": "lasso", "than": "sss"}
@@ -31,7 +33,7 @@ def test_a_paper_has_its_findings_figures_claims_and_closest_reading_in_that_ord
     shrink("run", "small.yaml", "open.yaml", "best.yaml", "--jobs", 1)
     shrink("run", "small.yaml", "--set", "seed=2", "--no-figures")
     printed = " ".join(shrink("index").stdout.split())
-    assert printed.startswith("Doe, <On zeros>") and "6. Not reproduced; rarely holds (17 %)" in printed
+    assert printed.startswith("Doe, <On zeros>") and "6. Rarely holds (17 %)" in printed
 
     order = ["Doe, &lt;On", "that it has", "not find that the count", "Fig. 2.", "Fig. 10.", "(17", "count is 3"]
     order += ["specification_2.png", "We add this.", "./best/", "small-seed=2"]
@@ -59,14 +61,16 @@ def test_any_printed_table_stands_for_its_paper(shrink):
         assert "1 of 2" in text and "Zeros" in text
 
 
-def test_the_bundled_papers_fit_a_screen_with_every_main_claim(root):
+def test_the_bundled_papers_fit_a_screen_with_their_findings_and_every_main_claim(root):
     overview = overview_of(*(root / "results").glob("*/"))
     lines = summary_lines(overview, 80)
     text = " ".join(" ".join(lines).split())
     assert len(lines) < 45 and max(map(len, lines)) <= 80
     assert all(paper.title in text for paper in overview.papers)
-    for study in overview.papers[0].studies + overview.papers[1].studies:
-        assert all(row.says in text for row in study.main_claims())
+    for paper in overview.papers[:2]:
+        assert claim_findings(paper) and claim_findings(paper) in text
+        for study in paper.studies:
+            assert all(row.says in text and str(worded(row.readings))[1:] in text for row in study.main_claims())
 
 
 @pytest.mark.parametrize(

@@ -55,11 +55,14 @@ def tally(entries: Iterable[Entry]) -> str:
 
 def findings(paper: Paper) -> str:
     """The printed cells and the main claims under our settings, and then what changes a verdict."""
-    told = list(_claim_sentences(paper))
-    if not told:
-        return headline(paper)
-    if cells := tally(study.first for study in paper.studies if study.first.cells):
-        told.insert(0, f"reproduce {cells}")
+    return claim_findings(paper, tally(study.first for study in paper.studies if study.first.cells)) or headline(paper)
+
+
+def claim_findings(paper: Paper, cells: str = "") -> str:
+    """Empty if the paper has no claim under our settings. `cells` is a tally with which to begin."""
+    if not (told := list(_claim_sentences(paper))):
+        return ""
+    told = [f"reproduce {cells}", *told] if cells else told
     return " ".join([f"Under our settings we {'. We '.join(told)}.", *_deciding(paper)])
 
 

@@ -1,19 +1,20 @@
 """The index as lines of text that fit one screen."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from shrinkcli.claims.claims import REPRODUCED
 from shrinkcli.common.text import wrapped
 from shrinkcli.common.wording import counted, listed
 from shrinkcli.report.index.entries import Entry
-from shrinkcli.report.index.findings import headline
+from shrinkcli.report.index.findings import claim_findings, headline
 from shrinkcli.report.index.overview import Overview
-from shrinkcli.report.index.papers import Paper, Study
+from shrinkcli.report.index.papers import Paper
 from shrinkcli.report.verdict_words import worded
 
 # With the line that says where the pages are, that makes 45.
 _MOST_LINES = 44
-_BRIEF, _CLAIMS, _TABLES, _OTHERS_CLAIMS = _DETAILS = range(4)
+_BRIEF, _FINDINGS, _READINGS, _TABLES, _OTHERS_CLAIMS = _DETAILS = range(5)
 
 
 def summary_lines(overview: Overview, width: int) -> list[str]:
@@ -23,38 +24,38 @@ def summary_lines(overview: Overview, width: int) -> list[str]:
     if rest := overview.others + overview.sweeps:
         names = f"{counted(len(rest), 'other result' if versions else 'result')}: {', '.join(e.name for e in rest)}."
         told = [[line for entry in rest for line in _entry_lines(entry, width, full)] for full in (False, True)]
-        versions.append([_wrapped(names, width, most=1), _wrapped(names, width), *told])
+        versions.append([*(_wrapped(names, width, most=most, hanging="  ") for most in (1, 1, None)), *told])
     blocks = [own[_BRIEF] for own in versions]
     for detail in _DETAILS:
         for index, own in enumerate(versions):
-            if len(_joined(longer := [*blocks[:index], own[detail], *blocks[index + 1 :]])) <= room:
+            if sum(map(len, longer := [*blocks[:index], own[detail], *blocks[index + 1 :]])) <= room:
                 blocks = longer
-    lines = _joined(blocks)
+    lines = [line for block in blocks for line in block]
     return lines if len(lines) <= room else [*lines[: max(room - 1, 0)], "The pages have the rest."]
 
 
-def _joined(blocks: list[list[str]]) -> list[str]:
-    return [line for block in blocks for line in ["", *block]][1:]
-
-
 def _paper_lines(paper: Paper, width: int, detail: int) -> Iterator[str]:
-    yield from _wrapped(f"{paper.title}. {headline(paper)}", width)
+    sentences = claim_findings(paper) if detail >= _FINDINGS else ""
+    yield from _wrapped(f"{paper.title}. {headline(paper)} {sentences}", width, hanging="  ")
+    if detail >= _READINGS:
+        yield from _readings_lines(paper, width)
+    for study in paper.studies if detail >= _TABLES else []:
+        yield from _table_lines(study.first, width)
+
+
+def _readings_lines(paper: Paper, width: int) -> Iterator[str]:
+    """How often each main claim holds, and what decides it. One that several experiments share is told once."""
+    told, is_named = defaultdict[str, list[str]](list), sum(bool(one.main_claims()) for one in paper.studies) > 1
     for study in paper.studies:
-        if detail >= _TABLES:
-            yield from _table_lines(study.first, width)
-        if detail >= _CLAIMS and study.main_claims():
-            yield from _claim_lines(study, width)
-
-
-def _claim_lines(study: Study, width: int) -> Iterator[str]:
-    sides = ["under our settings"] * (study.first is not study.readings)
-    sides += [f"over {counted(study.reading_count, 'reading')}"] * bool(study.readings)
-    yield from _wrapped(f"{study.first.result.title}, {' and '.join(sides)}:", width, "  ")
-    for row in study.main_claims():
-        verdicts = "; ".join(str(worded(side)) for side in (row.ours, row.readings) if side)
-        if study.readings and row.readings and (names := study.readings.deciding(row.readings)):
-            verdicts += f", depending on {listed(names)}"
-        yield from _wrapped(f"{row.says} {verdicts[0].upper()}{verdicts[1:]}.", width, "  - ")
+        for row in study.main_claims():
+            if (claim := row.readings or row.ours) and "points" in claim:
+                words, names = str(worded(claim)), listed((study.readings or study.first).deciding(claim))
+                start = f"{study.first.result.title}: {words}" if is_named else words.capitalize()
+                told[row.says].append(f"{start}, depending on {names}." if names else f"{start}.")
+    if told:
+        yield f"  Over the {'readings' if paper.readings else 'sweep'}:"
+    for says, verdicts in told.items():
+        yield from _wrapped(" ".join([says, *verdicts]), width, "  - ")
 
 
 def _table_lines(entry: Entry, width: int) -> Iterator[str]:
