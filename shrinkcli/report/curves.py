@@ -10,9 +10,8 @@ from matplotlib.figure import Figure
 
 from shrinkcli.common.maths import as_label
 from shrinkcli.common.metrics import metric_of
-from shrinkcli.common.wording import counted
+from shrinkcli.common.wording import counted, metric_label
 from shrinkcli.report.style import COLOURS, legend, look, panels, stems, title
-from shrinkcli.report.table import metric_label
 
 _MOST_POINTS, _THINNED_POINTS = 1000, 250
 

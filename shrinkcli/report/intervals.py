@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from shrinkcli.common.wording import metric_label
 from shrinkcli.report.style import COLOURS, label, panels
-from shrinkcli.report.table import metric_label
 
 
 def intervals_figure(methods: Mapping[str, Mapping[str, Any]], metrics: Sequence[str]) -> Figure:

@@ -7,9 +7,7 @@ from typing import Any
 
 from shrinkcli.common.maths import as_label, latex_maths, latex_symbols, parts_of
 from shrinkcli.common.text import one_line
-from shrinkcli.common.wording import metric_label as metric_label
-from shrinkcli.common.wording import show as show
-from shrinkcli.common.wording import with_interval as with_interval
+from shrinkcli.common.wording import metric_label, show, with_interval
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}

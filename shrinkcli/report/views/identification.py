@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from shrinkcli.common.wording import counted, percent
-from shrinkcli.report.table import TextTable, metric_label, with_interval
+from shrinkcli.common.wording import counted, metric_label, percent, with_interval
+from shrinkcli.report.table import TextTable
 from shrinkcli.results.data import ResultData
 
 if TYPE_CHECKING:

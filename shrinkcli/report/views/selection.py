@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from shrinkcli.claims.evidence import HELD_OUT
-from shrinkcli.common.wording import counted, percent
-from shrinkcli.report.table import TextTable, methods_table, show
+from shrinkcli.common.wording import counted, percent, show
+from shrinkcli.report.table import TextTable, methods_table
 from shrinkcli.report.views import selection_fits as fits
 from shrinkcli.report.views.selection_conclusion import conclusion, effects_table, error_name, rough, some, target_name
 from shrinkcli.results.data import ResultData

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from shrinkcli.common.wording import counted, listed, percent
-from shrinkcli.report.table import TextTable, show
+from shrinkcli.common.wording import counted, listed, percent, show
+from shrinkcli.report.table import TextTable
 from shrinkcli.report.views.selection_fits import cells_of, fit_label
 from shrinkcli.results.data import ResultData
 

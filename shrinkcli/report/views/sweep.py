@@ -8,8 +8,8 @@ import pandas as pd
 from shrinkcli.claims.evidence import Row
 from shrinkcli.claims.grid import Grid, Point
 from shrinkcli.claims.sweep_table import by_subject, laid_out, metrics_in, tabulated
-from shrinkcli.common.wording import counted, listed, percent
-from shrinkcli.report.table import TextTable, metric_label, with_interval
+from shrinkcli.common.wording import counted, listed, metric_label, percent, with_interval
+from shrinkcli.report.table import TextTable
 from shrinkcli.results.data import ResultData
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def decoy_tables(result: ResultData) -> Iterator[TextTable]:
     if "printed" in result.summary:
         yield _printed_table(result)
         if result.summary["printed"]["best"]:
-            yield best_table(result)
+            yield _best_table(result)
 
 
 def plots(result: ResultData) -> Iterator["Plot"]:
@@ -85,17 +85,12 @@ def weight_of_match(decoy_rate: float | None) -> str:
     return "evidence" if decoy_rate <= _STRONG_RATE else "weak evidence"
 
 
-def only_searched(result: ResultData, number: dict[str, Any]) -> bool:
-    """Whether a printed number is matched only at points that were found by looking for a match."""
-    searched = {best["point"] for best in result.summary["printed"]["best"] if best["searched"]}
-    return bool(number["points"]) and set(number["points"]) <= searched
-
-
 def _printed_table(result: ResultData) -> TextTable:
     noun, rows = Grid(result.config).noun, []
+    searched = {best["point"] for best in result.summary["printed"]["best"] if best["searched"]}
     for number in result.summary["printed"]["numbers"]:
         rate, weight = number["decoy_rate"], weight_of_match(number["decoy_rate"])
-        if only_searched(result, number):
+        if set(number["points"]) <= searched:
             weight = "found by a search"
         matches = f"{len(number['points'])} of {len(result.summary['points'])}"
         rows.append(
@@ -105,7 +100,7 @@ def _printed_table(result: ResultData) -> TextTable:
     return TextTable("The printed numbers", header, rows, DECOYS.replace("readings", f"{noun}s"))
 
 
-def best_table(result: ResultData) -> TextTable:
+def _best_table(result: ResultData) -> TextTable:
     """The points that match most printed numbers at once, and the named ones."""
     grid, printed = Grid(result.config), result.summary["printed"]
     points, claims = grid.points(), sum(not claim["ours"] for claim in result.config["claims"])

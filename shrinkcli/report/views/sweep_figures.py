@@ -13,9 +13,9 @@ from shrinkcli.claims.grid import OFF_GRID, Axis, Grid, Point, value_text
 from shrinkcli.claims.sweep_table import by_subject, metrics_in
 from shrinkcli.common.metrics import CURVE_FIGURES, metric_of
 from shrinkcli.common.text import one_line
+from shrinkcli.common.wording import metric_label
 from shrinkcli.report.curves import thinned
 from shrinkcli.report.style import COLOURS, Plot, grid_of_names, label, legend, log_x, look, panels, title
-from shrinkcli.report.table import metric_label
 from shrinkcli.results.data import ResultData
 
 VERDICT_MARKS = {REPRODUCED: ("o", COLOURS[2]), NOT_REPRODUCED: ("X", COLOURS[3]), UNDECIDED: ("_", "#555555")}

@@ -13,9 +13,9 @@ from shrinkcli.claims.claims import DEPENDS, UNDECIDED
 from shrinkcli.claims.grid import Grid
 from shrinkcli.claims.sweep_table import by_subject, metrics_in
 from shrinkcli.common.text import one_line
+from shrinkcli.common.wording import metric_label
 from shrinkcli.experiments.sweep.reuse import needed_by
 from shrinkcli.report.style import COLOURS, Plot, label, legend, panels
-from shrinkcli.report.table import metric_label
 from shrinkcli.report.views.sweep_figures import VERDICT_MARKS
 from shrinkcli.results.data import ResultData
 
