@@ -20,6 +20,3 @@ class ExponentialSquaredLasso(L2DistanceLasso):
 
     width: Annotated[float, Gt(0)] = 2.11
     """The loss's width in residual scales. 2.11 is 95 % efficient on normal errors; 1 is the L2 distance."""
-
-    def _width(self) -> float:
-        return float(self.width)

@@ -1,7 +1,7 @@
 """The maximum tangent likelihood lasso (Qin, Li, Li and Yu, 2017)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import numpy as np
@@ -146,10 +146,7 @@ class MTELasso(ShrinkageRegressor):
     """The degree of the Taylor polynomial. A higher one is closer to the lasso."""
     scale: Annotated[float, Gt(0)] | None = None
     """Fix σ, in the units of y. By default it comes from the pilot LAD fit."""
-
-    def _width(self) -> float:
-        """The density's width, in units of σ."""
-        return 1.0
+    width: float = field(default=1.0, init=False)  # of the density, in units of σ
 
     def _start(self, design: Design, adaptive: bool) -> Solution:
         # On wide data the pilot is relaxed only for an adaptive fit: σ must allow for a plain fit's own shrinkage.
@@ -172,7 +169,7 @@ class MTELasso(ShrinkageRegressor):
         if start.scale == 0:
             distance = np.abs(design.residuals(start.coef))
             return UntrimmedMTE(design, 0.0, 1.0 * (distance <= np.median(distance) + design.resolution))
-        return MTEProblem(design, start.coef, start.scale, float(self.tangent), int(self.order), self._width())
+        return MTEProblem(design, start.coef, start.scale, float(self.tangent), int(self.order), float(self.width))
 
     def _scoring(self) -> Scoring:
         return TrimmedScoring()
