@@ -49,29 +49,23 @@ class InputFinder:
         return path
 
 
-def _finder(info: ValidationInfo) -> InputFinder:
-    return info.context if isinstance(info.context, InputFinder) else InputFinder()
-
-
-def _find_file(given: Any, check: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Path:
-    check(given)
-    return _finder(info).find(str(given))
-
-
 def _find_input(given: Any, check: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Path | HeldInput:
-    held = _finder(info).found.get(given) if isinstance(given, str) else None
-    return held if isinstance(held, HeldInput) else _find_file(given, check, info)
+    finder = info.context if isinstance(info.context, InputFinder) else InputFinder()
+    if isinstance(given, str) and isinstance(held := finder.found.get(given), HeldInput):
+        return held
+    check(given)
+    return finder.find(str(given))
 
 
 def _text_of(found: Path | HeldInput) -> str:
     return found.name if isinstance(found, HeldInput) else str(found)
 
 
-InputFile = Annotated[Path, WrapValidator(_find_file), PlainSerializer(_text_of)]
-if TYPE_CHECKING:
+InputFile = Annotated[Path, WrapValidator(_find_input), PlainSerializer(_text_of)]
+if TYPE_CHECKING:  # only `select` and `identify` hold inputs
     InputData = Path | HeldInput
 else:
-    InputData = Annotated[Path, WrapValidator(_find_input), PlainSerializer(_text_of)]
+    InputData = InputFile
 
 
 def relative_path(path: Path, folder: Path) -> str:

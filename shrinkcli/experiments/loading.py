@@ -20,8 +20,6 @@ from shrinkcli.experiments.sweep.running import check_sweep
 from shrinkcli.results.naming import source_of_config
 from shrinkcli.results.source import Source
 
-_MOST_ANCESTORS = 10
-
 
 def load_experiment(path: Path, overrides: Overrides = ()) -> Experiment:
     """Read a config, apply the overrides, and check all that can be checked without running it."""
@@ -115,7 +113,7 @@ def _read_extended(path: Path, children: tuple[Path, ...]) -> Document:
 def _extended(document: Document, folder: Path, children: tuple[Path, ...]) -> Document:
     if "extends" in document.data:
         parent_path = find_config(str(document.data.pop("extends")), folder)
-        if parent_path.resolve() in children or len(children) > _MOST_ANCESTORS:
+        if parent_path.resolve() in children:
             raise InputError(f"{document.source}, line {document.lines['extends']}: extends: the configs form a circle")
         parent = _read_extended(parent_path, (*children, parent_path.resolve()))
         with _located(parent, {}):
