@@ -74,8 +74,10 @@ class Measure:
 
     def __sub__(self, other: "Measure") -> "Measure":
         value = beyond(self.value, other.value)
-        if self.deviations is None or other.deviations is None:
+        if other.deviations is None:
             return Measure(value, self.deviations, self.overlap)
+        if self.deviations is None:
+            return Measure(value, -other.deviations, other.overlap)
         deviations = self.deviations - other.deviations
         size = abs(self.value) + np.abs(self.deviations).max(initial=0)
         if np.abs(deviations).max(initial=abs(value)) <= _ROUND_OFF * size:  # the same method by two routes

@@ -99,9 +99,7 @@ class Correlated(Claim):
         for first, second in self.pairs:
             r = evidence.correlation(first, second)
             text = f"The correlation of {first} and {second} is {number(r)}."
-            yield Finding(
-                bool(self.effect().holds(abs(r), abs(r))), text, Measure(r if len(self.pairs) == 1 else abs(r))
-            )
+            yield Finding(bool(self.effect().holds(abs(r), abs(r))), text, Measure(abs(r)))
 
 
 @dataclass(kw_only=True)

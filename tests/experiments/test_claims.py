@@ -150,3 +150,14 @@ def test_a_number_on_a_claims_bound_is_inside_it():
     evidence = Evidence({("a", "all"): {"m": Measure(0.8)}}, correlation=lambda *_: 1 - 2e-16)
     assert Near(says="", metric="m", method=["a"], value=0.7, tolerance=0.1).judge(evidence)["verdict"] == "reproduced"
     assert Correlated(says="", pairs=[["x", "y"]], at_least=1).judge(evidence)["verdict"] == "reproduced"
+
+
+def test_a_difference_from_an_exact_number_has_its_interval_in_either_order():
+    exact, sampled = Measure(1.0), Measure.mean_of(np.array([0.0, 1.0, 5.0]))
+    assert (exact - sampled).standard_error == (sampled - exact).standard_error == sampled.standard_error
+
+
+def test_a_negative_correlation_that_holds_lies_in_the_claims_range():
+    claim = Correlated(says="", pairs=[["x", "y"]])
+    judged = claim.judge(Evidence(correlation=lambda *_: -0.8))
+    assert claim.effect().shortfall(judged["value"]) < 0 and "-0.80" in judged["measured"]
