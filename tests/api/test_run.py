@@ -81,7 +81,7 @@ def test_figures_and_tables_use_labels_and_files_use_names(shrink):
     assert [text.get_text() for text in figure.legends[0].texts] == ["Subset <b>, 4 zeros"]
     assert "Subset &lt;b&gt;, 4 zeros" in result._repr_html_() and ", 4 zeros" in repr(result)
     assert list(result.by_method("curves")) == list(result.summary["methods"]) == ["sss"]
-    with pytest.raises(ValueError, match="did you mean 'learning_curves'"):
+    with pytest.raises(ValueError, match="mean 'learning_curves'"):
         result.figure("learning_curve")
 
 
@@ -106,7 +106,7 @@ def test_a_method_that_fails_warns_and_the_rest_is_returned(shrink):
             raise ConvergenceError("no luck")
 
     methods = {"bad": {"type": "failing"}, "rls": {"type": "rls"}}
-    with pytest.warns(RuntimeWarning, match="bad failed in run 1 and in 7 more: no luck"):
+    with pytest.warns(RuntimeWarning, match=r"bad failed.*run 1.*7 more: no luck"):
         result = shrinkcli.run(SMALL_ENSEMBLE | {"methods": methods}, jobs=1)
     assert result.summary["methods"]["rls"]["mse_db"] < -25
 

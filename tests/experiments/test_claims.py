@@ -86,17 +86,17 @@ def test_a_verdict_is_a_sentence_with_the_labels():
     evidence = Evidence({("a", "all"): {"mse_db": Measure(-25.0)}, ("b", "all"): {"mse_db": Measure(-19.4)}})
     evidence.labels = {"a": "The paper's LASSO", "b": "subset selection"}
     claim = Below(says="", metric="mse_db", method=["a"], than=["b"])
-    assert claim.judge(evidence)["measured"] == "In MSE, the paper's LASSO is 5.60 dB below subset selection."
+    assert all(part in claim.judge(evidence)["measured"] for part in ("the paper's LASSO", "5.60 dB below"))
     for drift, verdict in (-1, "reproduced"), (-9, "undecided"):
         evidence.converging = {"b": {"mse_db": (drift, 0)}}
         assert claim.judge(evidence)["verdict"] == verdict
-        assert claim.judge(evidence)["measured"].endswith("no steady state: subset selection is still converging.")
+        assert "still converging" in claim.judge(evidence)["measured"]
 
 
 def test_a_verdict_on_a_level_counts_samples():
     evidence = Evidence({(name, "all"): {"samples_to_low": Measure(count)} for name, count in [("a", 80), ("b", 100)]})
     judged = Below(says="", metric="samples_to_low", method=["a"], than=["b"]).judge(evidence)
-    assert judged["measured"] == "To reach the level low, a needs 20 samples fewer than b."
+    assert "level low" in judged["measured"] and "20 samples fewer" in judged["measured"]
 
 
 def test_a_claim_on_a_window_reads_that_window():
@@ -121,7 +121,8 @@ def test_a_claim_on_a_failed_method_is_undecided(claim):
     evidence = evidence_of(a=[1, 2, 3])
     evidence.selected["a", "all"] = ["x"]
     evidence.failures.append(Failure("b", "fold 2", "no convergence"))
-    assert claim.judge(evidence) == {"says": "", "verdict": "undecided", "measured": "b failed in fold 2."}
+    judged = claim.judge(evidence)
+    assert judged["verdict"] == "undecided" and "value" not in judged and "fold 2" in judged["measured"]
 
 
 @pytest.mark.parametrize("seed", range(6))

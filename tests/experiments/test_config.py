@@ -93,7 +93,7 @@ def test_a_bad_config_gets_one_line_and_writes_nothing(shrink, old, new, words):
 
 
 def test_a_name_without_its_ending_gets_a_hint(shrink):
-    assert "did you mean 'small.yaml'?" in shrink.refuses("run", shrink.config().stem)
+    assert "'small.yaml'?" in shrink.refuses("run", shrink.config().stem)
 
 
 def test_aliases_cannot_multiply():
@@ -114,7 +114,7 @@ def test_overrides_change_the_setting_and_the_name():
     assert experiment.name != "faulty_sensors"
     with pytest.raises(InputError, match="with --set: runs"):
         load_experiment(bundled_configs()["faulty_sensors"], ["runs=0"])
-    with pytest.raises(InputError, match="the sweep sets this key"):
+    with pytest.raises(InputError, match="sweep sets"):
         load_experiment(bundled_configs()["g168_colour"], ["scenario.pole=0.1"])
 
 

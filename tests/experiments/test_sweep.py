@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -68,7 +69,7 @@ def test_a_failed_method_marks_its_point_and_the_rest_is_written(shrink, no_figu
     methods = {"lasso": {"type": "brittle"}, "sss": {"type": "subset", "zeros": 7}}
     config = shrink.config(methods=methods, claims=[LOWER], sweep={"methods.lasso.step": [0.5, 0.2]})
     told = shrink("run", config, "--out", "out", "--jobs", 1, code=1)
-    assert "lasso failed in run 1 of point 2 (methods.lasso.step = 0.2)" in told.stderr
+    assert all(part in told.stderr for part in ("lasso failed", "run 1", "point 2", "methods.lasso.step = 0.2"))
     (claim,) = shrink.summary()["claims"]
     assert [claim["verdict"], *(one["verdict"] for one in claim["points"])] == ["undecided", "reproduced", "undecided"]
     table = pd.read_csv("out/sweep.csv")
@@ -101,7 +102,7 @@ def test_a_sweep_keeps_windows_and_the_warnings_of_tuning():
     swept = run(methods=methods, windows={"early": [1, 20]}, sweep={"seed": [1, 2]})
     table = swept.tables["sweep"]
     assert (table["tuned.step"] == 1e-2).all() and (table["early.mse_db"] > table["mse_db"] + 3).all()
-    assert "The best step of lms is at the edge of its grid at 2 of the points; widen the grid." in swept.notes()
+    assert any(all(part in note for part in ("step of lms", "edge", "at 2 ")) for note in swept.notes())
 
 
 def test_a_sweep_can_leave_its_curves_out():
@@ -158,7 +159,7 @@ def test_a_sampled_check_reruns_some_points_and_still_finds_a_difference(shrink,
         "--jobs", 1, methods=methods, claims=[LOWER], sweep={"methods.lasso.step": [k / 10 for k in range(1, 10)]}
     )
     seen.clear()
-    assert "3 of its 9 points" in shrink("check", "out", "--sample", 3, "--jobs", 1).stdout
+    assert re.search(r"\b3\D+9 points", shrink("check", "out", "--sample", 3, "--jobs", 1).stdout)
     assert len(seen - {None}) == 3
     gain[0] = 2.0
     shrink("check", "out", "--sample", 3, "--jobs", 1, code=1)

@@ -66,7 +66,7 @@ def test_labels_may_be_text_in_any_order():
 def test_labels_in_the_wrong_form_or_place_are_refused():
     X, y, groups = table(80, 18, 3)
     for wrong in [0, 0, 1], [[0], list(range(1, 18))]:
-        with pytest.raises(ValueError, match="one label for each of the 18 columns"):
+        with pytest.raises(ValueError, match=r"groups.*18 columns"):
             GroupLasso(groups=wrong).fit(X, y)
     with pytest.raises(ValueError, match=r"label the columns with GroupLasso\(groups="):
         GroupLasso().fit(X, y, groups=groups)

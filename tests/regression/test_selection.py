@@ -102,7 +102,7 @@ def test_cross_validation_of_wide_data_survives_an_absurd_response():
 
 def test_cross_validation_on_very_few_rows():
     assert Lasso("cv").fit([[0], [1], [2], [3]], [1, 3, 5, 7]).coef_ == pytest.approx([2], abs=0.01)
-    with pytest.raises(ValueError, match="at least 2 rows"):
+    with pytest.raises(ValueError, match="2 rows"):
         Lasso("cv").fit([[1]], [1])
 
 

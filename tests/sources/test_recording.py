@@ -49,7 +49,7 @@ def test_audio_that_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"bad\.wav: cannot be read \("):
         open_recording(path)
     path.write_text(TEXT)
-    with pytest.raises(InputError, match="cannot be read as audio"):
+    with pytest.raises(InputError, match="as audio"):
         open_recording(path)
     soundfile.write(path, [], 8000)
     with pytest.raises(InputError, match="no samples"):

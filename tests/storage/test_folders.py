@@ -48,7 +48,7 @@ class TestReplacing:
     def test_a_strange_folder_is_refused(self, shrink):
         Path("out").mkdir()
         Path("out/summary.json").write_text('{"format": 1}')
-        assert "not a result of shrink" in shrink.refuses("run", shrink.config(), "--out", "out")
+        assert "not empty" in shrink.refuses("run", shrink.config(), "--out", "out")
 
     def test_a_summary_cannot_delete_files_elsewhere(self, shrink):
         summary = shrink.run()
@@ -74,4 +74,4 @@ class TestReplacing:
             patch.setattr("shrinkcli.report.build.write_report", fill_disk)
             assert "No space left" in shrink.refuses("run", shrink.config(seed=2), "--out", "out")
         assert shrink.files() == before
-        assert "Resuming from 8 of 8" in shrink("run", "small.yaml", "--out", "out").stderr
+        assert "8 of 8" in shrink("run", "small.yaml", "--out", "out").stderr

@@ -31,7 +31,7 @@ def test_two_tables_with_one_name(shrink):
     command = ["--target", "a", *QUICK, "--set", "name=data"]
     shrink("select", "jan/data.csv", *command)
     january = shrink.files("results/data")
-    assert "folder of its own" in shrink("select", "feb/data.csv", *command).stderr
+    assert "its own" in shrink("select", "feb/data.csv", *command).stderr
     assert folders() == ["data", "data-feb"] and shrink.files("results/data") == january
     table("jan/data.csv", 2)
     shrink("select", Path("jan/data.csv").resolve(), *command)

@@ -1,7 +1,7 @@
 """The report of a sweep, of any kind of experiment."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
