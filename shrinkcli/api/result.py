@@ -16,6 +16,7 @@ from shrinkcli.report.table import TextTable
 from shrinkcli.results import saving
 from shrinkcli.results.data import ResultData
 from shrinkcli.results.folder import Workspace
+from shrinkcli.results.reading import read_whole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -87,4 +88,4 @@ def write_draft(result: ResultData, workspace: Workspace, *, figures: bool = Tru
 def load(folder: str | os.PathLike[str]) -> Result:
     """Read a result folder. One whose files have been edited or cut since the run is refused."""
     with callers_warning_filters:
-        return Result.load(Path(folder))
+        return Result.read(Path(folder), *read_whole(Path(folder)))

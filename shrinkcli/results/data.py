@@ -13,7 +13,6 @@ from shrinkcli.config.inputs import HeldInput, Inputs
 from shrinkcli.results.files import CONFIG, MANIFEST, RUN_RECORD, SUMMARY
 from shrinkcli.results.labels import method_labels
 from shrinkcli.results.manifest import Manifest, changed_since_the_run, checksum_of, is_drawn
-from shrinkcli.results.reading import read_whole
 from shrinkcli.results.source import Source
 from shrinkcli.results.tables import read_csv
 
@@ -77,7 +76,3 @@ class ResultData:
         paths = [folder.resolve() / name for name in self.summary["files"] if not (name in in_memory or is_drawn(name))]
         # Format 1 has no checksums.
         self.on_disk = {path: manifest.sha256.get(path.name) or checksum_of(path) for path in paths if path.exists()}
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls.read(folder, *read_whole(folder))
