@@ -13,9 +13,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from shrinkcli.config.checking import check_settings
 from shrinkcli.core.arrays import Floats
 from shrinkcli.core.errors import ConvergenceError
-from shrinkcli.regression.cross_validation import FOLDS, Split, make_splits
+from shrinkcli.regression.cross_validation import FOLDS, make_splits
+from shrinkcli.regression.inputs import refuse_lossy
 
 _RIDGE_GRID = np.logspace(2, -7, 100)  # times the sum of squares of X, which bounds its largest eigenvalue
+_NET_GRID = np.logspace(0, -3, 100)  # times the least alpha that leaves no variable
 _MOST_SWEEPS = 100_000
 
 
@@ -28,6 +30,7 @@ class LeastSquares(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_settings(self)
+        refuse_lossy(X, y=y)
         table, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         scales = _spread(table) if getattr(self, "standardize", True) else 1.0
         with config_context(assume_finite=True, skip_parameter_validation=True):  # both have just been checked
@@ -70,8 +73,20 @@ class _Penalised(LeastSquares):
     random_state: Annotated[int, Ge(0)] | None = 0
     """The seed of the folds."""
 
-    def _splits(self, X: Floats, y: Floats) -> list[Split]:
-        return make_splits(self.cv, X, y, None, np.ones(len(y), bool), self.random_state)
+    def _path(self, X: Floats, y: Floats, alphas: Floats) -> Floats:
+        """The slopes for each alpha, on centred data."""
+        raise NotImplementedError
+
+    def _best_alpha(self, X: Floats, y: Floats, alphas: Floats) -> float:
+        errors = np.zeros(len(alphas))
+        for train, test in make_splits(self.cv, X, y, None, None, self.random_state):
+            x_centre, y_centre = self._centre(X[train]), self._centre(y[train])
+            fitted = self._path(X[train] - x_centre, y[train] - y_centre, alphas) @ (X[test] - x_centre).T
+            errors += np.sum((fitted + y_centre - y[test]) ** 2, axis=1)
+        return float(alphas[errors.argmin()])
+
+    def _centre(self, values: Floats) -> Floats:
+        return values.mean(axis=0) * self.fit_intercept
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -82,25 +97,17 @@ class Ridge(_Penalised):
     """
 
     def _slopes(self, X: Floats, y: Floats) -> Floats:
-        self.alpha_ = self._best_alpha(X, y) if self.alpha == "cv" else self.alpha
-        return self._path(X, y, np.array([self.alpha_]))[0]
-
-    def _best_alpha(self, X: Floats, y: Floats) -> float:
-        alphas = _RIDGE_GRID * (np.sum((X - self._centre(X)) ** 2) or 1.0)
-        errors = np.zeros(len(alphas))
-        for train, test in self._splits(X, y):
-            fitted = self._path(X[train], y[train], alphas) @ (X[test] - self._centre(X[train])).T
-            errors += np.sum((fitted + self._centre(y[train]) - y[test]) ** 2, axis=1)
-        return float(alphas[errors.argmin()])
+        centred = X - self._centre(X)
+        alphas = _RIDGE_GRID * (np.sum(centred**2) or 1.0)
+        self.alpha_ = self._best_alpha(X, y, alphas) if self.alpha == "cv" else self.alpha
+        return self._path(centred, y - self._centre(y), np.array([self.alpha_]))[0]
 
     def _path(self, X: Floats, y: Floats, alphas: Floats) -> Floats:
         """Each alpha gets a copy of y, so that one decomposition serves them all. RidgeCV makes one for each."""
-        copies = np.tile(y - self._centre(y), (len(alphas), 1)).T
-        slopes = linear_model.ridge_regression(X - self._centre(X), copies, alphas, solver="svd", check_input=False)
+        slopes = linear_model.ridge_regression(
+            X, np.tile(y, (len(alphas), 1)).T, alphas, solver="svd", check_input=False
+        )
         return slopes.reshape(len(alphas), -1)
-
-    def _centre(self, values: Floats) -> Floats:
-        return values.mean(axis=0) * self.fit_intercept
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -116,15 +123,22 @@ class ElasticNet(_Penalised):
 
     def _slopes(self, X: Floats, y: Floats) -> Floats:
         unit = float(_spread(y)) if self.standardize else 1.0
-        shared = {"l1_ratio": self.l1_ratio, "fit_intercept": self.fit_intercept, "max_iter": _MOST_SWEEPS}
-        if self.alpha == "cv":
-            self.alpha_ = unit * linear_model.ElasticNetCV(cv=self._splits(X, y), **shared).fit(X, y / unit).alpha_
-        else:
-            self.alpha_ = self.alpha
-        model = linear_model.ElasticNet(self.alpha_ / unit, tol=1e-8, **shared).fit(X, y / unit)
-        if model.n_iter_ >= _MOST_SWEEPS:
+        y = y / unit
+        centred = X - self._centre(X), y - self._centre(y)
+        alphas = _NET_GRID * (np.abs(centred[1] @ centred[0]).max() / (len(y) * self.l1_ratio) or 1.0)
+        self.alpha_ = unit * self._best_alpha(X, y, alphas) if self.alpha == "cv" else self.alpha
+        return unit * self._path(*centred, np.array([self.alpha_ / unit]), 1e-8)[0]
+
+    def _path(self, X: Floats, y: Floats, alphas: Floats, tolerance: float = 1e-4) -> Floats:
+        """ElasticNetCV would check the Gram matrix again for each alpha, which takes most of its time."""
+        given = {"precompute": X.T @ X, "Xy": X.T @ y} if len(X) > X.shape[1] else {"precompute": False}
+        options = {"l1_ratio": self.l1_ratio, "tol": tolerance, "max_iter": _MOST_SWEEPS, "check_input": False}
+        _, slopes, _, sweeps = linear_model.enet_path(
+            np.asfortranarray(X), y, alphas=alphas, return_n_iter=True, **given, **options
+        )
+        if max(sweeps) >= _MOST_SWEEPS:
             raise ConvergenceError("the elastic net did not reach an optimum; are some columns nearly identical?")
-        return unit * model.coef_
+        return slopes.T
 
 
 def _spread(values: Floats) -> Floats:

@@ -46,6 +46,18 @@ def test_ridge_takes_the_alpha_that_cross_validates_best():
     assert_allclose(ours.predict(X), theirs.predict(X))
 
 
+@pytest.mark.parametrize("rows", [4, 40])
+def test_the_elastic_net_takes_the_alpha_that_scikit_learn_does(rows):
+    ours = ElasticNet(cv=KFold(4), standardize=False).fit(X[:rows], y[:rows])
+    theirs = linear_model.ElasticNetCV(cv=KFold(4), max_iter=100_000).fit(X[:rows], y[:rows])
+    assert ours.alpha_ == pytest.approx(theirs.alpha_)
+
+
+def test_masked_values_are_refused():
+    with pytest.raises(ValueError, match="masked"):
+        LeastSquares().fit(np.ma.masked_greater(X, 10), y)
+
+
 @pytest.mark.parametrize("kind", [LeastSquares, Ridge, ElasticNet])
 def test_the_default_fit_does_not_depend_on_units(kind):
     units = np.array([1e6, 1e-5, 1, 3, 1e3])
