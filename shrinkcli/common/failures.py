@@ -20,11 +20,13 @@ class Failure(NamedTuple):
 
 def attempt(method: str, place: str, work: Callable[..., Value], *arguments: Any) -> Value | Failure:
     """What the work returns, or a `Failure` if its numerics give out. Bad settings and bugs still raise."""
-    with blaming(f"methods.{method}"):
-        try:
-            return work(*arguments)
-        except (ConvergenceError, LinAlgError, FloatingPointError) as error:
-            return Failure(method, place, str(error))
+    try:
+        return work(*arguments)
+    except (ConvergenceError, LinAlgError, FloatingPointError) as error:
+        return Failure(method, place, str(error))
+    except Exception:
+        with blaming(f"methods.{method}"):
+            raise
 
 
 def failure_lines(failures: Sequence[dict[str, str]]) -> list[str]:

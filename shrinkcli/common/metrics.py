@@ -27,6 +27,8 @@ class Metric(NamedTuple):
     caption: str = ""
     always_drawn: bool = False
     """Whether that curve is stored without being asked for."""
+    of_support: bool = False
+    """Whether that curve needs the slow readings of the support, which are otherwise taken only in the windows."""
     only_if_named: bool = False
     """Whether a sweep leaves it out of its figures unless the config names it."""
     median: bool = False
@@ -37,7 +39,7 @@ class Metric(NamedTuple):
 
 def power(values: Any) -> Any:
     """The squared magnitudes of an array of real or complex numbers."""
-    return (values * values.conj()).real
+    return (values * values.conj()).real if values.dtype.kind == "c" else values * values
 
 
 # Each `measure` gives a value for each sample, from the `Samples` of experiments/ensemble/measuring.py.
@@ -65,7 +67,7 @@ FILTER_METRICS = {
         "Misalignment",
         "misalignment",
         "dB",
-        lambda seen: seen.deviation / seen.plant_energy,
+        lambda seen: seen.readings.deviation / seen.plant_energy,
         better="lower",
         figure="misalignment",
         caption="The mean squared distance from the plant, relative to its norm",
@@ -86,26 +88,27 @@ FILTER_METRICS = {
         "Support recovery",
         "support recovery",
         "share of taps",
-        lambda seen: seen.support.agreeing / seen.weights.shape[1],
+        lambda seen: seen.readings.agreeing / seen.taps,
         better="higher",
         figure="support_recovery",
         caption="The mean share of taps that are {zero} just where the plant is",
+        of_support=True,
         only_if_named=True,
     ),
     "near_zeros": Metric(
-        "Near-zero weights", "the number of near-zero weights", "count", lambda seen: seen.support.near_zeros
+        "Near-zero weights", "the number of near-zero weights", "count", lambda seen: seen.readings.near_zeros
     ),
     "zeroed_energy": Metric(
         "Plant energy on zeroed taps",
         "the share of the plant's energy on zeroed taps",
         "share",
-        lambda seen: seen.support.zeroed_energy / seen.plant_energy,
+        lambda seen: seen.readings.zeroed_energy / seen.plant_energy,
     ),
     "msd_db": Metric(
         "MSD",
         "mean square deviation",
         "dB",
-        lambda seen: seen.deviation,
+        lambda seen: seen.readings.deviation,
         better="lower",
         figure="msd",
         caption="The mean square deviation: the mean squared distance from the plant",
@@ -125,7 +128,7 @@ FILTER_METRICS = {
         "Faulty sensors zeroed",
         "the share of faulty sensors that are zeroed",
         "share",
-        lambda seen: seen.support.faulty_zeroed,
+        lambda seen: seen.readings.faulty_zeroed,
     ),
 }
 

@@ -16,13 +16,11 @@ from shrinkcli.core.compiler.lanes import (
     WIDTH,
     above,
     conjugate,
-    count_bits,
     fma,
     lane,
     load,
     load_first,
     magnitude,
-    nonzero,
     plus,
     prefetch,
     real_part,
@@ -53,10 +51,10 @@ def dot(first: Array, second: Array, size: int) -> Any:
 @inlined
 def dot_conjugate(first: Array, second: Array, size: int) -> Any:
     """Σ firstᵢ·secondᵢ*."""
-    partial = zero_lanes(first)
+    a = b = c = d = zero_lanes(first)  # four sums take turns, so that none waits for its last product
     for i in range(0, size, WIDTH):
-        partial = fma(load(first, i), conjugate(load(second, i)), partial)
-    return total(partial)
+        a, b, c, d = b, c, d, fma(load(first, i), conjugate(load(second, i)), a)
+    return total(plus(plus(a, b), plus(c, d)))
 
 
 @inlined
@@ -98,8 +96,8 @@ def largest_magnitude(vector: Array, size: int) -> float:
 @inlined
 def count_nonzero(vector: Array, size: int) -> int:
     count = 0
-    for i in range(0, size, WIDTH):
-        count += count_bits(nonzero(load(vector, i)))
+    for i in range(size):
+        count += vector[i] != 0
     return count
 
 
@@ -171,31 +169,17 @@ def copy_from(target: Array, source: Array, start: int, size: int) -> None:
 @inlined
 def copy_and_dot(target: Array, source: Array, start: int, other: Array, size: int) -> Any:
     """In one pass, `copy_from` and the target's `dot` with another vector."""
-    whole, partial = size - size % WIDTH, zero_lanes(target)
+    whole = size - size % WIDTH
+    a = b = c = d = zero_lanes(target)
     for i in range(0, whole, WIDTH):
         lanes = load(source, start + i)
         store(target, i, lanes)
-        partial = fma(lanes, load(other, i), partial)
+        a, b, c, d = b, c, d, fma(lanes, load(other, i), a)
     if whole < size:
         lanes = load_first(source, start + whole, size - whole)
         store(target, whole, lanes)
-        partial = fma(lanes, load(other, whole), partial)
-    return total(partial)
-
-
-@inlined
-def copy_and_count(matrix: Array, row: int, source: Array) -> int:
-    """In one pass, fill a row that need not be padded, and count its entries that are not 0."""
-    size, count = matrix.shape[1], 0
-    whole = size - size % WIDTH
-    for i in range(0, whole, WIDTH):
-        lanes = load(source, i)
-        store(matrix, (row, i), lanes)
-        count += count_bits(nonzero(lanes))
-    for i in range(whole, size):
-        matrix[row, i] = source[i]
-        count += source[i] != 0
-    return count
+        a = fma(lanes, load(other, whole), a)
+    return total(plus(plus(a, b), plus(c, d)))
 
 
 @inlined

@@ -29,18 +29,25 @@ class MonteCarlo(Experiment):
         return long_table(methods, "run", dict(zip(names, values.T, strict=True)))
 
 
-def tally_runs(runner: Runner, stage: str, simulate: Callable[[int], Tally], runs: range, most_per_chunk: int) -> Tally:
-    size = max(1, min(most_per_chunk, len(runs) // 32))
-    chunks = [runs[first : first + size] for first in range(0, len(runs), size)]
-    return runner.tally(stage, partial(_simulate_chunk, simulate), chunks)
+def tally_runs(
+    runner: Runner, stage: str, simulate: Callable[[range], Tally], runs: range, most_per_chunk: int, at_once: int
+) -> Tally:
+    """`simulate` is given no more than `at_once` runs."""
+    chunks = _cut(runs, min(most_per_chunk, len(runs) // 32))
+    return runner.tally(stage, partial(_simulate_chunk, simulate, at_once), chunks)
 
 
-def _simulate_chunk(simulate: Callable[[int], Tally], runs: range) -> Tally:
+def _simulate_chunk(simulate: Callable[[range], Tally], at_once: int, runs: range) -> Tally:
     total = Tally()
-    for run in runs:
-        total.add(simulate(run))
+    for some in _cut(runs, at_once):
+        total.add(simulate(some))
     total.joined_rows()
     return total
+
+
+def _cut(runs: range, most: int) -> list[range]:
+    size = max(1, most)
+    return [runs[first : first + size] for first in range(0, len(runs), size)]
 
 
 def long_table(methods: list[str], counter: str, columns: dict[str, np.ndarray], first: int = 1) -> pd.DataFrame:

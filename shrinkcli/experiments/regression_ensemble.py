@@ -11,7 +11,7 @@ from shrinkcli.claims.evidence import Evidence, Measure, Scope
 from shrinkcli.common.errors import blaming
 from shrinkcli.common.failures import Failure, attempt
 from shrinkcli.common.metrics import REGRESSION_METRICS, Metric, column_of
-from shrinkcli.common.seeds import stream
+from shrinkcli.common.seeds import run_generator
 from shrinkcli.config.settings import Choice, ChosenFrom, Settings, validated
 from shrinkcli.experiments.base import Outcome
 from shrinkcli.experiments.monte_carlo import MonteCarlo, tally_runs
@@ -81,20 +81,22 @@ class RegressionEnsemble(MonteCarlo):
         cells = (5 * self.data.rows + _TEST_ROWS) * self.data.columns
         return self.bytes_for_runs() + 8.0 * cells * min(workers, self.runs)
 
-    def simulate(self, run: int) -> Tally:
-        """One run. Its row is an array of 1 × methods × metrics."""
-        train_rng, test_rng = np.random.default_rng(stream(self.seed, run)).spawn(2)
-        train, test = self.data.contaminated(train_rng), self.data.clean(test_rng, _TEST_ROWS)
-        scores, failures = np.full((len(self.methods), len(_COLUMNS)), np.nan), []
-        for own, name in zip(scores, self.methods, strict=True):
-            if isinstance(found := attempt(name, f"run {run + 1}", self._fit, name, train, test), Failure):
-                failures.append(found)
-            else:
-                own[:] = [measure(found) for measure in _COLUMNS.values()]
-        return Tally(rows=[scores[np.newaxis]], failures=failures)
+    def simulate(self, runs: range) -> Tally:
+        """Its rows are an array of runs × methods × metrics."""
+        scores, failures = np.full((len(runs), len(self.methods), len(_COLUMNS)), np.nan), []
+        for run, row in zip(runs, scores, strict=True):
+            train_rng, test_rng = run_generator(self.seed, run).spawn(2)
+            train, test = self.data.contaminated(train_rng), self.data.clean(test_rng, _TEST_ROWS)
+            for own, name in zip(row, self.methods, strict=True):
+                if isinstance(found := attempt(name, f"run {run + 1}", self._fit, name, train, test), Failure):
+                    failures.append(found)
+                else:
+                    own[:] = [measure(found) for measure in _COLUMNS.values()]
+        return Tally(rows=[scores], failures=failures)
 
     def run(self, runner: Runner) -> Outcome:
-        tally = tally_runs(runner, "Runs", self.simulate, range(self.runs), 32 if self.holds_the_gil() else 4)
+        most = 32 if self.holds_the_gil() else 4
+        tally = tally_runs(runner, "Runs", self.simulate, range(self.runs), most, most)
         scores, evidence = tally.joined_rows(), Evidence(failures=tally.failures)
         for name, own in zip(self.methods, scores.transpose(1, 0, 2), strict=True):
             failed = np.isnan(own).all(axis=1)

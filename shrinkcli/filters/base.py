@@ -16,6 +16,7 @@ from shrinkcli.config.registry import make_keyword_dataclass
 from shrinkcli.core.arrays import Array, aligned_zeros, padded, row_stride
 from shrinkcli.filters.batch import Batch, as_numbers
 from shrinkcli.filters.compiled import check_returned, run_compiled
+from shrinkcli.filters.gauge import Gauge
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -75,7 +76,7 @@ class Filter:
 
     def _check(self) -> None:
         """Refuse a bad setting. Store plain numbers, so that a kernel compiles only once."""
-        if all(hasattr(self, field.name) for field in dataclasses.fields(self)):  # an own __init__ may set others
+        if all(hasattr(self, name) for name in self.__dataclass_fields__):  # an own __init__ may set others
             vars(self).update(check_settings(self))
         if self.taps is not None:
             self._check_length(self.taps)
@@ -134,6 +135,21 @@ class Filter:
         X is samples × inputs, or a 1-D signal that feeds a delay line of `taps`. d is the desired output.
         """
         X, d = as_numbers("X", X), as_numbers("d", d)
+        # Divergence shows in the trace, as infinity or NaN.
+        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+            batch = self._adapt(X, d, keep_weights)
+            return Trace(batch.output, d - batch.output, batch.zeros, batch.kept_weights if keep_weights else None)
+
+    @property
+    def reads_gauge(self) -> bool:
+        """Whether `run_gauged` does what `run` does: all in a kernel, and with no `run` of a subclass's own."""
+        return (self.compiled or type(self)._process is not Filter._process) and type(self).run is Filter.run
+
+    def run_gauged(self, X: Array, d: Array, gauge: Gauge) -> Array:
+        """For an ensemble, which has checked the signals. Fill in the gauge, and return the output."""
+        return self._adapt(X, d, False, gauge).output
+
+    def _adapt(self, X: Array, d: Array, keep_weights: bool, gauge: Gauge | None = None) -> Batch:
         taps, samples = self._check_shapes(X, d), len(d)
         stream = self._open_stream(taps, self._number_type(X, d))
         if samples and not stream.samples:
@@ -147,16 +163,16 @@ class Filter:
         weights[:taps] = self.weights
         output, zeros = np.empty(samples, dtype), np.empty(samples, np.int64)
         kept = np.empty((samples if keep_weights else 0, taps), dtype)
-        # Divergence shows in the trace, as infinity or NaN.
-        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-            if samples:
-                self._process(Batch(inputs, first, stride, taps, d, x, weights, output, zeros, kept))
-                if type(self)._process is not Filter._process:  # `update` keeps its own array
-                    self.weights = weights[:taps]
-                newest = first + (samples - 1) * stride
-                stream.delay_line = inputs[newest : newest + taps - 1].copy()
-                stream.samples += samples
-            return Trace(output, d - output, zeros, kept if keep_weights else None)
+        gauge = gauge or Gauge(np.empty((0, 0)), kept[:0])
+        batch = Batch(inputs, first, stride, taps, d, x, weights, output, zeros, kept, gauge)
+        if samples:
+            self._process(batch)
+            if type(self)._process is not Filter._process:  # `update` keeps its own array
+                self.weights = weights[:taps]
+            newest = first + (samples - 1) * stride
+            stream.delay_line = inputs[newest : newest + taps - 1].copy()
+            stream.samples += samples
+        return batch
 
     def _allocate(self, taps: int) -> None:
         """Make a kernel's state. It waits for the first sample, so that checking settings takes no memory."""

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from shrinkcli.core.arrays import Array
 from shrinkcli.core.compiler.jit import inlined
-from shrinkcli.core.vectors import copy_and_count, copy_and_dot, count_nonzero
+from shrinkcli.core.vectors import copy_and_dot, count_nonzero
+from shrinkcli.filters.gauge import Gauge, read_sample
 
 
 class Batch(NamedTuple):
@@ -26,6 +27,7 @@ class Batch(NamedTuple):
     output: Array
     zeros: Array
     kept_weights: Array  # has no rows unless they were asked for
+    gauge: Gauge  # if it has a plant, it is read in place of those two
 
 
 def as_numbers(name: str, values: ArrayLike) -> Array:
@@ -55,7 +57,11 @@ def begin_sample(batch: Batch, k: int) -> Any:
 @inlined
 def end_sample(batch: Batch, k: int) -> None:
     """Record the weights that sample k led to."""
+    if len(batch.gauge.plants):
+        read_sample(batch.gauge, k, batch.weights)
+        return
+    batch.zeros[k] = batch.taps - count_nonzero(batch.weights, len(batch.weights))
     if len(batch.kept_weights):
-        batch.zeros[k] = batch.taps - copy_and_count(batch.kept_weights, k, batch.weights)
-    else:
-        batch.zeros[k] = batch.taps - count_nonzero(batch.weights, batch.taps)
+        row = batch.kept_weights[k]
+        for tap in range(len(row)):
+            row[tap] = batch.weights[tap]

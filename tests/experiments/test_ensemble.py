@@ -1,9 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import toeplitz
 
-from shrinkcli.common.seeds import stream
-from shrinkcli.sources.scenarios import FaultySensors
+import shrinkcli
+from shrinkcli.common.seeds import run_generator, stream
+from shrinkcli.filters import ZALMS
+from shrinkcli.sources.scenarios import FaultySensors, SparsePlant
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -24,6 +27,42 @@ def test_curves_and_summary_match_batch_least_squares(shrink):
     assert curves["erle_db"].to_numpy() == pytest.approx(10 * np.log10(powers.sum(0) / errors.sum(0)), abs=1e-5)
     assert summary["methods"]["rls"]["mse_db"] == pytest.approx(10 * np.log10(errors[:, 40:].mean()))
     assert (summary["methods"]["sss"]["zeros"], summary["methods"]["sss"]["support_recovery"]) == (3, 5 / 8)
+
+
+@pytest.mark.parametrize("keys", [{}, {"complex": True}, {"fading": 0.999}, {"change_at": 2100}])
+def test_a_kernels_readings_match_its_weights(keys):
+    """Two runs are measured at once, and each has two blocks."""
+    scenario, runs, samples = {"taps": 13, "nonzero": 3, "snr_db": 20} | keys, 64, 2200
+    config = {"kind": "ensemble", "runs": runs, "samples": samples, "zero_threshold": 0.004}
+    config |= {"scenario": {"type": "sparse_plant"} | scenario, "methods": {"za": {"type": "za_lms", "step": 0.02}}}
+    tables = shrinkcli.run(config, progress=False).tables
+    values = []
+    for run in range(runs):
+        x, d, plants = zip(*SparsePlant(**scenario).draw(np.random.default_rng(stream(1, run)), samples), strict=True)
+        plants = np.vstack([np.broadcast_to(plant, (len(own), 13)) for plant, own in zip(plants, d, strict=True)])
+        trace = ZALMS(taps=13, step=0.02).run(np.hstack(x), np.hstack(d), keep_weights=True)
+        zero, energy = abs(trace.weights) <= 0.004, np.sum(abs(plants) ** 2, axis=1)
+        clean = np.sum(toeplitz(np.hstack(x), np.r_[x[0][0], np.zeros(12)]) * plants, axis=1)
+        values.append(
+            {
+                "misalignment": np.sum(abs(trace.weights - plants) ** 2, axis=1) / energy,
+                "zeros": zero.sum(axis=1),
+                "support_recovery": np.mean(zero == (abs(plants) <= 0.004), axis=1),
+                "near_zeros": np.sum(abs(trace.weights) < 0.01, axis=1),
+                "zeroed_energy": np.sum(zero * abs(plants) ** 2, axis=1) / energy,
+                "excess_mse": abs(clean - trace.output) ** 2,
+            }
+        )
+    for name in values[0]:
+        expected = [one[name][samples * 4 // 5 :].mean() for one in values]
+        assert tables["runs"][name].to_numpy() == pytest.approx(expected, rel=1e-5), name
+    assert tables["curves"]["zeros"].to_numpy() == pytest.approx(np.mean([one["zeros"] for one in values], 0), rel=1e-5)
+
+
+@pytest.mark.parametrize("seed", [0, 7, 2**32, 2**70 + 5])
+def test_a_runs_generator_is_that_of_its_stream(seed):
+    children = [rng.spawn(2)[1] for rng in (run_generator(seed, 0), np.random.default_rng(stream(seed, 0)))]
+    assert children[0].random() == children[1].random()
 
 
 def test_workers_and_the_order_of_methods_change_no_digit(shrink):

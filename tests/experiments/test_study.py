@@ -93,7 +93,7 @@ def test_convergence_is_detected_with_few_false_alarms():
     moving = {"nearly": lms(0.007), "slow": lms(0.002), "far too slow": lms(1e-5)}
     ensemble = experiment_from_mapping(STUDY | {"samples": 600, "scenario": SPARSE, "methods": steady | moving})
     simulation = ensemble._simulation(ensemble.methods, range(600), [], {})
-    means = np.concatenate([simulation.run(number).rows[0] for number in simulation.runs])
+    means = simulation.run(simulation.runs).rows[0]
     for runs in 10, 600:
         studies = means.reshape(-1, runs, *means.shape[1:])
         flagged = np.array([[trend(study[:, i, 1], study[:, i, 2]) for i in range(6)] for study in studies])

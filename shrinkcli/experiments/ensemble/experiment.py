@@ -13,7 +13,7 @@ from shrinkcli.claims.evidence import Evidence, Measure, Scope
 from shrinkcli.common.errors import SettingError, blaming, require_known, suggest
 from shrinkcli.common.limits import MAX_RUNS, MAX_SAMPLES, require_at_most
 from shrinkcli.common.metrics import CURVE_FIGURES, FILTER_METRICS, column_of, metric_of
-from shrinkcli.common.seeds import stream
+from shrinkcli.common.seeds import run_generator
 from shrinkcli.config.settings import Choice, ChosenFrom, Name
 from shrinkcli.experiments.base import Outcome
 from shrinkcli.experiments.ensemble.averaging import by_quantity, curve_of, measures_of
@@ -262,7 +262,7 @@ class Ensemble(MonteCarlo):
     @cached_property
     def _layout(self) -> tuple[bool, np.ndarray]:
         """Whether the input feeds a delay line, and the first run's first plant."""
-        block = next(blocks_of(self._source, np.random.default_rng(stream(self.seed, 0)), self.samples))
+        block = next(blocks_of(self._source, run_generator(self.seed, 0), self.samples))
         return block.x.ndim == 1, block.plants[0].copy()
 
     @cached_property

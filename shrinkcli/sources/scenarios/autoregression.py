@@ -18,7 +18,7 @@ class Autoregression:
                 raise ValueError("is unstable: the roots of zⁿ − a₁zⁿ⁻¹ − … − aₙ must lie inside the unit circle")
             self._predictors.insert(0, (longer[:-1] + reflection * longer[-2::-1]) / (1 - reflection**2))
         self._gains = np.sqrt(np.cumprod([1.0, *(1 - predictor[-1] ** 2 for predictor in self._predictors[1:])]))
-        self.order = len(coefficients)
+        self.order, self._is_white = len(coefficients), not any(coefficients)
 
     def blocks(self, white: Callable[[int], np.ndarray], lengths: Iterable[int]) -> Iterator[np.ndarray]:
         """Consecutive blocks of samples × channels, from a source of white ones. They are stationary from the start."""
@@ -26,9 +26,11 @@ class Autoregression:
         for k in range(1, self.order):
             past[k] = self._predictors[k][::-1] @ past[:k] + self._gains[k] * past[k]
         for length in lengths:
+            if self._is_white:
+                yield white(length)
+                continue
             line = np.concatenate([past, white(length)])
-            if self._predictors[-1].any():
-                recur(line, self._predictors[-1], self._gains[-1])
+            recur(line, self._predictors[-1], self._gains[-1])
             past = line[length:].copy()
             yield line[self.order :]
 

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge, Gt, Lt
-from numpy.lib.stride_tricks import sliding_window_view
 
 from shrinkcli.common.errors import SettingError
 from shrinkcli.common.limits import require_at_most, require_few_taps
@@ -14,6 +13,7 @@ from shrinkcli.config.inputs import InputFile
 from shrinkcli.sources.recording import MAX_SIGNAL_SAMPLES, open_recording, read_signal
 from shrinkcli.sources.scenarios.autoregression import Autoregression, output_power
 from shrinkcli.sources.scenarios.base import BLOCK_SAMPLES, Count, NoisyScenario, Segment, block_lengths
+from shrinkcli.sources.scenarios.echo import echo_of
 
 _MOVING_WEIGHTS = 1 << 18  # how many are held at once
 
@@ -76,11 +76,10 @@ class DelayLine(NoisyScenario):
                 inputs, noise = line[first : end + taps - 1], level * background[first:end] + impulses[first:end]
                 if self.is_moving:
                     path = self.moved(plants[index], plant, plant_rng, end - first)
-                    echo = np.einsum("ij,ij->i", sliding_window_view(inputs, taps)[:, ::-1], path)
                     plant = path[-1]
-                    yield Segment(x[first:end], echo + noise, path)
+                    yield Segment(x[first:end], echo_of(inputs, path) + noise, path)
                 else:
-                    yield Segment(x[first:end], np.convolve(inputs, plant, "valid") + noise, plant)
+                    yield Segment(x[first:end], echo_of(inputs, plant[np.newaxis]) + noise, plant)
                 first = end
             history, start = line[len(x) :], start + len(x)
 
