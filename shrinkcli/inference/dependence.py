@@ -1,6 +1,5 @@
 """Finds out whether rows depend on each other. Only Durbin and Watson's test is standard; the other rules are ours."""
 
-import re
 from dataclasses import replace
 from itertools import compress
 
@@ -12,19 +11,19 @@ from shrinkcli.inference.data import Data, level_codes, with_variable_as_groups
 from shrinkcli.inference.resampling import Resampling
 from shrinkcli.inference.robust_fit import RobustFit
 from shrinkcli.inference.statistics import Span, ranks, standardised, within_levels
+from shrinkcli.sources.tables.screening import SUBJECT_NAME
 from shrinkcli.sources.tables.table import Table
 
 _LEAST_ROWS = 20
 _LEAST_GROUPS = 10
 _CRITICAL = 2.58  # in standard errors; independent rows pass it in 1 table of 200
-_SUBJECT = re.compile(r"(?:subj(?:ect)?|patient|participant|person|respondent)(?:[ _.-]?(?:id|no|nr|number))?|id", re.I)
 
 
 def with_evident_groups(table: Table, keep: list[str]) -> Table:
     """Take a column as the rows' groups if it is named like a subject, or if it sorts the table and fixes others."""
     widths, keep = np.bincount(table.variable_of), [name.casefold() for name in keep]
     for variable, name in enumerate(table.variables if table.groups is None and len(widths) > 1 else []):
-        is_named = bool(_SUBJECT.fullmatch(name))
+        is_named = bool(SUBJECT_NAME.fullmatch(name))
         if name.casefold() in keep or not (is_named or widths[variable] > 1):
             continue
         labels, groups = np.unique(level_codes(table, variable), return_inverse=True)

@@ -215,7 +215,8 @@ def test_a_point_between_commas_is_decimal(read):
         ("day", [1, 2, 3, 4, 5, 6], None),
         ("NO", [12, 40, 7, 33, 21, 9], None),
         ("ID", [1.5, 2, 3, 4, 5, 6], None),
-        ("store_id", [1, 1, 2, 2, 3, 3], None),
+        ("school", [9, 9, 12, 12, 16, 16], None),
+        ("state", [0, 1, 0, 1, 1, 0], None),
         ("humid", [12, 40, 7, 33, 21, 9], None),
         ("constant", [2] * 6, None),
         ("share", ["50%", "25 %", "0", "100%", "1%", "-5%"], [0.5, 0.25, 0, 1, 0.01, -0.05]),
@@ -233,6 +234,17 @@ def test_a_point_between_commas_is_decimal(read):
 def test_measurements_are_kept(read, name, cells, expected):
     table = read(with_column(name, cells))
     assert (table.columns[0], table.X[:, 0].tolist()) == (name, expected or cells)
+
+
+@pytest.mark.parametrize("name", ["store_id", "Firm", "subject", "schoolNr"])
+def test_numbers_under_the_name_of_a_thing_are_its_levels(read, name):
+    assert read(with_column(name, [7, 7, 2, 2, 7, 30])).columns[:2] == [f"{name}=2", f"{name}=30"]
+
+
+def test_numbers_that_cut_the_rows_into_blocks_get_a_note(read):
+    table = read("herd,age,price\n" + "".join(f"{n // 3},{n % 11},{n % 7}\n" for n in range(30)))
+    assert table.columns == ["herd", "age"]
+    assert [(note.kind, note.column) for note in table.findings] == [("counter", "herd")]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,14 @@ _IDENTIFIER_NAME = re.compile(
 _COUNTER_NAME = re.compile(
     r"(?:.*[ _.])?(?:no|nr|num|number)\.?|index|idx|obs|observation|case|record|sample|serial|subject|patient"
 )
+_NUMBERED = r"(?:[ _.-]?(?:id|no|nr|number|code))"
+SUBJECT_NAME = re.compile(rf"(?:subj(?:ect)?|patient|participant|person|respondent){_NUMBERED}?|id", re.I)
+# These are numbered, and never measured. The last ones can be: `school` is often years of schooling.
+_UNIT_NAME = re.compile(
+    rf"(?:firm|company|store|site|country|state|region|county|district|city|town|village){_NUMBERED}?"
+    rf"|(?:school|household|family){_NUMBERED}",
+    re.I,
+)
 _SUMMARY = r"(?:grand |sub-?)?totals?|sum|summe|gesamt(?:ergebnis)?|ergebnis|totale|totaal|average|mean|合计|合計|итого"
 _TOTAL = re.compile(rf"(?:{_SUMMARY})(?:,? (?:for |of )?(?P<after>.+))?:?|(?P<before>.+?)(?: -|,)? (?:{_SUMMARY}):?")
 # Summary rows come in small groups at the end: total, mean, and so on.
@@ -53,20 +61,35 @@ def reason_to_leave_out(column: Column, kind: Kind, empty: int, leftmost: bool, 
 
 
 @np.errstate(over="ignore")
-def counts_rows(values: NDArray[np.float64]) -> bool:
+def _counts_rows(values: NDArray[np.float64]) -> bool:
     """Whether the values are consecutive whole numbers, in any order."""
     return bool(np.ptp(values) == len(values) - 1 and (np.diff(np.sort(values)) == 1).all() and values[0] % 1 == 0)
 
 
-def named_as_identifier(column: Column) -> bool:
-    return _IDENTIFIER_NAME.fullmatch(column.name) is not None
+def numbers_are_labels(column: Column) -> bool:
+    """Whole numbers under a name such as `firm` or `store_id`, which are then read as words would be.
+
+    Many subjects stay numbers: a selection takes them as its groups, and a column for each would dwarf the table.
+    """
+    if not any(names.fullmatch(column.name) for names in (_IDENTIFIER_NAME, SUBJECT_NAME, _UNIT_NAME)):
+        return False
+    count = len(np.unique(column.plain[~np.isnan(column.plain)]))
+    are_groups = SUBJECT_NAME.fullmatch(column.name) and 100 < count <= len(column.lines) / 2
+    return count > 2 and not are_groups and not column.has_fractions()
+
+
+def may_be_labels(column: Column, values: NDArray[np.float64]) -> bool:
+    """Whole numbers that count the rows, or cut them into blocks, may number things. But so does a day or a year."""
+    runs = 1 + np.count_nonzero(values[1:] != values[:-1])
+    are_blocks = 10 <= runs <= len(values) / 2 and runs == len(np.unique(values)) and not column.has_fractions()
+    return bool(are_blocks or _IDENTIFIER_NAME.fullmatch(column.name) or _counts_rows(values))
 
 
 def _is_identifier(column: Column) -> bool:
     """Name and values must agree: a measurement can count the rows (day), or be called ID (a diameter)."""
     if _COUNTER_NAME.fullmatch(fold(column.name)):
-        return counts_rows(column.plain)
-    if not named_as_identifier(column) or column.has_fractions():
+        return _counts_rows(column.plain)
+    if not _IDENTIFIER_NAME.fullmatch(column.name) or column.has_fractions():
         return False
     filled = [cell for cell in column.cells() if cell.strip()]
     return len(set(filled)) == len(filled)

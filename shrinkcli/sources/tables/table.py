@@ -144,6 +144,8 @@ def _predictor(column: Column, leftmost: bool, forced: bool) -> Variable | None:
     """Decide how a column is read, or note why it is left out."""
     kind: Kind
     kind, empty = ("text", 0) if forced else column.classify()
+    if kind == "number" and screening.numbers_are_labels(column):
+        kind = "text"
     if reason := screening.reason_to_leave_out(column, kind, empty, leftmost, forced):
         name = quoted(column.name) if column.name else f"column {column.position + 1}"
         column.note(reason[0], f"Left out {name}: {reason[1]}.")
@@ -170,8 +172,8 @@ def _values(column: Column, variable: Variable, mark: Mark, is_target: bool) -> 
         column.note("unit", f"Read {name} as fractions: 5% is 0.05.")
     elif unit:
         column.note("unit", f"Read {name} in {quoted(unit)}.")
-    if not is_target and (screening.named_as_identifier(column) or screening.counts_rows(values)):
-        column.note("counter", f"Kept {name} as a number. If it only labels the rows, leave it out with --exclude.")
+    if not is_target and screening.may_be_labels(column, values):
+        column.note("counter", f"Kept {name} as a quantity. If its numbers are labels, give --groups or --exclude.")
     if np.fmin.reduce(values) == np.fmax.reduce(values):
         column.note("constant", f"{name} has the same value in every row.")
     return values
@@ -211,7 +213,7 @@ def _design(
         raise origin.error(f"{quoted(name)} would name both a column and a level of a category. Rename the column.")
     widths = {variable["name"]: len(column_names(variable)) for variable in variables}
     widest = max(widths, key=widths.__getitem__)
-    fix = f"{quoted(widest)} makes {widths[widest]:,} of the columns: try --exclude."
+    fix = f"{quoted(widest)} makes {widths[widest]:,} of the columns: try --groups or --exclude."
     check_size(origin, rows, sum(widths.values()), fix)
     return variables, coding.design_matrix(variables, coded, rows)
 
