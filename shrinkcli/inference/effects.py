@@ -15,7 +15,7 @@ from shrinkcli.inference.data import Data, indices
 from shrinkcli.inference.resampling import Resampling
 from shrinkcli.inference.robust_fit import RobustFit
 from shrinkcli.inference.sandwich import Estimates
-from shrinkcli.inference.statistics import levels_differ
+from shrinkcli.inference.statistics import levels_differ, ranks
 
 FALSE_FIRM = 0.1
 POSSIBLE_LEVEL = 0.05
@@ -28,7 +28,7 @@ class Tests:
 
     def __init__(self, data: Data, fit: RobustFit, resampling: Resampling) -> None:
         self._fit, self._variable_of, count = fit, data.table.variable_of[fit.columns], len(data.is_kept)
-        self.estimates = Estimates(fit, resampling)
+        self._resampling, self.estimates = resampling, Estimates(fit, resampling)
         self.tested = [*dict.fromkeys(self._variable_of.tolist()), *([] if fit.absorbed is None else [fit.absorbed])]
         self.p_values = np.full(count, np.nan)
         self.p_values[self.tested] = [self._p_value([variable]) for variable in self.tested]
@@ -46,9 +46,11 @@ class Tests:
         fit, own = self._fit, np.isin(self._variable_of, variables)
         if fit.absorbed not in variables:
             return self.estimates.p_value(np.flatnonzero(own))
-        # An aligned rank test: do the levels differ in the residuals of the fit without them?
+        # An aligned rank test: do the levels differ in the residuals of the fit without them? The ranks are whitened.
         others = replace(fit, values=fit.values[:, np.append(~own, True)], levels=np.zeros_like(fit.levels))
-        return levels_differ(others.settled().residuals, fit.levels)
+        ranked, ones = ranks(others.settled().residuals), np.ones(len(fit.levels))
+        white = self._resampling.whitened(ranked[:, None], ones, self._resampling.correlation(ranked, ones))[0]
+        return levels_differ(white[:, 0], fit.levels)
 
     def _likeness(self) -> np.ndarray:
         """Between the tested variables. It is 1 for those that determine each other."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shrinkcli.inference.data import Data, Model, indices
-from shrinkcli.inference.statistics import FAR, levels_differ, robust_scale
+from shrinkcli.inference.statistics import FAR, levels_differ, ranks, resolution, robust_scale
 from shrinkcli.regression.base import ShrinkageRegressor, coefficients
 
 
@@ -23,7 +23,7 @@ def fit_model(regressor: Any, data: Data, rows: np.ndarray) -> Model:
     for variable in indices(data.is_large):
         level_of, residuals = data.levels[variable], y - offsets[rows] - np.ravel(regressor.predict(X))
         # This level is about as strict as the extended BIC that judges the other variables.
-        if data.is_kept[variable] or levels_differ(residuals, level_of[rows]) < 0.02 / max(count, 4):
+        if data.is_kept[variable] or levels_differ(ranks(residuals), level_of[rows]) < 0.02 / max(count, 4):
             effects = _level_effects(residuals, level_of[rows], level_of.max() + 1)
             coef[table.variable_of == variable] = effects[1:] - effects[0]
             offsets += effects[level_of]
@@ -36,6 +36,7 @@ def fit_model(regressor: Any, data: Data, rows: np.ndarray) -> Model:
         intercept = regressor.intercept_
     else:  # in some regressors, `intercept_` belongs to centred columns
         intercept = float(np.median((fitted - table.X @ coef)[rows]))
+    fitted = np.where(np.abs(fitted - data.y) < resolution(data.y), data.y, fitted)  # so that exact fits tie
     alpha, scale = getattr(regressor, "alpha_", None), getattr(regressor, "scale_", np.nan)
     return Model(coef, intercept, fitted, selected, alpha, scale)
 

@@ -16,8 +16,9 @@ def robust_scale(values: np.ndarray) -> float:
 
 
 def resolution(y: np.ndarray) -> float:
-    """A residual below this is rounding error."""
-    return max(1e-9 * float(np.median(np.abs(y)) or np.abs(y).max()), 1e-100)
+    """A residual below this is the solvers' tolerance, or the rounding error of a large offset."""
+    size = float(np.median(np.abs(y)) or np.abs(y).max())
+    return max(1e-9 * (robust_scale(y) or size), 1e-13 * size, 1e-100)
 
 
 def standardised(X: np.ndarray) -> np.ndarray:
@@ -44,9 +45,9 @@ def within_levels(values: np.ndarray, levels: np.ndarray, weights: np.ndarray) -
     return np.asarray(values - (members @ (values * shares[:, None]))[levels])
 
 
-def levels_differ(residuals: np.ndarray, levels: np.ndarray) -> float:
-    """The p-value of a one-way analysis of variance on ranks, which is Kruskal and Wallis's test as an F."""
-    counts, ranked = np.bincount(levels), ranks(residuals)
+def levels_differ(ranked: np.ndarray, levels: np.ndarray) -> float:
+    """The p-value of a one-way analysis of variance. On ranks, it is Kruskal and Wallis's test as an F."""
+    counts, ranked = np.bincount(levels), ranked - ranked.mean()
     between = float(np.sum(np.bincount(levels, ranked) ** 2 / np.maximum(counts, 1)))
     within, used = float(ranked @ ranked) - between, np.count_nonzero(counts)
     if not (1 < used < len(ranked) and between > 0):

@@ -195,3 +195,31 @@ def test_copied_rows_count_once_and_rows_that_agree_by_chance_all_count():
     assert select(frame).summary["row_count"] == 50 and select(frame, dependence="none").summary["row_count"] == 200
     answers = pd.DataFrame(rng.integers(3, size=(500, 4)), columns=[*"abcy"])
     assert select(answers).summary["row_count"] == 500
+
+
+def test_a_large_category_is_not_firm_for_the_noise_of_its_groups():
+    firm = []
+    for rng in generators(5):
+        pupil, frame = np.arange(480) // 4, normal(rng, 480, 1)
+        frame = frame.assign(pupil=pupil, school=[f"s{own % 40}s" for own in pupil])
+        frame["y"] = rng.standard_normal(120)[pupil] + 0.5 * rng.standard_normal(480)
+        firm.append(found(select(frame, groups="pupil")))
+    assert sum("school" in own for own in firm) <= 1
+    frame["y"] += 2 * rng.standard_normal(40)[pupil % 40]
+    assert "school" in found(select(frame, groups="pupil"))
+
+
+def test_numbered_firms_give_the_result_of_named_ones():
+    frame = textbook("plm", "Grunfeld")
+    numbered, named = select(frame, "inv"), select(frame.assign(firm="f" + frame["firm"].astype(str) + "f"), "inv")
+    assert numbered.summary["dependence"] == {"kind": "groups", "units": 10}
+    assert effects(numbered)["high"].to_dict() == pytest.approx(effects(named)["high"].to_dict())
+
+
+def test_exact_fits_tie_and_an_offset_hides_no_effect():
+    rng = np.random.default_rng(0)
+    frame = normal(rng, 80, 4).eval("y = 3 * x0 - 2 * x1 + 0.7")
+    summary = select(frame, methods="lts,lad,huber", repeats=1).summary
+    assert [own["error"] for own in summary["held_out"]["methods"]] == [0, 0, 0]
+    assert summary["conclusion"]["method"] == "huber"
+    assert found(select(frame.assign(y=1e10 + frame["x0"] + rng.standard_normal(80)))) == {"x0"}
