@@ -58,8 +58,7 @@ def predictions(result: Result, source: pd.DataFrame | Path, reading: dict[str, 
     rows = read_new_rows(source, model["coding"], needed=model["variables"], **reading)
     columns = [column for variable in model["coding"]["variables"] for column in column_names(variable)]
     predicted = rows.X @ np.array([model["coef"].get(column, 0.0) for column in columns]) + model["intercept"]
-    margin = np.nan if model.get("margin") is None else model["margin"]
-    table = pd.DataFrame({"prediction": predicted, "low": predicted - margin, "high": predicted + margin})
+    table = _with_intervals(predicted, model)
     if result.config["log"]:
         with np.errstate(over="ignore"):
             table[:] = np.exp(table)
@@ -72,6 +71,18 @@ def predictions(result: Result, source: pd.DataFrame | Path, reading: dict[str, 
         f"Far outside the fitted range, so not to be trusted: {counted(len(marked), 'row')}, from row {marked.min()}."
     )
     return Predictions(table, [*rows.notes, *[note] * bool(len(marked))])
+
+
+def _with_intervals(predicted: np.ndarray, model: dict[str, Any]) -> pd.DataFrame:
+    """Of two outcomes, an interval keeps the nearer, and the other if it is within its margin: a conformal set."""
+    below, above = np.broadcast_to(np.array(model.get("margin"), float), 2)
+    low, high = predicted - below, predicted + above
+    if outcomes := model.get("outcomes"):
+        (no, yes), middle = outcomes, np.mean(outcomes)
+        low = np.select([np.isnan(low), (low <= no) | (predicted < middle)], [np.nan, no], yes)
+        high = np.select([np.isnan(high), (high >= yes) | (predicted >= middle)], [np.nan, yes], no)
+        predicted = predicted.clip(no, yes)
+    return pd.DataFrame({"prediction": predicted, "low": low, "high": high})
 
 
 def _outside(values: pd.DataFrame, ranges: dict[str, list[float]]) -> pd.Series:

@@ -7,6 +7,7 @@ import numpy as np
 
 from shrinkcli.common.errors import SettingError, suggest
 from shrinkcli.regression.design import check_range
+from shrinkcli.sources.tables.cells import Note
 from shrinkcli.sources.tables.table import Table
 
 MOST_LEVELS = 30  # fitting more of them one by one would take longer than all the rest
@@ -32,6 +33,7 @@ class Data:
     is_kept: np.ndarray  # for each variable: is it forced into every model?
     usual_value: float  # the target's commonest
     usual_share: float  # of the rows, which have it
+    is_binary: bool  # does the target have just two values?
 
     @classmethod
     def of(cls, table: Table, keep: list[str]) -> Self:
@@ -41,7 +43,7 @@ class Data:
         is_kept[[variable_named(table, name) for name in keep]] = True
         values, counts = np.unique(table.y, return_counts=True)
         usual = values[counts.argmax()], counts.max() / len(table.y)
-        return cls(table, levels, widths == 1, widths >= MOST_LEVELS, is_kept, *usual)
+        return cls(table, levels, widths == 1, widths >= MOST_LEVELS, is_kept, *usual, len(values) == 2)
 
     @property
     def is_tied(self) -> bool:
@@ -131,6 +133,6 @@ def with_variable_as_groups(table: Table, variable: int, groups: np.ndarray) -> 
         variables=[own for own in table.variables if own != name],
         variable_of=table.variable_of[others] - (table.variable_of[others] > variable),
         groups=groups.astype(str),
-        notes=[*(own.text for own in table.findings if own.column != name), note],
+        findings=[*(own for own in table.findings if own.column != name), Note("groups", note, name)],
         coding=table.coding | {"variables": [own for own in table.coding["variables"] if own["name"] != name]},
     )

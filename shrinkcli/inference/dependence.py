@@ -11,6 +11,7 @@ from shrinkcli.inference.data import Data, level_codes, with_variable_as_groups
 from shrinkcli.inference.resampling import Resampling
 from shrinkcli.inference.robust_fit import RobustFit
 from shrinkcli.inference.statistics import Span, ranks, standardised, within_levels
+from shrinkcli.sources.tables.cells import Note
 from shrinkcli.sources.tables.screening import SUBJECT_NAME
 from shrinkcli.sources.tables.table import Table
 
@@ -52,7 +53,7 @@ def without_copies(table: Table) -> Table:
     )
     cut = {key: getattr(table, key)[is_first] for key in ("X", "y", "lines", "row_numbers")}
     names = table.row_names and list(compress(table.row_names, is_first))
-    return replace(table, **cut, row_names=names, notes=[*table.notes, note])
+    return replace(table, **cut, row_names=names, findings=[*table.findings, Note("copies", note)])
 
 
 def resampling_of(data: Data, fit: RobustFit | None, setting: str) -> Resampling:

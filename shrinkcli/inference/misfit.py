@@ -38,7 +38,7 @@ def target_pattern(data: Data, fit: RobustFit, is_log: bool) -> dict[str, Any] |
     """What makes ordinary values of the target look like outliers."""
     y, usual = data.y, {"value": np.exp(data.usual_value) if is_log else data.usual_value, "share": data.usual_share}
     if data.is_tied:
-        return {"kind": "binary"} if len(np.unique(y)) == 2 else {"kind": "lopsided"} | usual
+        return {"kind": "binary"} if data.is_binary else {"kind": "lopsided"} | usual
     if data.usual_share >= max(_CLEAR_SHARE, 5 / len(y)) and data.usual_value in (y.min(), y.max()):
         return {"kind": "floor" if data.usual_value == y.min() else "ceiling"} | usual
     if is_log or y.min() <= 0:

@@ -37,58 +37,60 @@ class Estimates:
             slopes = weights * slopes.mean() / fit.weights.mean()
         values = values * np.sqrt(weights)[:, None]
         self.span = Span(values[:, :-1])
-        self._basis = basis = values[:, :-1] @ self.span.root
-        self._projection = values[:, -1] @ basis
-        errors = values[:, -1] - basis @ self._projection
+        root = self.span.root
+        basis = values[:, :-1] @ root
+        projection = values[:, -1] @ basis
+        errors = values[:, -1] - basis @ projection
+        # What follows is kept by coefficient, so that a test reads only the rows of its own columns.
+        self._coef, self._influence = root @ projection, root @ basis.T
 
         self._df = max(rows - basis.shape[1] - len(np.unique(fit.levels)), 1)
         variance = weights @ errors**2 / self._df * weights.mean() / slopes.mean() ** 2
         self._variance = max(variance, resolution(fit.values[:, -1]) ** 2)
-        bread = np.linalg.pinv(basis.T @ (basis * (slopes / weights)[:, None]), hermitian=True)
-        leverages = np.minimum(own_level + np.sum(basis**2, axis=1), _MOST_LEVERAGE)
+        bread = root @ np.linalg.pinv(basis.T @ (basis * (slopes / weights)[:, None]), hermitian=True)
+        leverages = np.minimum(own_level + np.einsum("ij,ij->i", basis, basis), _MOST_LEVERAGE)
         self._hc4 = (1 - leverages) ** (0.5 - np.clip(leverages / leverages.mean(), 1, 4) / 2)  # over HC2
-        self._rows = self._units = np.arange(rows), basis * (errors / np.sqrt(1 - leverages))[:, None] @ bread
+        self._rows = self._units = np.arange(rows), bread @ basis.T * (errors / np.sqrt(1 - leverages))
         if self._by_units.any():
             errors /= np.sqrt(np.maximum(1 - own_level, 1e-6))
-            self._units = resampling.unit_of, _jackknife(basis, errors, resampling.unit_of) @ bread
+            self._units = resampling.unit_of, bread @ _jackknife(basis, errors, resampling.unit_of).T
+
+    def _test(self, columns: np.ndarray) -> tuple[float, float]:
+        """The p-value of no effect in these columns, and for a single one the 95 % margin in classical standard errors.
+
+        Both are NaN if the other columns determine these.
+        """
+        if not len(contrasts := self._contrasts(columns)):
+            return np.nan, np.nan
+        by_units = self._by_units[columns].any()
+        labels, scores = self._units if by_units else self._rows
+        moved = contrasts @ scores[columns] / np.sqrt(self._variance)
+        if len(columns) == 1 and not by_units:  # in the test of a category, its rarest level would swamp the others
+            moved *= self._hc4
+        covariance = moved @ moved.T + 1e-30 * np.eye(len(moved))  # over the classical variance
+        shares = np.bincount(labels, np.sum((contrasts @ self._influence[columns]) ** 2, axis=0))
+        df = np.clip(shares.sum() ** 2 / (shares @ shares) - 1, 1, self._df)
+
+        squares, total = np.sum((contrasts @ self._coef[columns]) ** 2) / self._variance, np.trace(covariance)
+        robust = fdtrc(total**2 / np.sum(covariance**2), df, squares / total)
+        p_value = max(fdtrc(len(moved), self._df, squares / len(moved)), robust)
+        return p_value, max(stdtrit(self._df, 0.975), stdtrit(df, 0.975) * np.sqrt(total))
 
     def p_value(self, columns: np.ndarray) -> float:
-        """Of the hypothesis that none of these columns has an effect. It is NaN if the others determine them all."""
-        directions = self._directions(columns)
-        return self._p_value(directions, *self._sandwich(columns, directions)) if directions.size else np.nan
-
-    def _p_value(self, directions: np.ndarray, covariance: np.ndarray, df: float) -> float:
-        squares = np.sum((self._projection @ directions) ** 2) / self._variance
-        total, count = np.trace(covariance), len(covariance)
-        robust = fdtrc(total**2 / np.sum(covariance**2), df, squares / total)
-        return float(max(fdtrc(count, self._df, squares / count), robust))
+        return self._test(columns)[0]
 
     def effect(self, column: int) -> tuple[float, float, float, float]:
         """The estimate, the ends of its 95 % interval, and its p-value."""
-        columns, root = np.array([column]), self.span.root[column]
-        if not (directions := self._directions(columns)).size:
-            return np.nan, np.nan, np.nan, np.nan
-        covariance, df = self._sandwich(columns, directions)
-        reach = max(stdtrit(self._df, 0.975), stdtrit(df, 0.975) * np.sqrt(covariance.item()))
-        estimate, margin = root @ self._projection, reach * np.linalg.norm(root) * np.sqrt(self._variance)
-        return estimate, estimate - margin, estimate + margin, self._p_value(directions, covariance, df)
+        p_value, reach = self._test(np.array([column]))
+        estimate = np.nan if np.isnan(reach) else self._coef[column]
+        margin = reach * np.linalg.norm(self.span.root[column]) * np.sqrt(self._variance)
+        return estimate, estimate - margin, estimate + margin, p_value
 
-    def _directions(self, columns: np.ndarray) -> np.ndarray:
-        """An orthonormal basis of what these columns add to the others, in terms of the whole fit's basis."""
+    def _contrasts(self, columns: np.ndarray) -> np.ndarray:
+        """All that can be estimated of these coefficients, in combinations of classical covariance σ²·I."""
         _, sizes, combinations = np.linalg.svd(self.span.null[columns].T)
-        estimable = combinations[np.sum(sizes > 1e-5) :]
-        return np.asarray(np.linalg.qr((estimable * self.span.norms[columns] @ self.span.root[columns]).T)[0])
-
-    def _sandwich(self, columns: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, float]:
-        """The covariance in these directions, over the classical variance, and its degrees of freedom."""
-        by_units = self._by_units[columns].any()
-        labels, scores = self._units if by_units else self._rows
-        moved = scores @ directions / np.sqrt(self._variance)
-        if len(columns) == 1 and not by_units:  # in the test of a category, its rarest level would swamp the others
-            moved *= self._hc4[:, None]
-        shares = np.bincount(labels, np.sum((self._basis @ directions) ** 2, axis=1))
-        df = np.clip(shares.sum() ** 2 / (shares @ shares) - 1, 1, self._df)
-        return moved.T @ moved + 1e-30 * np.eye(directions.shape[1]), df
+        estimable = combinations[np.sum(sizes > 1e-5) :] * self.span.norms[columns]
+        return np.asarray(np.linalg.pinv(np.linalg.qr((estimable @ self.span.root[columns]).T).R.T) @ estimable)
 
 
 def _whitened(values: np.ndarray, weights: np.ndarray, resampling: Resampling) -> tuple[np.ndarray, np.ndarray]:

@@ -229,6 +229,20 @@ def test_prediction_intervals_cover_new_rows_and_far_rows_are_marked(shrink):
     assert pd.read_csv("predictions.csv")["outside"].fillna("").tolist() == ["", "a", "a, b"]
 
 
+def test_a_yes_or_no_is_predicted_as_a_probability_with_the_plausible_outcomes():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.standard_normal((4400, 2)), columns=["a", "b"])
+    frame["price"] = np.where(2 * frame["a"] + rng.logistic(size=4400) > 2, "yes", "no")
+    result, new = select(frame[:1000], "lasso"), frame[1000:]
+    found = shrinkcli.predict(result, new, intervals=True)
+    assert found["prediction"].min() == 0 and found["prediction"].max() <= 1
+    assert set(zip(found["low"], found["high"], strict=True)) == {(0, 0), (0, 1), (1, 1)}
+    covered = (1 * (new["price"] == "yes")).between(found["low"], found["high"]).groupby(new["price"]).mean()
+    assert covered.tolist() == pytest.approx([0.95, 0.95], abs=0.03)
+    assert shrinkcli.predict(result, new[:2].assign(a=[np.nan, 0]), intervals=True).iloc[0, :3].isna().all()
+    assert "residuals" not in result.figures()
+
+
 def test_a_large_tables_folds_train_on_a_sample_and_score_every_row(table, monkeypatch):
     monkeypatch.setattr("shrinkcli.inference.data.Data.enough_rows", 100)
     summary = select(table[["a", "=b", "price"]]).summary

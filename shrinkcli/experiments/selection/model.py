@@ -32,17 +32,18 @@ def can_predict(data: Data, model: Model) -> bool:
 
 
 def model_record(data: Data, model: Model, scores: FoldScores | None, all_digits: bool) -> dict[str, Any]:
-    """All that predicting needs. The margin is that of a cross-conformal 95 % interval (Vovk, 2015)."""
+    """All that predicting needs. Each of a target's two outcomes gets its own margin, lest the rarer be ignored."""
     table, number = data.table, Exact if all_digits else float
     columns = np.flatnonzero(model.selected[table.variable_of])
     codings = [own for own, used in zip(table.coding["variables"], model.selected, strict=True) if used]
-    errors = np.sort(np.abs(scores.residuals[~np.isnan(scores.residuals)])) if scores else np.empty(0)
+    errors = np.abs(scores.residuals) if scores else np.full(len(data.y), np.nan)
     numbers = {own["name"] for own in codings if own["kind"] == "number"}
-    return {
+    outcomes = list(map(number, np.unique(data.y))) if data.is_binary else []
+    return ({"outcomes": outcomes} if outcomes else {}) | {
         "variables": data.names(model.selected),
         "intercept": number(model.intercept),
         "coef": {table.columns[column]: number(model.coef[column]) for column in columns},
-        "margin": errors[: math.ceil(0.95 * (len(errors) + 1))][-1] if len(errors) else None,
+        "margin": [_margin(errors[data.y == outcome]) for outcome in outcomes] or _margin(errors),
         "ranges": {
             name: [number(table.X[:, column].min()), number(table.X[:, column].max())]
             for column in columns
@@ -51,6 +52,12 @@ def model_record(data: Data, model: Model, scores: FoldScores | None, all_digits
         # The header of a table to predict is found by these names, so a model without variables keeps a few.
         "coding": table.coding | {"variables": codings or table.coding["variables"][:5]},
     }
+
+
+def _margin(errors: np.ndarray) -> float | None:
+    """Of a cross-conformal 95 % interval (Vovk, 2015)."""
+    errors = np.sort(errors[~np.isnan(errors)])
+    return errors[: math.ceil(0.95 * (len(errors) + 1))][-1] if len(errors) else None
 
 
 def model_table(record: dict[str, Any]) -> pd.DataFrame:

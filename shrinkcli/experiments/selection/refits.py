@@ -13,6 +13,7 @@ from shrinkcli.common.failures import Failure
 from shrinkcli.common.seeds import stream
 from shrinkcli.experiments.selection.fitting import FitTask, Fitter
 from shrinkcli.experiments.selection.outliers import OutlierRule
+from shrinkcli.results.digits import rounded
 from shrinkcli.runner.checkpoints import Tally
 from shrinkcli.runner.runner import Runner
 
@@ -30,8 +31,8 @@ class FoldScores(NamedTuple):
         return {name: Measure.mean_of(own, self.overlap) for name, own in zip(HELD_OUT, finished.T.copy(), strict=True)}
 
     def mean(self, metric: str) -> float:
-        """It is infinite if the method failed in a fold."""
-        return float(np.nan_to_num(self.values[:, HELD_OUT.index(metric)].mean(), nan=np.inf))
+        """It is rounded, so that methods with the same fits tie, and infinite if the method failed in a fold."""
+        return float(np.nan_to_num(rounded(self.values[:, HELD_OUT.index(metric)].mean()), nan=np.inf))
 
     def minus(self, other: "FoldScores", metric: str) -> Measure:
         """The difference, paired fold by fold."""

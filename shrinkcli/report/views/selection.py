@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -33,7 +34,7 @@ def notes(result: ResultData) -> Iterator[str]:
     flagged = list(rows["place"][rows["outlier"] == 1])
     where = f" By {word}: {some(flagged, fits.MOST_SHOWN)}." * (bool(flagged) and "conclusion" not in summary)
     rule = "the sparse LTS fit" if result.config["outliers"]["rule"] == "lts" else "Cook's distance"
-    if summary.get("outlier_pattern") != {"kind": "binary"}:
+    if _can_have_outliers(result):
         yield f"Rows that look like outliers by {rule}: {len(flagged):,}.{where} outliers.csv scores every row."
     for method in dict.fromkeys(
         fit["method"] for fit in summary["fits"] if fit["intercept"] is None and fit["selected"]
@@ -52,7 +53,7 @@ def tables(result: ResultData) -> Iterator[TextTable]:
         yield _comparison_table(result)
     yield fits.selection_table(result)
     yield fits.coefficients_table(result)
-    if concludes and summary["outliers"] and summary["outlier_pattern"] != {"kind": "binary"}:
+    if concludes and summary["outliers"] and _can_have_outliers(result):
         yield _outliers_table(result)
     if groups := [[some(group["variables"]), round(group["strongest"], 2)] for group in summary["correlated"]]:
         header = ["Variables", "Largest |r|"]
@@ -75,32 +76,24 @@ def plots(result: ResultData) -> Iterator["Plot"]:
     from shrinkcli.report.intervals import intervals_figure
     from shrinkcli.report.style import Plot
 
-    summary, config, (rows, word) = result.summary, result.config, _rows(result)
-    yield from _selection_map(result)
+    summary, config, labelled = result.summary, result.config, fits.fits_by_label(result)
+    if ours := {name: fit["selected"] for name, fit in labelled.items() if not fit.get("fit_failed")}:
+        cells = {name: config["published"].get(fit["method"], {}).get(fit["rows"]) for name, fit in labelled.items()}
+        theirs = {name: cell["selected"] for name, cell in cells.items() if cell}
+        shown, caption = summary["variables"], "The variables that each method selects."
+        if len(shown) > fits.MOST_SHOWN:
+            most = dict(Counter(chain(*ours.values(), *theirs.values())).most_common(fits.MOST_SHOWN))
+            shown = [variable for variable in shown if variable in most] or shown[:1]
+            caption += f" Shown: at most {fits.MOST_SHOWN} of those that are selected."
+        yield Plot("selection_map", caption, draw.selection_map(shown, ours, theirs))
     if "stability" in result.tables:
         caption = f"How often each variable is selected, as a share {_of_halves(result)}"
         yield Plot("stability", caption, draw.stability_map(_stability(result)))
     if "folds" in result.tables:
         caption = "Error on rows that the fit never saw, with 95 % intervals."
-        yield Plot("held_out_error", caption, intervals_figure(fits.fits_by_label(result), HELD_OUT))
-    if "conclusion" in summary:
-        caption = (
-            "Residuals of the sparse LTS fit against its fitted values. A funnel means that the spread grows with the "
-            "target, and a curve means that a straight line misses something."
-        )
-        yield Plot("residuals", caption, draw.residuals_figure(rows, summary["target"], word, config["log"]))
-    if "distance" in rows:
-        caption = (
-            "Residuals against robust distance, which says how far a row lies from the bulk in "
-            f"{some(summary['leverage']['distance_in'], 8)}. Rows right of the dotted line are leverage points. Those "
-            "that are also far off the fit can mislead every method but sparse LTS."
-        )
-        yield Plot("leverage", caption, draw.leverage_figure(rows, summary["leverage"]["distance_cutoff"], word))
-    figure = draw.outliers_figure(rows, summary["outlier_cutoff"], by_lts := config["outliers"]["rule"] == "lts", word)
-    if by_lts:
-        yield Plot("lts_residuals", "Each row's residual in the sparse LTS fit, in robust standard deviations.", figure)
-    else:
-        yield Plot("cooks_distance", "Cook's distance of each row.", figure)
+        yield Plot("held_out_error", caption, intervals_figure(labelled, HELD_OUT))
+    if _can_have_outliers(result):
+        yield from (Plot(*own) for own in _outlier_figures(result))
     if "paths" in result.tables:
         alphas = {fit["method"]: fit["alpha"] for fit in summary["fits"] if fit["rows"] == config["rows"][0]}
         paths = {result.label(name): (own, alphas[name]) for name, own in result.by_method("paths").items()}
@@ -108,22 +101,33 @@ def plots(result: ResultData) -> Iterator["Plot"]:
         yield Plot("coefficient_paths", caption, draw.paths_figure(paths, target_name(result)))
 
 
-def _selection_map(result: ResultData) -> Iterator["Plot"]:
-    from shrinkcli.report import selection_figures as draw
-    from shrinkcli.report.style import Plot
+def _can_have_outliers(result: ResultData) -> bool:
+    """Of a target with two values, a robust fit takes the rarer one for outliers."""
+    return bool(result.summary.get("outlier_pattern") != {"kind": "binary"})
 
-    labelled, published = fits.fits_by_label(result), result.config["published"]
-    ours = {name: fit["selected"] for name, fit in labelled.items() if not fit.get("fit_failed")}
-    cells = {name: published.get(fit["method"], {}).get(fit["rows"]) for name, fit in labelled.items()}
-    theirs = {name: cell["selected"] for name, cell in cells.items() if cell}
-    votes = Counter(variable for chosen in [*ours.values(), *theirs.values()] for variable in chosen)
-    shown, caption = result.summary["variables"], "The variables that each method selects."
-    if len(shown) > fits.MOST_SHOWN:
-        most = dict(votes.most_common(fits.MOST_SHOWN))
-        shown = [variable for variable in shown if variable in most] or shown[:1]
-        caption += f" Shown: at most {fits.MOST_SHOWN} of those that are selected."
-    if ours:
-        yield Plot("selection_map", caption, draw.selection_map(shown, ours, theirs))
+
+def _outlier_figures(result: ResultData) -> Iterator[tuple[str, str, Any]]:
+    from shrinkcli.report import selection_figures as draw
+
+    summary, config, (rows, word) = result.summary, result.config, _rows(result)
+    if "conclusion" in summary:
+        caption = (
+            "Residuals of the sparse LTS fit against its fitted values. A funnel means that the spread grows with the "
+            "target, and a curve means that a straight line misses something."
+        )
+        yield "residuals", caption, draw.residuals_figure(rows, summary["target"], word, config["log"])
+    if "distance" in rows:
+        caption = (
+            "Residuals against robust distance, which says how far a row lies from the bulk in "
+            f"{some(summary['leverage']['distance_in'], 8)}. Rows right of the dotted line are leverage points. Those "
+            "that are also far off the fit can mislead every method but sparse LTS."
+        )
+        yield "leverage", caption, draw.leverage_figure(rows, summary["leverage"]["distance_cutoff"], word)
+    figure = draw.outliers_figure(rows, summary["outlier_cutoff"], by_lts := config["outliers"]["rule"] == "lts", word)
+    if by_lts:
+        yield "lts_residuals", "Each row's residual in the sparse LTS fit, in robust standard deviations.", figure
+    else:
+        yield "cooks_distance", "Cook's distance of each row.", figure
 
 
 def _comparison_table(result: ResultData) -> TextTable:

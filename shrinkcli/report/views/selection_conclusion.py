@@ -24,7 +24,7 @@ _WHAT_TO_GIVE = {
 }
 _PATTERNS = {
     "binary": "The target has only two values, so least squares fits its mean, which for 0 and 1 is the probability "
-    "of a 1. Unlike a logistic regression, the model can predict beyond the two values.",
+    "of a 1.",
     "lopsided": "{share} of the target is {value:g}, which suits no robust fit, so the effects are least squares.",
     "floor": "The target has a floor: {share} of it is {value:g}. A linear model does not stop there.",
     "ceiling": "The target has a ceiling: {share} of it is {value:g}. A linear model does not stop there.",
@@ -66,6 +66,8 @@ def effects_table(result: ResultData, brief: bool = False) -> TextTable:
                 own = [[name, None, None, None, found["p_values"][name], None, own[0][-1]], *levels]
             rows += own
         rows = rows[:_MOST_EFFECTS]
+        if result.summary["dependence"]["kind"] != "none":
+            note += "Possible means that p is below 0.05, or would be for independent rows. "
         note += f"Firm means p below {found['test_level']:.2g}. effects.csv has every tested column."
     if len(found["p_values"]) < len(result.summary["variables"]):
         note += f" The table is wide, so only {len(found['p_values']):,} selected variables were tested."

@@ -55,7 +55,7 @@ def reason_to_leave_out(column: Column, kind: Kind, empty: int, leftmost: bool, 
         return "row_labels", "it holds dates or times. To use it, turn it into numbers or name it in --categorical"
     texts, filled = len(set(map(fold, counts)) - {""}), sum(counts[cell] for cell in counts if cell.strip())
     if column.name and 2 * texts > max(filled, 4):
-        reason = f"it has {texts:,} different texts in {filled:,} filled cells, like an identifier"
+        reason = f"it has {texts:,} different values in {filled:,} filled cells, like an identifier"
         return "sparse" if is_sparse else "row_labels", f"{reason}. To use it, name it in --categorical"
     return None
 

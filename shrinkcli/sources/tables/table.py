@@ -32,12 +32,15 @@ class Table:
     variable_of: NDArray[np.int64]  # for each column of X, its index in `variables`
     lines: NDArray[np.int64]  # for each row, its line in the file or row in the sheet, from 1
     row_numbers: NDArray[np.int64]  # for each row, its place among the file's data rows, from 1
-    notes: list[str]  # all that was left out, dropped or interpreted
+    findings: list[Note]  # all that was left out, dropped or interpreted
     groups: NDArray[np.str_] | None = None  # for each row, its label in the `groups` column
     row_names: list[str] | None = None  # from an index, identifier or name column that was left out
     coding: dict[str, Any] = field(default_factory=dict)  # JSON data, with which read_new_rows reads other rows alike
     missing: dict[str, int] = field(default_factory=dict)  # the cells with no value, by column
-    findings: list[Note] = field(default_factory=list)  # the notes as data
+
+    @property
+    def notes(self) -> list[str]:
+        return [note.text for note in self.findings]
 
 
 def read_table(
@@ -87,7 +90,6 @@ def read_table(
         variable_of=np.repeat(np.arange(len(names)), list(map(len, names))),
         lines=np.array(response.lines)[kept],
         row_numbers=np.flatnonzero(kept) + 1,
-        notes=[note.text for note in origin.notes],
         missing=dict(gaps),
         findings=origin.notes,
         groups=_group_labels(grouping, kept) if grouping else None,
