@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,11 +19,6 @@ from shrinkcli.sources.tables.new_rows import read_new_rows
 
 _HEADER = re.compile(rb"row,(name,)?prediction(,low,high,outside)?")
 _FAR_OUTSIDE = 0.5  # of the width of the fitted range
-
-
-class Predictions(NamedTuple):
-    table: pd.DataFrame
-    notes: list[str]
 
 
 def predict(
@@ -46,12 +41,12 @@ def predict(
     reading: dict[str, Any] = {"missing": missing if pd.api.types.is_list_like(missing) else [missing]}
     reading |= {"sheet": sheet, "decimal": decimal, "encoding": encoding}
     with callers_warning_filters:
-        found = predictions(result if isinstance(result, Result) else load(result), source, reading).table
+        found, _ = predictions(result if isinstance(result, Result) else load(result), source, reading)
     found = found if isinstance(source, Path) else found.set_axis(source.index)
     return found[["prediction", "low", "high", "outside"]] if intervals else found["prediction"]
 
 
-def predictions(result: Result, source: pd.DataFrame | Path, reading: dict[str, Any]) -> Predictions:
+def predictions(result: Result, source: pd.DataFrame | Path, reading: dict[str, Any]) -> tuple[pd.DataFrame, list[str]]:
     if "model" not in result.summary.get("conclusion", {}):
         raise InputError(f"{result.folder or result.title}: this result has no model; `shrink select` makes one")
     model = result.summary["conclusion"]["model"]
@@ -66,11 +61,9 @@ def predictions(result: Result, source: pd.DataFrame | Path, reading: dict[str, 
         table.insert(0, "name", rows.row_names)
     table.insert(0, "row", np.arange(1, len(table) + 1))
     table["outside"] = _outside(pd.DataFrame(rows.X, columns=columns, copy=False), model.get("ranges", {}))
-    marked = table["row"][table["outside"] != ""]
-    note = (
-        f"Far outside the fitted range, so not to be trusted: {counted(len(marked), 'row')}, from row {marked.min()}."
-    )
-    return Predictions(table, [*rows.notes, *[note] * bool(len(marked))])
+    far = table["row"][table["outside"] != ""]
+    note = f"Far outside the fitted range, so not to be trusted: {counted(len(far), 'row')}, from row {far.min()}."
+    return table, [*rows.notes, *[note] * bool(len(far))]
 
 
 def _with_intervals(predicted: np.ndarray, model: dict[str, Any]) -> pd.DataFrame:

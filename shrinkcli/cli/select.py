@@ -77,7 +77,7 @@ def predict(
         from shrinkcli.common.wording import counted
 
         reading = {"missing": missing or [], "sheet": sheet, "decimal": decimal, "encoding": encoding}
-        found = predictions(load(folder), table, reading)
-        write_predictions(found.table, out)
-        for line in [*found.notes, f"Wrote {out}, with {counted(len(found.table), 'row')}."]:
+        found, notes = predictions(load(folder), table, reading)
+        write_predictions(found, out)
+        for line in [*notes, f"Wrote {out}, with {counted(len(found), 'row')}."]:
             print(one_line(line), file=sys.stderr)

@@ -34,4 +34,4 @@ def correlated_groups(data: Data, at_least: float) -> list[dict[str, Any]]:
         edges = coo_array((np.ones(len(firsts)), (group_of[firsts], group_of[seconds])), (count, count))
         group_of = connected_components(edges, directed=False)[1][group_of]
     members = [np.flatnonzero(group_of == group) for group in np.flatnonzero(np.bincount(group_of) > 1)]
-    return [{"variables": [table.variables[i] for i in own], "strongest": strongest[own].max()} for own in members]
+    return [{"variables": data.names(own), "strongest": strongest[own].max()} for own in members]

@@ -68,8 +68,8 @@ class Data:
         """Penalty factors for the columns that the methods see, with 0 for those that are kept."""
         return np.where(self.is_kept[self.table.variable_of], 0.0, factors)[self.columns_of()].tolist() or None
 
-    def names(self, variables: np.ndarray) -> list[str]:
-        return [self.table.variables[index] for index in np.flatnonzero(variables)]
+    def names(self, variables: np.ndarray | list[int]) -> list[str]:
+        return [self.table.variables[index] for index in np.arange(len(self.is_kept))[variables]]
 
     def all_rows(self) -> np.ndarray:
         return np.ones(len(self.y), dtype=bool)

@@ -99,9 +99,8 @@ def _is_series(column_steps: np.ndarray, target_steps: np.ndarray) -> bool:
 
 def _fixes_columns(groups: np.ndarray, columns: np.ndarray) -> bool:
     """Whether a third of the columns hardly vary within a group."""
-    within = np.sum(within_levels(columns, groups, np.ones(len(groups))) ** 2, axis=0) / (
-        len(groups) - groups.max() - 1
-    )
+    squares = np.sum(within_levels(columns, groups, np.ones(len(groups))) ** 2, axis=0)
+    within = squares / (len(groups) - groups.max() - 1)
     return bool(columns.size and np.mean(within < 0.25 * columns.var(axis=0)) >= 1 / 3)
 
 

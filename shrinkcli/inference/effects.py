@@ -90,24 +90,21 @@ def effects(data: Data, fit: RobustFit, resampling: Resampling) -> tuple[dict[st
         rows.loc[len(rows), "p_value"] = tests.p_values[fit.absorbed]
         names, variable_of = [*names, table.variables[fit.absorbed]], np.append(variable_of, fit.absorbed)
     rows.insert(0, "variable", names)
-    rows["part_of"] = [table.variables[variable] for variable in variable_of]
+    rows["part_of"] = data.names(variable_of)
     rows["status"] = np.select([tests.firm, tests.found, possible], ["firm", "group", "possible"], "")[variable_of]
-
-    def named(variables: Any) -> list[str]:
-        return [table.variables[variable] for variable in variables]
 
     # Under normal errors, the two estimates are about a quarter of a standard error apart.
     differ = (rows["estimate"] - rows["least_squares_estimate"]).abs() > (rows["high"] - rows["low"]) / 4
     verdicts = {
-        "firm": named(order[tests.firm[order]]),
-        "firm_groups": [named(group) for group in tests.groups],
-        "possible": named(order[possible[order]]),
-        "firm_if_independent": named(order[demoted[order]]),
-        "inseparable": [named(group) for group in tests.inseparable],
+        "firm": data.names(order[tests.firm[order]]),
+        "firm_groups": [data.names(group) for group in tests.groups],
+        "possible": data.names(order[possible[order]]),
+        "firm_if_independent": data.names(order[demoted[order]]),
+        "inseparable": [data.names(group) for group in tests.inseparable],
         "kept": data.names(data.is_kept),
         "estimator": "least_squares" if data.is_tied else "mm",
         "differ": list(rows["variable"][differ & (tests.found | possible | data.is_kept)[variable_of]]),
-        "p_values": dict(zip(named(tests.tested), tests.p_values[tests.tested], strict=True)),
+        "p_values": dict(zip(data.names(tests.tested), tests.p_values[tests.tested], strict=True)),
         "test_level": FALSE_FIRM / len(order),
     }
     return verdicts, rows

@@ -36,9 +36,10 @@ def fit_model(regressor: Any, data: Data, rows: np.ndarray) -> Model:
         intercept = regressor.intercept_
     else:  # in some regressors, `intercept_` belongs to centred columns
         intercept = float(np.median((fitted - table.X @ coef)[rows]))
-    fitted = np.where(np.abs(fitted - data.y) < resolution(data.y), data.y, fitted)  # so that exact fits tie
+    noise = resolution(data.y)  # exact fits must tie, and not be ranked by their round-off
+    fitted = np.where(np.abs(fitted - data.y) < noise, data.y, fitted)
     alpha, scale = getattr(regressor, "alpha_", None), getattr(regressor, "scale_", np.nan)
-    return Model(coef, intercept, fitted, selected, alpha, scale)
+    return Model(coef, 0.0 if abs(intercept) < noise else intercept, fitted, selected, alpha, scale)
 
 
 def _level_effects(residuals: np.ndarray, level_of: np.ndarray, levels: int) -> np.ndarray:

@@ -17,8 +17,8 @@ def robust_scale(values: np.ndarray) -> float:
 
 def resolution(y: np.ndarray) -> float:
     """A residual below this is the solvers' tolerance, or the rounding error of a large offset."""
-    size = float(np.median(np.abs(y)) or np.abs(y).max())
-    return max(1e-9 * (robust_scale(y) or size), 1e-13 * size, 1e-100)
+    gaps = np.abs(y - (middle := np.median(y)))
+    return float(max(1e-9 * np.median(gaps[gaps > 0] if gaps.any() else 0), 1e-13 * abs(middle), 1e-100))
 
 
 def standardised(X: np.ndarray) -> np.ndarray:

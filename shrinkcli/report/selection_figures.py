@@ -23,15 +23,9 @@ _DASHED: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 0.8
 def selection_map(variables: Sequence[str], ours: Mapping[str, list[str]], theirs: Mapping[str, list[str]]) -> Figure:
     figure, (axes,) = panels(height=0.7 + 0.26 * len(ours))
     size = min(1.0, 24 / len(variables))
-    marks: list[tuple[str, Mapping[str, list[str]], dict[str, Any]]] = [
-        ("Selected here", ours, {"marker": "o", "markersize": 7 * size, "color": COLOURS[2]}),
-        (
-            "In the published set",
-            theirs,
-            {"marker": "s", "markersize": 12 * size, "color": "black", "fillstyle": "none"},
-        ),
-    ]
-    for name, sets, style in marks:
+    dot: dict[str, Any] = {"marker": "o", "markersize": 7 * size, "color": COLOURS[2]}
+    box: dict[str, Any] = {"marker": "s", "markersize": 12 * size, "color": "black", "fillstyle": "none"}
+    for name, sets, style in ("Selected here", ours, dot), ("In the published set", theirs, box):
         if sets:
             chosen = np.array([[variable in sets.get(fit, []) for variable in variables] for fit in ours])
             rows, columns = np.nonzero(chosen)
@@ -66,6 +60,7 @@ def paths_figure(paths: Mapping[str, tuple[pd.DataFrame, float | None]], target:
         if axes.lines:
             axes.axvline(alpha or np.nan, color="#bbbbbb", linewidth=3, zorder=1, gid="Fitted alpha")
             log_x(axes)
+            _few_plain_ticks(axes.xaxis)
             axes.minorticks_off()  # hundreds of them would take longer to draw than the paths
         title(axes, method)
     figure.supxlabel("Penalty (alpha)", fontsize="medium")

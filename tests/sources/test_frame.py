@@ -40,7 +40,6 @@ def test_a_frame_gives_the_table_of_its_file(frame, tmp_path):
     assert held["variables"] == ["001", "rooms", "city", "new", "share"] and len(held["y"]) == 37
     for table in held, saved:
         del table["lines"], table["coding"]["delimiter"], table["coding"]["decimal"]
-        table.pop("notes", None)
         table["findings"] = [(note.kind, note.column) for note in table["findings"]]
     np.testing.assert_equal(held, saved)
     pd.testing.assert_frame_equal(frame, before)

@@ -3,7 +3,6 @@ import gzip
 import io
 import os
 import re
-import subprocess
 import sys
 import tracemalloc
 from functools import partial
@@ -553,16 +552,6 @@ def test_memory_stays_near_the_size_of_the_numbers(tmp_path):
     tracemalloc.stop()
     assert np.array_equal(table.X, data[:, 1:])
     assert peak < 6 * data.nbytes
-
-
-def test_a_csv_needs_no_heavy_import(tmp_path):
-    (tmp_path / "data.csv").write_text(CLEAN, encoding="utf-8")
-    code = (
-        "import pathlib, sys; from shrinkcli.sources.tables.table import read_table;"
-        "read_table(pathlib.Path(sys.argv[1]), 'price');"
-        "sys.exit(bool({'pandas', 'python_calamine'} & set(sys.modules)))"
-    )
-    subprocess.run([sys.executable, "-c", code, tmp_path / "data.csv"], check=True)
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -150,7 +150,8 @@ class Analysis:
         best = min(candidates, key=rank)
         record = chosen.model_record(data, self._models[best], scores.get(best), settings.data.name == "file")
         found |= {"method": best[0], "rows": best[1], "model": record}
-        self._tables["model"] = chosen.model_table(record)
+        terms = [*record["coef"].items(), ("(intercept)", record["intercept"])]
+        self._tables["model"] = pd.DataFrame(terms, columns=["Variable", "Coefficient"])
         return scores.get(best)
 
     def _compare(self, refits: Refits, scores: dict[Subject, FoldScores], model: FoldScores | None) -> None:

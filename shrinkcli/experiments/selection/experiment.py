@@ -9,11 +9,12 @@ from pydantic import Field
 
 from shrinkcli.claims.evidence import HELD_OUT, Scope, Subject
 from shrinkcli.common.errors import SettingError, blaming, require_known
-from shrinkcli.config.settings import Choice, ChosenFrom, Settings
+from shrinkcli.config.settings import Choice, ChosenFrom
 from shrinkcli.experiments.base import Experiment, Outcome
 from shrinkcli.experiments.regression_methods import PAPER_METHODS, SMALL_TABLE, RegressionMethods
 from shrinkcli.experiments.selection.analysis import Analysis
 from shrinkcli.experiments.selection.outliers import OutlierRule
+from shrinkcli.experiments.selection.tables import PublishedFit
 from shrinkcli.inference.data import Data, refuse_extreme_sizes, with_log_target
 from shrinkcli.inference.dependence import with_evident_groups, without_copies
 from shrinkcli.runner.runner import Runner
@@ -23,15 +24,6 @@ RowSet = Literal["all", "clean"]
 
 _LEAST_ROWS = 8
 _LEAST_GROUPS = 4
-
-
-class PublishedFit(Settings):
-    """One cell of a published table."""
-
-    selected: list[str]
-    """The variables that it lists."""
-    error: float | None = None
-    """The median squared error that it gives."""
 
 
 class Selection(Experiment):

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from shrinkcli.claims.evidence import HELD_OUT
 from shrinkcli.experiments.selection.fitting import FitTask
@@ -58,11 +57,6 @@ def _margin(errors: np.ndarray) -> float | None:
     """Of a cross-conformal 95 % interval (Vovk, 2015)."""
     errors = np.sort(errors[~np.isnan(errors)])
     return errors[: math.ceil(0.95 * (len(errors) + 1))][-1] if len(errors) else None
-
-
-def model_table(record: dict[str, Any]) -> pd.DataFrame:
-    rows = [*record["coef"].items(), ("(intercept)", record["intercept"])]
-    return pd.DataFrame(rows, columns=["Variable", "Coefficient"])
 
 
 def comparison(metric: str, scores: FoldScores, baseline: FoldScores, model: FoldScores | None) -> dict[str, Any]:

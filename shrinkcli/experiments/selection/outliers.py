@@ -1,6 +1,6 @@
 """Rules that say which rows of a table are outliers."""
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -10,12 +10,6 @@ from shrinkcli.config.settings import Settings
 from shrinkcli.inference.data import Data, Model
 from shrinkcli.regression import cooks_distance
 from shrinkcli.regression.sparse_lts import CUTOFF
-
-
-class Screening(NamedTuple):
-    scores: np.ndarray
-    flagged: np.ndarray
-    cutoff: float
 
 
 class OutlierRule(Settings):
@@ -30,8 +24,8 @@ class OutlierRule(Settings):
     """The score past which a row is an outlier: a number, a number over the rows as in `4/n`, or a multiple of the
     mean score as in `3*mean`. Defaults to 2.24 for `lts` and `4/n` for `cook`."""
 
-    def screen(self, data: Data, rows: np.ndarray, resistant: Model | None) -> Screening:
-        """Score these rows by what they alone show. `resistant` is their resistant fit, which `lts` needs."""
+    def screen(self, data: Data, rows: np.ndarray, resistant: Model | None) -> tuple[np.ndarray, np.ndarray, float]:
+        """These rows' scores, which of them are flagged, and the cutoff. `lts` needs their `resistant` fit."""
         if self.rule == "cook":
             with blaming("outliers"):
                 scores = cooks_distance(data.table.X[rows], data.y[rows])
@@ -42,4 +36,4 @@ class OutlierRule(Settings):
         if isinstance(cutoff, str):
             factor = float(cutoff.replace("*", "/").partition("/")[0])
             cutoff = factor * float(np.abs(scores).mean()) if "*" in cutoff else factor / len(scores)
-        return Screening(scores, np.abs(scores) > cutoff, cutoff)
+        return scores, np.abs(scores) > cutoff, cutoff

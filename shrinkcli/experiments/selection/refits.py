@@ -59,9 +59,8 @@ class Refits:
             for fold, test in enumerate(fitter.resampling.folds(fitter.seed, repeat, self.folds), 1)
         }
         self.folds = len(self._tests) // self.repeats if self.repeats else self.folds
-        self.sample = (
-            np.random.default_rng(stream(fitter.seed, 0, "sample")).permutation(rows) < fitter.data.enough_rows
-        )
+        order = np.random.default_rng(stream(fitter.seed, 0, "sample")).permutation(rows)
+        self.sample = order < fitter.data.enough_rows
 
     def paths(self, tasks: list[FitTask]) -> list[pd.DataFrame]:
         """Coefficients per standard deviation, of the columns that matter most along the paths."""
@@ -147,7 +146,7 @@ def _metrics(residuals: np.ndarray, size: int) -> list[float]:
 def _without_outliers(fitter: Fitter, rule: OutlierRule, chunk: _Rows) -> tuple[_Rows, list[Failure]]:
     (rows, place), failures = chunk, list[Failure]()
     resistant, clean = fitter.resistant(rows, place, failures) if rule.rule == "lts" else None, rows.copy()
-    clean[rows] = ~rule.screen(fitter.data, rows, resistant).flagged
+    clean[rows] = ~rule.screen(fitter.data, rows, resistant)[1]
     return (clean, place), failures
 
 

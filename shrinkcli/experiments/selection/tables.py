@@ -1,19 +1,26 @@
 """Stored tables: what each method selects, its coefficients, and how columns were read. Methods go by name."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from shrinkcli.claims.claims import set_difference
 from shrinkcli.claims.evidence import Subject
+from shrinkcli.config.settings import Settings
 from shrinkcli.sources.tables.table import Table
 
-if TYPE_CHECKING:
-    from shrinkcli.experiments.selection.experiment import PublishedFit
+
+class PublishedFit(Settings):
+    """One cell of a published table."""
+
+    selected: list[str]
+    """The variables that it lists."""
+    error: float | None = None
+    """The median squared error that it gives."""
 
 
-def selection_table(fits: list[dict[str, Any]], published: dict[Subject, "PublishedFit"]) -> pd.DataFrame:
+def selection_table(fits: list[dict[str, Any]], published: dict[Subject, PublishedFit]) -> pd.DataFrame:
     rows = []
     for fit in fits:
         failed, selected = fit.get("fit_failed"), fit["selected"]

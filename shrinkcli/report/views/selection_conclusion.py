@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
+import pandas as pd
+
 from shrinkcli.common.wording import counted, listed, percent, show
 from shrinkcli.report.table import TextTable
-from shrinkcli.report.views.selection_fits import cells_of, fit_label
 from shrinkcli.results.data import ResultData
 
 _MOST_EFFECTS = 18  # rows, so that they fit on a screen
@@ -75,6 +76,17 @@ def effects_table(result: ResultData, brief: bool = False) -> TextTable:
     header = ["Variable", "Effect", "Low", "High", "p", "Least squares", "Status"]
     title, file = ("Effects", "") if brief else ("The effect of every tested column", "effects")
     return TextTable(title, header, rows, note, file=file, in_terminal=False)
+
+
+def fit_label(result: ResultData, method: str, rows: str) -> str:
+    """The lasso that is tuned by cross-validation joins the config's methods as a candidate for the model."""
+    is_added = method.startswith("lasso_cv") and method not in result.config["methods"]
+    label = "Cross-validated lasso" if is_added else result.label(method)
+    return label if result.config["rows"] == ["all"] else f"{label} ({rows})"
+
+
+def cells_of(table: pd.DataFrame) -> list[list[Any]]:
+    return list(table.to_numpy(object, na_value=None).tolist())
 
 
 def target_name(result: ResultData) -> str:

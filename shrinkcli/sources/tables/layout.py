@@ -7,20 +7,21 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 from zipfile import is_zipfile
+
+import pandas as pd
 
 from shrinkcli.common.limits import MAX_TABLE_BYTES, MAX_TABLE_CELLS, MAX_TABLE_COLUMNS
 from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, open_bytes, open_text, width
 from shrinkcli.sources.tables.column import Column
+from shrinkcli.sources.tables.frame import frame_columns
 from shrinkcli.sources.tables.header import count_names, find_header, is_word, unknown_name
 from shrinkcli.sources.tables.missing import NONE_DECLARED, MissingValues
 from shrinkcli.sources.tables.numbers import Mark, is_number
+from shrinkcli.sources.tables.workbook import read_sheet
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 # Five copies of a float: the text of a cell, its value, and its place in the design matrix.
 _BYTES_PER_CELL = 40
@@ -44,9 +45,7 @@ def read_columns(
     With `every_row`, a row of empty cells among the data is kept, so that the rows still match the file's.
     """
     if not isinstance(source, str | os.PathLike):
-        from shrinkcli.sources.tables import frame
-
-        columns = frame.frame_columns(source, decimal or ".", missing)
+        columns = frame_columns(source, decimal or ".", missing)
         check_size(columns[0].origin, len(source), len(columns))
         return columns
     with _open(Path(source), wanted, sheet, decimal, encoding) as (origin, every):
@@ -100,8 +99,6 @@ def _open(
         fix = "Save it as CSV or xlsx, or read it with pandas and give the DataFrame to shrinkcli."
         raise Origin(path).error(f"{other} files cannot be read. {fix}")
     if path.suffix.lower() in {".xlsx", ".xlsm"} or is_zipfile(path):
-        from shrinkcli.sources.tables.workbook import read_sheet
-
         return nullcontext(read_sheet(path, sheet, wanted, decimal or "."))
     if sheet is not None:
         raise Origin(path).error("this is not an xlsx workbook, so it has no sheets. Leave out --sheet.")

@@ -12,27 +12,22 @@ from shrinkcli.sources.tables.cells import cell_text, fold
 from shrinkcli.sources.tables.column import Column, Kind
 from shrinkcli.sources.tables.missing import suspected_codes
 
-_IDENTIFIER_NAME = re.compile(
-    r"(?i:(?:.*[ _.-])?(?:id|uuid)|id[ _.-].*|row[ _.]?(?:names?|id|no\.?|num|number)?|unnamed: \d+|#)"
-    r"|.*[a-z](?:ID|Id)"
-)
-# These also name measurements (NO is a gas), so the values must count the rows as well.
-_COUNTER_NAME = re.compile(
-    r"(?:.*[ _.])?(?:no|nr|num|number)\.?|index|idx|obs|observation|case|record|sample|serial|subject|patient"
-)
 _NUMBERED = r"(?:[ _.-]?(?:id|no|nr|number|code))"
 SUBJECT_NAME = re.compile(rf"(?:subj(?:ect)?|patient|participant|person|respondent){_NUMBERED}?|id", re.I)
-# These are numbered, and never measured. The last ones can be: `school` is often years of schooling.
-_UNIT_NAME = re.compile(
-    rf"(?:firm|company|store|site|country|state|region|county|district|city|town|village){_NUMBERED}?"
-    rf"|(?:school|household|family){_NUMBERED}",
-    re.I,
+# Things that are numbered, and never measured. A bare `school` is often years of schooling.
+_LABEL_NAME = re.compile(
+    r".*[a-z](?:ID|Id)|(?i:(?:.*[ _.-])?(?:id|uuid)|id[ _.-].*|row[ _.]?(?:names?|id|no\.?|num|number)?|unnamed: \d+|#"
+    rf"|(?:firm|company|store|site|country|state|region|county|district|city|town|village){_NUMBERED}?"
+    rf"|(?:school|household|family){_NUMBERED}|{SUBJECT_NAME.pattern})"
 )
+# These also name measurements (NO is a gas), so the values must count the rows as well.
+_COUNTER_NAME = re.compile(r"(?:.*[ _.])?(?:no|nr|num|number)\.?|index|idx|obs|observation|case|record|sample|serial")
 _SUMMARY = r"(?:grand |sub-?)?totals?|sum|summe|gesamt(?:ergebnis)?|ergebnis|totale|totaal|average|mean|合计|合計|итого"
 _TOTAL = re.compile(rf"(?:{_SUMMARY})(?:,? (?:for |of )?(?P<after>.+))?:?|(?P<before>.+?)(?: -|,)? (?:{_SUMMARY}):?")
 # Summary rows come in small groups at the end: total, mean, and so on.
 _TAIL_ROWS = 5
 _TRIED_GROUPS = 9
+_RENAME = "If it is a measurement, give it another name"
 
 
 def reason_to_leave_out(column: Column, kind: Kind, empty: int, leftmost: bool, forced: bool) -> tuple[str, str] | None:
@@ -49,14 +44,15 @@ def reason_to_leave_out(column: Column, kind: Kind, empty: int, leftmost: bool, 
         return None
     if leftmost and not column.name and not column.has_fractions():
         return "row_labels", "it has no name, and is taken for the row index"
-    if not is_sparse and _is_identifier(column):
-        return "row_labels", "it is an identifier. If it is a measurement, give it another name"
+    if _COUNTER_NAME.fullmatch(fold(column.name)) and _counts_rows(column.plain):
+        return "row_labels", f"it counts the rows, like an identifier. {_RENAME}"
     if kind == "date":
         return "row_labels", "it holds dates or times. To use it, turn it into numbers or name it in --categorical"
     texts, filled = len(set(map(fold, counts)) - {""}), sum(counts[cell] for cell in counts if cell.strip())
     if column.name and 2 * texts > max(filled, 4):
         reason = f"it has {texts:,} different values in {filled:,} filled cells, like an identifier"
-        return "sparse" if is_sparse else "row_labels", f"{reason}. To use it, name it in --categorical"
+        fix = "To use it, name it in --categorical" if np.isnan(column.plain).any() else _RENAME
+        return "sparse" if is_sparse else "row_labels", f"{reason}. {fix}"
     return None
 
 
@@ -71,28 +67,17 @@ def numbers_are_labels(column: Column) -> bool:
 
     Many subjects stay numbers: a selection takes them as its groups, and a column for each would dwarf the table.
     """
-    if not any(names.fullmatch(column.name) for names in (_IDENTIFIER_NAME, SUBJECT_NAME, _UNIT_NAME)):
+    if not _LABEL_NAME.fullmatch(column.name) or column.has_fractions():
         return False
     count = len(np.unique(column.plain[~np.isnan(column.plain)]))
-    are_groups = SUBJECT_NAME.fullmatch(column.name) and 100 < count <= len(column.lines) / 2
-    return count > 2 and not are_groups and not column.has_fractions()
+    return count > 2 and not (SUBJECT_NAME.fullmatch(column.name) and 100 < count <= len(column.lines) / 2)
 
 
 def may_be_labels(column: Column, values: NDArray[np.float64]) -> bool:
     """Whole numbers that count the rows, or cut them into blocks, may number things. But so does a day or a year."""
     runs = 1 + np.count_nonzero(values[1:] != values[:-1])
     are_blocks = 10 <= runs <= len(values) / 2 and runs == len(np.unique(values)) and not column.has_fractions()
-    return bool(are_blocks or _IDENTIFIER_NAME.fullmatch(column.name) or _counts_rows(values))
-
-
-def _is_identifier(column: Column) -> bool:
-    """Name and values must agree: a measurement can count the rows (day), or be called ID (a diameter)."""
-    if _COUNTER_NAME.fullmatch(fold(column.name)):
-        return _counts_rows(column.plain)
-    if not _IDENTIFIER_NAME.fullmatch(column.name) or column.has_fractions():
-        return False
-    filled = [cell for cell in column.cells() if cell.strip()]
-    return len(set(filled)) == len(filled)
+    return are_blocks or _counts_rows(values)
 
 
 def _heads_groups(column: Column) -> bool:
