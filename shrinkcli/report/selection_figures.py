@@ -81,7 +81,7 @@ def outliers_figure(rows: pd.DataFrame, cutoff: float, by_lts: bool, word: str) 
 
 def residuals_figure(rows: pd.DataFrame, target: str, word: str, is_log: bool) -> Figure:
     figure, axes = _scatter(rows, "fitted", "residual")
-    if is_log:
+    if is_log and rows["fitted"].max() > 30 * rows["fitted"].min():  # a shorter axis would have one label, or none
         log_x(axes)
     return _with_names(figure, rows, "fitted", f"Fitted {label(target)}", word)
 

@@ -267,6 +267,8 @@ def test_log_fits_the_logarithm_and_predicts_in_the_targets_unit(shrink, table):
     result = select(clean.assign(price=np.exp(clean["price"] / 4)), log=True)
     assert result.summary["conclusion"]["model"]["coef"]["a"] == pytest.approx(0.75, abs=0.02)
     assert np.log(shrinkcli.predict(result, clean)).to_numpy() == pytest.approx(clean["price"] / 4, abs=0.16)
+    narrow = select(clean.assign(price=np.exp(clean["price"] / 40)), settings={"repeats": 0}, log=True)
+    assert [own.figure("residuals").axes[0].get_xscale() for own in (result, narrow)] == ["log", "linear"]
     assert "above 0" in shrink.refuses("select", "data.csv", "--target", "price", "--log")
 
 
