@@ -24,6 +24,7 @@ from shrinkcli.core.compiler.lanes import (
     plus,
     prefetch,
     real_part,
+    squared,
     store,
     store_first,
     subtract_strip,
@@ -167,19 +168,20 @@ def copy_from(target: Array, source: Array, start: int, size: int) -> None:
 
 
 @inlined
-def copy_and_dot(target: Array, source: Array, start: int, other: Array, size: int) -> Any:
-    """In one pass, `copy_from` and the target's `dot` with another vector."""
+def copy_and_dots(target: Array, source: Array, start: int, other: Array, size: int) -> tuple[Any, float]:
+    """In one pass, `copy_from`, the target's `dot` with another vector, and its `squared_norm`, if that is used."""
     whole = size - size % WIDTH
     a = b = c = d = zero_lanes(target)
+    e = f = real_part(a)
     for i in range(0, whole, WIDTH):
         lanes = load(source, start + i)
         store(target, i, lanes)
-        a, b, c, d = b, c, d, fma(lanes, load(other, i), a)
+        a, b, c, d, e, f = b, c, d, fma(lanes, load(other, i), a), f, plus(squared(lanes), e)
     if whole < size:
         lanes = load_first(source, start + whole, size - whole)
         store(target, whole, lanes)
-        a = fma(lanes, load(other, whole), a)
-    return total(plus(plus(a, b), plus(c, d)))
+        a, e = fma(lanes, load(other, whole), a), plus(squared(lanes), e)
+    return total(plus(plus(a, b), plus(c, d))), total(plus(e, f))
 
 
 @inlined

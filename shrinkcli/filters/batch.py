@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from shrinkcli.core.arrays import Array
 from shrinkcli.core.compiler.jit import inlined
-from shrinkcli.core.vectors import copy_and_dot, count_nonzero
+from shrinkcli.core.vectors import copy_and_dots, count_nonzero
 from shrinkcli.filters.gauge import Gauge, read_sample
 
 
@@ -47,11 +47,16 @@ def as_numbers(name: str, values: ArrayLike) -> Array:
 
 
 @inlined
-def begin_sample(batch: Batch, k: int) -> Any:
-    """Load sample k into `batch.x` and record the output. Return the a priori error."""
+def begin_with_energy(batch: Batch, k: int) -> tuple[Any, float]:
+    """Load sample k into `batch.x` and record the output. Return the a priori error, and ‖x‖²."""
     start = batch.first + k * batch.stride
-    output = batch.output[k] = copy_and_dot(batch.x, batch.inputs, start, batch.weights, batch.taps)
-    return batch.desired[k] - output
+    batch.output[k], energy = copy_and_dots(batch.x, batch.inputs, start, batch.weights, batch.taps)
+    return batch.desired[k] - batch.output[k], energy
+
+
+@inlined
+def begin_sample(batch: Batch, k: int) -> Any:
+    return begin_with_energy(batch, k)[0]
 
 
 @inlined

@@ -9,8 +9,8 @@ from annotated_types import Ge, Lt
 
 from shrinkcli.core.arrays import Array
 from shrinkcli.core.compiler.jit import lean_kernel
-from shrinkcli.core.vectors import modulus, square, squared_norm
-from shrinkcli.filters.batch import Batch, begin_sample, end_sample
+from shrinkcli.core.vectors import modulus, square
+from shrinkcli.filters.batch import Batch, begin_with_energy, end_sample
 from shrinkcli.filters.normalised import NormalisedFilter, regularise
 
 # Keeps the gains finite while the weights are zero, and is too small to bring in a unit.
@@ -32,8 +32,7 @@ def _run(batch: Batch, step: float, proportion: float, fixed_delta: float, meter
     x, weights = batch.x, batch.weights
     even = (1 - proportion) / (2 * batch.taps)
     for k in range(len(batch.desired)):
-        error = begin_sample(batch, k)
-        energy = squared_norm(x, batch.taps)
+        error, energy = begin_with_energy(batch, k)
         delta, error = regularise(fixed_delta, meter, batch, energy, batch.desired[k], error)
         norm = weighted_energy = 0.0
         for i in range(len(x)):

@@ -5,8 +5,8 @@
 
 from shrinkcli.core.arrays import Array
 from shrinkcli.core.compiler.jit import lean_kernel
-from shrinkcli.core.vectors import largest_magnitude, modulus, square, squared_norm
-from shrinkcli.filters.batch import Batch, begin_sample, end_sample
+from shrinkcli.core.vectors import largest_magnitude, modulus, square
+from shrinkcli.filters.batch import Batch, begin_with_energy, end_sample
 from shrinkcli.filters.normalised import NormalisedFilter, regularise
 from shrinkcli.filters.settings import Positive, Share
 
@@ -27,8 +27,8 @@ class PNLMS(NormalisedFilter):
 def _run(batch: Batch, step: float, floor: float, least_peak: float, fixed_delta: float, meter: Array) -> None:
     x, weights, taps = batch.x, batch.weights, batch.taps
     for k in range(len(batch.desired)):
-        error = begin_sample(batch, k)
-        delta, error = regularise(fixed_delta, meter, batch, squared_norm(x, taps), batch.desired[k], error)
+        error, energy = begin_with_energy(batch, k)
+        delta, error = regularise(fixed_delta, meter, batch, energy, batch.desired[k], error)
         least = floor * max(least_peak, largest_magnitude(weights, taps))
         gains = weighted_energy = 0.0
         for i in range(taps):
