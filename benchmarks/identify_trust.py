@@ -162,8 +162,12 @@ def steady_tones(rng, scene):
     return Recording(x, scene.output(rng, x=x), None)
 
 
+def closed_loop(rng, scene):
+    return Recording(*made.random_loop(rng))
+
+
 GOOD = [plain, excerpt_on_offsets, output_leads, double_talk, clicks, mild_distortion, hum, trend, drifting]
-BAD = [swapped, unrelated, moving, cut_short, steady_tones]
+BAD = [swapped, unrelated, moving, cut_short, steady_tones, closed_loop]
 
 
 def true_error_db(estimate, echo):
@@ -173,7 +177,7 @@ def true_error_db(estimate, echo):
     start, stop = estimate.fit.model.known_rows(estimate.pair)
     x = np.pad(estimate.pair.x.samples[:] - estimate.pair.x.mean, (0, len(echo)), "edge")
     error = made.echo_of(x, estimate.weights, estimate.fit.model.first)[: len(echo)] - echo
-    return 10 * np.log10(error[max(start, len(estimate.weights)) : stop].var() / echo[start:stop].var())
+    return 10 * np.log10(error[max(start, min(len(estimate.weights), stop // 2)) : stop].var() / echo[start:stop].var())
 
 
 def trial(kind, seed, number):

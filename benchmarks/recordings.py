@@ -138,6 +138,34 @@ def closed_loop(rng, samples, set_point):
     return u, r - u / 2
 
 
+def random_loop(rng):
+    """u, y and the plant's part of y, under a stable P, PI or PID controller. The plant's gain has either sign."""
+    samples, multiply = int(10 ** rng.uniform(2.7, 4.3)), np.polynomial.polynomial.polymul
+    while True:
+        poles, gain = (
+            np.poly(rng.uniform(0.3, 0.95, rng.integers(1, 3))),
+            rng.choice([-1, 1]) * 10 ** rng.uniform(-1, 1),
+        )
+        zeros = np.r_[np.zeros(rng.integers(1, 5)), gain * poles.sum()]
+        integral, derivative = rng.uniform(0, [0.3, 2]) * (rng.integers(3) > np.array([0, 1]))
+        law = np.array([1 + integral + derivative, -1 - 2 * derivative, derivative]) if integral else np.ones(1)
+        law = np.r_[np.zeros(rng.choice([0, 0, 0, 1, 2])), law * 10 ** rng.uniform(-0.7, 0.7) / gain]
+        loop = np.polynomial.polynomial.polyadd(multiply(poles, [1, -bool(integral)]), multiply(zeros, law))
+        if np.abs(np.roots(loop)).max() < 0.995:
+            break
+    colour = [1, -rng.choice([0, 0.5, 0.9, 0.99])]
+    disturbance, steps = signal.lfilter([1], colour, white(rng, samples)), white(rng, 12)
+    shapes = (
+        white(rng, samples),
+        signal.lfilter([1], colour, white(rng, samples)),
+        steps[np.arange(samples) * 12 // samples],
+    )
+    set_point = shapes[rng.integers(3)] * 10 ** rng.uniform(-2, 2)
+    u = signal.lfilter(multiply(law, poles), loop, set_point - disturbance)
+    driven = signal.lfilter(zeros, poles, u)
+    return u, driven + disturbance, driven
+
+
 def misalignment_db(first, weights, response, delay=0):
     start, stop = min(first, delay), max(first + len(weights), delay + len(response))
     error = np.zeros(stop - start)

@@ -33,6 +33,7 @@ def identify(
     *,
     rate: float | None = None,
     taps: int | None = None,
+    open_loop: bool = False,
     methods: str | Sequence[str] | None = None,
     channel: int | str | None = None,
     output_channel: int | str | None = None,
@@ -54,6 +55,7 @@ def identify(
         raise InputError(f"rate must be a number of samples per second above 0, not {rate!r}")
     first, second = _source(x, "x", "input", rate), None if d is None else _source(d, "d", "output", rate)
     options = {"taps": taps, "rate": rate, "channel": channel, "output_channel": output_channel}
+    options["open_loop"] = open_loop
     options = {key: value.item() if isinstance(value, np.generic) else value for key, value in options.items()}
     with callers_warning_filters:
         names = [methods] if isinstance(methods, str) else methods or []

@@ -15,6 +15,7 @@ def identify(
         Path | None, Argument(metavar="[OUTPUT]", help="What came out. Leave it out if INPUT holds both.")
     ] = None,
     taps: Annotated[int | None, Option(metavar="N", help="The length of the response. [default: chosen]")] = None,
+    open_loop: Annotated[bool, Option("--open-loop", help="No controller set the input from the output.")] = False,
     methods: Methods = None,
     channel: Annotated[
         str | None,
@@ -43,6 +44,6 @@ def identify(
         from shrinkcli.runner.workers import Resources
 
         options: dict[str, object] = {"taps": taps, "channel": channel, "output_channel": output_channel}
-        options |= {"rate": rate, "decimal": decimal, "encoding": encoding}
+        options |= {"rate": rate, "decimal": decimal, "encoding": encoding, "open_loop": open_loop}
         experiment = identification(input, output, options, methods or [], sets or [])
         run_all([experiment], Resources(jobs, scheduler, plugins), out, figures=not no_figures)

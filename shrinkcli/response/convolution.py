@@ -11,6 +11,7 @@ from scipy.fft import irfft, next_fast_len, rfft
 from shrinkcli.response.signals import CHUNK, Floats, Reader, stretches
 
 Chunk = tuple[tuple[int, int], np.ndarray]
+_FEW_TAPS = 11  # NumPy has a fast loop for so few
 
 
 class Lags(NamedTuple):
@@ -71,8 +72,8 @@ def filtered(read: Reader, weights: Floats, first: int = 0) -> Reader:
     """The signal through a filter whose first weight is at lag `first`. It is computed as it is read."""
 
     def read_filtered(start: int, stop: int) -> Floats:
-        if len(weights) == 1:
-            return weights[0] * read(start - first, stop - first)
+        if len(weights) <= _FEW_TAPS:
+            return np.convolve(read(start - first - len(weights) + 1, stop - first), weights, "valid")[: stop - start]
         chunks = Convolution(read, Lags(first, first + len(weights)), start, stop).times(weights)
         return np.concatenate([[], *(block for _, block in chunks)])
 

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import fft, ifft, irfft, next_fast_len, rfft
 
+from shrinkcli.common.spool import Spool
 from shrinkcli.response.convolution import Lags, cross_correlation, filtered
 from shrinkcli.response.fit import MOST_ERROR, Fit, fit_pair
 from shrinkcli.response.length import first_trial
 from shrinkcli.response.model import Model, Noise
 from shrinkcli.response.pair import Pair
 from shrinkcli.response.path_change import with_path_change
-from shrinkcli.response.signals import CHUNK, Signal, Spool, stretches
+from shrinkcli.response.signals import CHUNK, Signal, stretches
 
 _CELLS, _UPSAMPLING = 32, 8
 _RELATED = 0.3  # the sum of the products of different cells, over that of their squares

@@ -74,6 +74,7 @@ def estimate_response(
     progress: Callable[[int, int], object] = lambda done, total: None,
     others: Iterable[tuple[str, Signal]] = (),
     one_file: bool = False,
+    open_loop: bool = False,
 ) -> Estimate:
     """`progress` hears how many of the `STEPS` are done. `others` are the named signals that lie beside the input."""
     d, spikes = without_spikes(d, x)
@@ -81,7 +82,7 @@ def estimate_response(
     fit, drift = fit_on_one_clock(recorded)
     progress(1, STEPS)
     fit, other_input = or_with_poles(fit), ""
-    if not (swapped := is_swapped(fit)) and not drift:  # two clocks have no common start
+    if not (swapped := is_swapped(fit)) and not (drift or open_loop):  # two clocks have no common start
         fit = fit.with_errors(feedback=feedback_error(fit, one_file))
     if fit.error < 1 and not swapped:
         biases = [(other_input_error(fit, resampled(one, recorded, drift), one_file), name) for name, one in others]

@@ -16,7 +16,7 @@ from shrinkcli.response.pair import MAX_TAPS
 from shrinkcli.response.path_change import with_path_change
 from shrinkcli.response.signals import Floats, padded_slice
 
-_MOST_ORDER, _MOST_ROWS = 32, 8192
+_MOST_ORDER, MOST_ROWS = 32, 8192
 _DIED_OUT = 1e-3  # of the slowest mode's amplitude
 
 
@@ -40,7 +40,7 @@ def or_with_poles(fit: Fit) -> Fit:
 def with_poles(rival: Fit, first: int | None = None) -> Fit | None:
     """None if it is far worse than the rival. A response that does not die out is damped, and is then all error."""
     noise, freedom = rival.noise, rival.freedom + rival.noise.order
-    pair, (start, stop) = noise.pair, noise.pair.excerpt(_MOST_ROWS)
+    pair, (start, stop) = noise.pair, noise.pair.excerpt(MOST_ROWS)
     most = min(_MOST_ORDER, (stop - start) // ROWS_PER_ORDER)
     firsts = range(pair.delay - most, pair.delay + 1) if first is None else range(first, first + 1)
     start, stop, lags = start + most, stop - most, range(firsts[0], firsts[-1] + most + 1)
@@ -56,7 +56,7 @@ def with_poles(rival: Fit, first: int | None = None) -> Fit | None:
     coefficients = np.linalg.solve(gram[np.ix_(used, used)], gram[used, 0])
     radius = np.abs(np.roots(np.r_[1, -coefficients[1::2]])).max(initial=_DIED_OUT)
     dies_out = radius < _DIED_OUT ** (1 / MAX_TAPS)
-    taps = min(len(used) + int(np.log(_DIED_OUT) / np.log(radius)), MAX_TAPS) if dies_out else _MOST_ROWS
+    taps = min(len(used) + int(np.log(_DIED_OUT) / np.log(radius)), MAX_TAPS) if dies_out else MOST_ROWS
     if not dies_out:
         coefficients *= (_DIED_OUT ** (1 / taps) / radius) ** (np.arange(1, len(used) + 1) // 2)
     size = 2 ** (2 * taps).bit_length()

@@ -1,52 +1,20 @@
 """Signals of any length that are read a stretch at a time."""
 
-import tempfile
-import weakref
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
+
+from shrinkcli.common.spool import Spool
 
 Floats = NDArray[np.float64]
+Samples = Spool | np.ndarray
 Reader = Callable[[int, int], Floats]
 """Gives a signal's samples from a start to a stop, which may lie outside the recording."""
 
 CHUNK = 2**17
-_MOST_BYTES_IN_MEMORY = 2**22
 _REST_SAMPLES, _AT_REST = 16, 0.01  # an end is at rest if so many samples stay within this share of the level
 _LOUD_SAMPLES, _SPIKE = 256, 40.0  # a spike's crest factor is this many times the input's
-
-
-class Spool:
-    """Samples that are appended and then sliced. Past a few megabytes they move to a nameless temporary file."""
-
-    def __init__(self, blocks: Iterable[np.ndarray] = (), dtype: DTypeLike = np.float64) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115
-        self._dtype, self._length = np.dtype(dtype), 0
-        weakref.finalize(self, self._file.close)
-        for block in blocks:
-            self.append(block)
-
-    def append(self, block: np.ndarray) -> None:
-        self._file.seek(self._length * self._dtype.itemsize)
-        self._file.write(np.ascontiguousarray(block, self._dtype).data)
-        self._length += len(block)
-
-    def __reduce__(self) -> tuple[type, tuple[list[np.ndarray], np.dtype]]:
-        return Spool, ([self[:]], self._dtype)
-
-    def __len__(self) -> int:
-        return self._length
-
-    def __getitem__(self, stretch: slice) -> np.ndarray:
-        start, stop, _ = stretch.indices(self._length)
-        samples = np.empty(max(stop - start, 0), self._dtype)
-        self._file.seek(start * self._dtype.itemsize)
-        self._file.readinto(samples.data)
-        return samples
-
-
-Samples = Spool | np.ndarray
 
 
 def stretches(start: int, stop: int, length: int = CHUNK) -> Iterator[tuple[int, int]]:

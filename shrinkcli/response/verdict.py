@@ -42,11 +42,8 @@ class Verdict:
                 f"The output leads the input by {self._duration(-estimate.delay)}. That is fine if its "
                 "recording started later. If both started together, the input and the output are swapped."
             )
-        if estimate.fit.model.first == 0 and estimate.weights[0] < -np.abs(estimate.weights).max() / 2:
-            yield (
-                "The output opposes the input within the same sample. If a controller sets the input from the output, "
-                "this is its doing and not the system's: give the controller's set point as the input."
-            )
+        if estimate.delay == 0 and abs(estimate.weights.sum()) < (1 + RELATED) * abs(estimate.weights).max():
+            yield "The output follows within one sample. If a controller set the input from it, this is its inverse."
         if self.bands and not self.whole_band:
             unit = "Hz" if self.rate else "cycles per sample"
             yield (
@@ -89,8 +86,8 @@ class Verdict:
             "--taps, or raise it.",
             "too_long": "Most of its error is from a tail that has not died out. Record for longer, with an input that "
             "does not repeat, or at a lower rate. If the output is a running sum, give its differences instead.",
-            "feedback": "Part of it comes before the input, as when a controller sets the input from the output. Open "
-            "the loop, or give the set point as the input. If the output only started late, pad its start.",
+            "feedback": "Part of it comes with or before the input, as when a controller sets the input from the "
+            "output. Open the loop, or give the set point as the input. If there is no such loop, add --open-loop.",
             "other_input": f"Most of its error is from {self._estimate.other_input}, which moves with the input and "
             "may reach the output too. Vary the two independently, or remove it from the file if it is no input.",
         }[cause]

@@ -72,15 +72,15 @@ class Recording:
         name = self.names[position]
         return f"{self.noun} {quoted(name) if name and self.names.count(name) == 1 else position + 1}"
 
-    def batches(self, positions: Sequence[int]) -> Iterator[Samples]:
-        """Stream arrays of samples × channels. Each call starts from the beginning."""
-        return self.columns.batches(positions) if self.columns else self._audio_batches(positions)
+    def batches(self, positions: Sequence[int], gaps: bool = False) -> Iterator[Samples]:
+        """Stream arrays of samples × channels. With `gaps`, a sample that is no finite number is not refused."""
+        return self.columns.batches(positions, gaps) if self.columns else self._audio_batches(positions, gaps)
 
-    def _audio_batches(self, positions: Sequence[int]) -> Iterator[Samples]:
+    def _audio_batches(self, positions: Sequence[int], gaps: bool) -> Iterator[Samples]:
         with _open_audio(self.origin.path) as audio:
             start = 0
             while len(batch := audio.read(_FRAMES_PER_BATCH, dtype="float64", always_2d=True)[:, positions]):
-                if not np.isfinite(batch).all():
+                if not (gaps or np.isfinite(batch).all()):
                     row, column = np.argwhere(~np.isfinite(batch))[0]
                     raise self.origin.error(
                         f"sample {start + row + 1} (at {(start + row) / audio.samplerate:.3f} s) is "

@@ -128,10 +128,21 @@ def test_drift_is_corrected_on_the_outputs_samples(shrink):
     assert len(residual) == len(d) and residual[400:-40].std() == pytest.approx(0.01 * d.std(), rel=0.1)
 
 
-def test_a_second_input_is_found_among_the_other_columns(shrink):
-    x, own = white(8000).reshape(2, -1)
+def test_only_the_user_can_say_that_a_loop_is_open(shrink):
+    u, y = made.closed_loop(np.random.default_rng(0), 4000, 0.03)
+    log(input=u, output=y)
+    assert identify(shrink, "log.csv").summary["response"]["causes"] == ["feedback"]
+    assert identify(shrink, "log.csv", "--open-loop").summary["response"]["trusted"]
+    assert shrinkcli.identify(u, y, open_loop=True, progress=False).summary["response"]["trusted"]
+
+
+@pytest.mark.parametrize("gap", [None, "", "#N/A", "offline"])
+def test_a_second_input_is_found_among_the_other_columns(shrink, gap):
+    x, own = white(10_000).reshape(2, -1)
     columns = {"u": x, "note": "ok", "steady": 1.0, "valve": x + own, "y": echo(x) + echo(x + own, delay=9)}
-    pd.DataFrame(columns).to_csv("log.csv", index=False)
+    table = pd.DataFrame(columns).astype(object)
+    table.loc[[] if gap is None else [20, 4096, 4500], "valve"] = gap
+    table.to_csv("log.csv", index=False)
     response = identify(shrink, "log.csv", "--methods", "nlms").summary["response"]
     assert response["causes"] == ["other_input"] and "'valve'" in response["problems"][0]
     assert response["error_db"] == pytest.approx(-3, abs=1)

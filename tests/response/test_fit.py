@@ -7,14 +7,15 @@ from hypothesis import strategies as st
 from scipy import linalg, signal
 
 from benchmarks import recordings as made
-from shrinkcli.response import convolution, least_squares, signals
+from shrinkcli.common.spool import Spool
+from shrinkcli.response import convolution, least_squares
 from shrinkcli.response.convolution import Convolution, Lags, cross_correlation
 from shrinkcli.response.drift import resampled
 from shrinkcli.response.fit import Fit
 from shrinkcli.response.least_squares import Problem
 from shrinkcli.response.model import Model, Noise
 from shrinkcli.response.pair import Pair
-from shrinkcli.response.signals import Signal, Spool, padded_slice
+from shrinkcli.response.signals import Signal, padded_slice
 from shrinkcli.response.sparse import normal_equations, with_lasso
 from shrinkcli.response.toeplitz import ToeplitzInverse, levinson, toeplitz_times
 
@@ -50,7 +51,7 @@ def test_convolution_is_the_product_with_the_delay_line(first, taps, start, rows
 def test_a_spool_on_disk_slices_like_an_array(start, length):
     samples = np.arange(100.0)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(signals, "_MOST_BYTES_IN_MEMORY", 64)
+        patch.setattr("shrinkcli.common.spool._MOST_BYTES_IN_MEMORY", 64)
         spool = Spool(np.array_split(samples, 7))
     padded = np.r_[[-1] * 30, samples, [-2] * 200]
     assert np.array_equal(padded_slice(spool, start, start + length, -1, -2), padded[start + 30 :][:length])

@@ -235,9 +235,32 @@ def test_sales_follow_their_leading_indicator():
     assert estimate.delay == 3 and estimate.weights.sum() == pytest.approx(17.2, rel=0.1)
 
 
-@pytest.mark.parametrize("set_point", [0.3, 1, 3, 10])
-def test_feedback_is_not_trusted(rng, set_point):
-    doubt(*made.closed_loop(rng, 4000, set_point), "feedback")
+@pytest.mark.parametrize("set_point", [0, 0.03, 0.3, 1, 3, 10])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_feedback_is_not_trusted(rng, set_point, sign):
+    u, y = made.closed_loop(rng, 4000, set_point)
+    doubt(sign * u, y, "feedback")
+
+
+def test_a_loop_is_trusted_only_if_it_gives_the_plant():
+    trusted = []
+    for number in range(24):
+        u, y, driven = made.random_loop(np.random.default_rng([1, number]))
+        estimate, verdict = judged(u, y)
+        trusted += [] if verdict.doubts else [true_and_reported_db(estimate, u, driven)[0]]
+    assert len(trusted) >= 3 and max(trusted) < -20
+
+
+@pytest.mark.parametrize("path", [0.2 * 0.8 ** np.arange(40), np.r_[1, np.zeros(30), -0.5]])
+def test_a_tap_at_lag_0_is_trusted_if_no_controller_looks_like_it(rng, x, path):
+    assert error_db(x, output(rng, x, path), path) < -30
+
+
+def test_an_inverting_gain_is_trusted_with_white_input_or_a_loop_known_to_be_open(rng):
+    white, coloured = made.white(rng, 4000), made.coloured(rng, 4000)
+    assert error_db(white, output(rng, white, [-0.5]), np.array([-0.5])) < -40
+    doubt(coloured, d := output(rng, coloured, [-0.5]), "feedback")
+    assert not judged(coloured, d, open_loop=True)[1].doubts
 
 
 def test_a_loop_that_its_set_point_drives_gives_the_plant(rng):

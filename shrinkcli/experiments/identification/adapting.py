@@ -8,6 +8,7 @@ import numpy as np
 from shrinkcli.common.errors import SettingError
 from shrinkcli.common.failures import Failure, attempt
 from shrinkcli.common.seeds import stream
+from shrinkcli.common.spool import Spool
 from shrinkcli.config.settings import Choice
 from shrinkcli.experiments.filter_methods import build_filter, check_filters
 from shrinkcli.experiments.identification.windows import Windows
@@ -15,7 +16,7 @@ from shrinkcli.filters import APA, L1RLS, RLS, ConceptualLasso, Filter, Lasso, R
 from shrinkcli.filters.base import MAX_LMS_TAPS
 from shrinkcli.response.convolution import Lags
 from shrinkcli.response.estimate import Estimate
-from shrinkcli.response.signals import Spool, stretches
+from shrinkcli.response.signals import stretches
 from shrinkcli.runner.runner import Runner
 
 MOST_DEFAULT_SECONDS = 60.0

@@ -58,6 +58,8 @@ class Identification(Experiment):
     """What came out. Leave it out if the input's file holds both signals."""
     taps: int | None = Field(None, ge=1, le=MAX_TAPS)
     """The length of the response. By default it is chosen from the recording."""
+    open_loop: bool = False
+    """Whether the input is known not to answer to the output. The data cannot always show that."""
     channel: Channel | None = None
     """The input's channel or column: its number, from 1, or its name. In a second file it is the output's too."""
     output_channel: Channel | None = None
@@ -99,7 +101,8 @@ class Identification(Experiment):
         signals = self._chosen_signals.read()
         if self.taps and (shortest := min(len(signals.x), len(signals.d))) < self.taps:
             raise InputError(f"the recording's {shortest:,} samples cannot determine {self.taps:,} taps")
-        estimate = estimate_response(signals.x, signals.d, self.taps, progress, signals.others, signals.one_file)
+        context = signals.others, signals.one_file, self.open_loop
+        estimate = estimate_response(signals.x, signals.d, self.taps, progress, *context)
         progress(STEPS, STEPS)
         verdict, adaptation = Verdict(estimate, signals.rate), Adaptation(estimate)
         samples, windows = adaptation.samples, Windows(adaptation.samples)

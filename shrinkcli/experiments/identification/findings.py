@@ -8,9 +8,10 @@ import pandas as pd
 from scipy.fft import rfft
 
 from shrinkcli.claims.evidence import decibels
+from shrinkcli.common.spool import Spool
 from shrinkcli.experiments.identification.windows import Windows
 from shrinkcli.response.estimate import Estimate
-from shrinkcli.response.signals import Spool, stretches
+from shrinkcli.response.signals import stretches
 from shrinkcli.response.verdict import Verdict
 
 

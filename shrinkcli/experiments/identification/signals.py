@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from shrinkcli.common.errors import InputError
+from shrinkcli.common.spool import Spool
 from shrinkcli.config.inputs import HeldInput
-from shrinkcli.response.signals import Samples, Signal, Spool, stretches
+from shrinkcli.response.signals import Samples, Signal, stretches
 from shrinkcli.sources.recording import Channel, Recording, open_recording
 from shrinkcli.sources.tables.numbers import Mark
 from shrinkcli.sources.time_column import Clock, is_counter_name, seconds_per_unit, words_of
@@ -172,15 +174,15 @@ def _spooled(recording: Recording, positions: list[int], want_rate: bool) -> tup
 
 
 def _others(recording: Recording, taken: list[Track]) -> Iterator[tuple[str, Signal]]:
-    """A column that is not all numbers is passed over. Then the others are read one by one."""
-    groups = [[at for at in recording.signals if Track(recording, at) not in taken]]
-    while groups and (positions := groups.pop()):
-        try:
-            spools = _spooled(recording, positions, False)[0]
-        except InputError:
-            groups += [[at] for at in positions if len(positions) > 1]
-        else:
-            yield from zip(map(recording.describe, positions), map(Signal, spools), strict=True)
+    """A gap holds the last value, as in a log that records only changes."""
+    positions = [at for at in recording.signals if Track(recording, at) not in taken]
+    spools, latest = [Spool() for _ in positions], pd.Series(np.nan, range(len(positions)))
+    for batch in recording.batches(positions, gaps=True) if positions else []:
+        held = pd.DataFrame(batch).where(np.isfinite(batch)).ffill().fillna(latest).bfill()
+        latest = held.iloc[-1]
+        for spool, column in zip(spools, held.fillna(0).to_numpy().T, strict=True):
+            spool.append(column)
+    yield from zip(map(recording.describe, positions), map(Signal, spools), strict=True)
 
 
 def _common_rate(rates: dict[Path, float | None]) -> float | None:

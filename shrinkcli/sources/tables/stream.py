@@ -10,6 +10,7 @@ from statistics import mode
 import numpy as np
 from numpy.typing import NDArray
 
+from shrinkcli.common.errors import InputError
 from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, fold, open_text, width
 from shrinkcli.sources.tables.column import Column, decimal_mark
 from shrinkcli.sources.tables.header import TELLING_CELLS, count_names, find_header, is_word, position_of
@@ -38,9 +39,9 @@ class NumberColumns:
             raise self.origin.error(f"there is no header, so no column is named {name!r}. Give the column's number.")
         return position_of(self.origin, name, self.names, option)
 
-    def batches(self, indices: Sequence[int]) -> Iterator[NDArray[np.float64]]:
-        """Stream arrays of rows × len(indices). Each call starts from the beginning."""
-        mark = self.decimal
+    def batches(self, indices: Sequence[int], gaps: bool = False) -> Iterator[NDArray[np.float64]]:
+        """Stream arrays of rows × len(indices). With `gaps`, a cell that is no number is NaN, and not refused."""
+        mark, read = self.decimal, _numbers_or_gaps if gaps else _finite_numbers
         with open_text(self.origin.path, self.encoding, _SNIFF_BYTES) as (origin, rows):
             data: Iterator[Row] = (row for row in rows if row[1] and row[0] >= self.first_line)
             if self.split_at_decimal_commas:
@@ -48,8 +49,9 @@ class NumberColumns:
             for first in data:
                 every = columns_of(origin, self.names, chain([first], islice(data, _ROWS_PER_BATCH - 1)))
                 columns = [every[index] for index in indices]
-                mark = mark or decimal_mark(columns, point_is_usual=not any(c.contains(",") for c in columns))
-                yield np.column_stack([_finite_numbers(column, mark or ".") for column in columns])
+                usual = not any(column.contains(",") for column in columns)
+                mark = mark or decimal_mark(columns, usual, if_ambiguous="." if gaps else None)
+                yield np.column_stack([read(column, mark or ".") for column in columns])
 
 
 def open_columns(
@@ -106,6 +108,13 @@ def _finite_numbers(column: Column, mark: Mark) -> NDArray[np.float64]:
     if np.isnan(values).any():
         raise column.error(int(np.isnan(values).argmax()), f"is not a finite number. {_FIX}")
     return values
+
+
+def _numbers_or_gaps(column: Column, mark: Mark) -> NDArray[np.float64]:
+    try:
+        return column.numbers(mark, _FIX)[0]
+    except InputError:
+        return column.plain
 
 
 def _commas_are_decimal(origin: Origin, header: list[str], data: list[Row], decimal: Mark | None) -> bool:
