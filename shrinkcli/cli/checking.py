@@ -34,10 +34,11 @@ def check(
             seen[name := folder.resolve().name] += 1
             places[folder] = differences / (name if seen[name] == 1 else f"{name}-{seen[name]}")
             checking.require_free(places[folder], folder)
-        for folder, place in places.items():
-            found = checking.check(folder, place, resources, Progress(folder.resolve().name), sample)
-            _print_comparison(folder, *found)
-            same += not found.differences
+        with resources.shared() as shared:
+            for folder, place in places.items():
+                found = checking.check(folder, place, shared, Progress(folder.resolve().name), sample)
+                _print_comparison(folder, *found)
+                same += not found.differences
         print(f"{same} of {len(places)} results are the same as their rerun.")
     raise Exit(0 if same == len(places) else 1)
 

@@ -21,17 +21,18 @@ def run_all(
     if out and len(experiments) > 1:
         raise InputError(f"{out}: one folder holds one experiment; leave out --out")
     failed = False
-    for experiment in experiments:
-        result = run_experiment(experiment, resources, Progress(experiment.name), save=True, out=out, figures=figures)
-        if not quiet:
-            print_result(result)
-        assert result.folder
-        usual = usual_folder(experiment.name)
-        why = "" if out or result.folder == usual else f" It has a folder of its own, as {usual} holds other work."
-        _tell(f"Wrote {result.folder / 'report.html'} and the files beside it.{why}")
-        for line in result.failures:
-            _tell(f"shrink: {line}")
-        failed |= bool(result.failures)
+    with resources.shared() as shared:
+        for experiment in experiments:
+            result = run_experiment(experiment, shared, Progress(experiment.name), save=True, out=out, figures=figures)
+            if not quiet:
+                print_result(result)
+            assert result.folder
+            usual = usual_folder(experiment.name)
+            why = "" if out or result.folder == usual else f" It has a folder of its own, as {usual} holds other work."
+            _tell(f"Wrote {result.folder / 'report.html'} and the files beside it.{why}")
+            for line in result.failures:
+                _tell(f"shrink: {line}")
+            failed |= bool(result.failures)
     if failed:
         raise SystemExit(1)
 

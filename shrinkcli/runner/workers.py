@@ -2,7 +2,8 @@
 
 Processes come from loky, which starts them afresh on every system and, unlike multiprocessing, does not rerun the
 user's script. Each must import the numerical libraries, which takes about as long as a paper's whole experiment. So
-built-in methods start on threads, and move to processes only once waiting for the GIL has cost as much as that.
+built-in methods start on threads, and move to processes only once waiting for the GIL has cost as much as that. The
+experiments of one command share the processes.
 """
 
 import multiprocessing.resource_tracker
@@ -12,7 +13,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -34,6 +35,26 @@ _LONGEST_GIL_WAIT = 0.25
 _one_blas_thread = Shared(partial(threadpool_limits, 1))
 
 
+class Processes(ExitStack):
+    """They start when first asked for, and end with this context."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self.count, self._lock = count, threading.Lock()
+        self.pool: Any = None
+
+    def started(self) -> Any:
+        with self._lock:
+            if self.pool is None:
+                theirs, lifeline = multiprocessing.Pipe(duplex=False)
+                self.pool = loky.ProcessPoolExecutor(self.count, initializer=follow_parent, initargs=[theirs])
+                self.enter_context(self.pool)
+                self.enter_context(lifeline)  # closing it ends them, even in mid-chunk
+                with ThreadPoolExecutor(1) as starter:  # Ctrl-C interrupts only the main thread
+                    starter.submit(_start_without_ctrl_c, self.pool).result()
+            return self.pool
+
+
 @dataclass(frozen=True)
 class Resources:
     """What a run may use."""
@@ -41,6 +62,7 @@ class Resources:
     jobs: int | None = None
     scheduler: str | None = None
     plugins: Sequence[Plugin] = ()
+    processes: Processes | None = None
 
     def __post_init__(self) -> None:
         if self.jobs is not None and not (isinstance(self.jobs, int) and self.jobs >= 1):
@@ -49,6 +71,12 @@ class Resources:
     def workers_here(self) -> int:
         """The workers that take this machine's memory, counting a cluster as one."""
         return 1 if self.scheduler else self.jobs or granted_cores()
+
+    @contextmanager
+    def shared(self) -> Iterator["Resources"]:
+        """For several runs in turn."""
+        with Processes(self.workers_here()) as processes:
+            yield replace(self, processes=processes)
 
 
 @contextmanager
@@ -59,15 +87,14 @@ def open_workers(
         if resources.scheduler:
             yield stack.enter_context(open_cluster(resources.scheduler, note))
         else:
-            yield LocalWorkers(resources.workers_here(), users_code, holds_the_gil, stack)
+            processes = resources.processes or stack.enter_context(Processes(resources.workers_here()))
+            yield LocalWorkers(processes, users_code, holds_the_gil, stack)
 
 
 class LocalWorkers:
-    def __init__(self, count: int, users_code: bool, holds_the_gil: bool, at_end: ExitStack) -> None:
-        self.count, self._users_code, self._holds_the_gil, self._at_end = count, users_code, holds_the_gil, at_end
-        self._threads, self._seconds_lost = ThreadPoolExecutor(count), 0.0
-        self._processes: Any = None
-        self._lock = threading.Lock()
+    def __init__(self, processes: Processes, users_code: bool, holds_the_gil: bool, at_end: ExitStack) -> None:
+        self.count, self._users_code, self._holds_the_gil = processes.count, users_code, holds_the_gil
+        self._processes, self._threads, self._seconds_lost = processes, ThreadPoolExecutor(self.count), 0.0
         at_end.callback(setattr, self, "_holds_the_gil", False)  # a sweep may yet start a chunk after Ctrl-C
         at_end.callback(self._threads.shutdown, wait=False, cancel_futures=True)  # a chunk cannot be stopped midway
 
@@ -75,9 +102,10 @@ class LocalWorkers:
         parts = cache(partial(packed, work))
 
         def start(task: Any) -> Callable[[], Any]:
-            held_back = self._holds_the_gil and self._seconds_lost > _SECONDS_TO_START_PROCESSES
+            worth_it = self._processes.pool or self._seconds_lost > _SECONDS_TO_START_PROCESSES
+            held_back = self._holds_the_gil and worth_it
             if (self._users_code or held_back) and self.count > 1 and not multiprocessing.current_process().daemon:
-                return self._pool().submit(work_on, parts(), cloudpickle.dumps(task)).result
+                return self._processes.started().submit(work_on, parts(), cloudpickle.dumps(task)).result
             return self._threads.submit(self._timed, work, task).result
 
         return start
@@ -88,17 +116,6 @@ class LocalWorkers:
         waited = (time.perf_counter() - began) - (time.thread_time() - cpu_before)
         self._seconds_lost += min(waited, _LONGEST_GIL_WAIT) / self.count
         return value
-
-    def _pool(self) -> Any:
-        with self._lock:
-            if self._processes is None:
-                theirs, lifeline = multiprocessing.Pipe(duplex=False)
-                self._processes = loky.ProcessPoolExecutor(self.count, initializer=follow_parent, initargs=[theirs])
-                self._at_end.enter_context(self._processes)
-                self._at_end.enter_context(lifeline)  # closing it ends them, even in mid-chunk
-                with ThreadPoolExecutor(1) as starter:  # Ctrl-C interrupts only the main thread
-                    starter.submit(_start_without_ctrl_c, self._processes).result()
-            return self._processes
 
 
 def _start_without_ctrl_c(processes: Any) -> None:

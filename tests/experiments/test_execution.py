@@ -57,6 +57,16 @@ def test_work_moves_to_processes_once_the_threads_have_waited_long(monkeypatch):
     assert not psutil.pid_exists(places[-1])
 
 
+def test_the_runs_of_one_command_share_their_processes():
+    with workers.Resources(jobs=2).shared() as shared:
+        places = []
+        for users_code, holds_the_gil in (True, False), (False, True), (False, False):
+            with workers.open_workers(shared, print, users_code, holds_the_gil) as opened:
+                places += Runner(opened, Checkpoints(), Watcher()).map("", lambda _: os.getpid(), [0])
+        assert [place == os.getpid() for place in places] == [False, False, True] and psutil.pid_exists(places[0])
+    assert not any(map(psutil.pid_exists, places[:2]))
+
+
 def test_a_worker_with_another_library_names_it(monkeypatch):
     parts, ours = parcels.packed(abs), parcels.environment()
     monkeypatch.setattr(parcels, "environment", lambda: ours | {"scipy": "0.1"})
