@@ -17,7 +17,15 @@ from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.regression.criteria import Tuned, by_criterion
 from shrinkcli.regression.cross_validation import FOLDS, FoldPath, Split, by_cross_validation, make_splits
 from shrinkcli.regression.design import Design, Standardize, check_range, make_design
-from shrinkcli.regression.inputs import as_counts, by_column, checked_weights, dense_arrays, non_negative, refuse_lossy
+from shrinkcli.regression.inputs import (
+    as_counts,
+    by_column,
+    checked_weights,
+    dense_arrays,
+    non_negative,
+    predicted,
+    refuse_lossy,
+)
 from shrinkcli.regression.path import by_size, first_best, fit_path
 from shrinkcli.regression.penalties import Penalty
 from shrinkcli.regression.problem import Problem, Solution
@@ -76,9 +84,7 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator, ABC):
         return self._fit(X, y, None, groups)
 
     def predict(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        refuse_lossy(X)
-        return validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64) @ self.coef_ + self.intercept_
+        return predicted(self, X)
 
     def path(self, X: ArrayLike, y: ArrayLike, alphas: ArrayLike | None = None) -> Path:
         """Fit the given alphas, or else a grid of them. The estimator need not be fitted, and does not change."""

@@ -8,13 +8,13 @@ from annotated_types import Ge, Gt, Le
 from numpy.typing import ArrayLike
 from sklearn import config_context, linear_model
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from shrinkcli.config.checking import check_settings
 from shrinkcli.core.arrays import Floats
 from shrinkcli.core.errors import ConvergenceError
 from shrinkcli.regression.cross_validation import FOLDS, make_splits
-from shrinkcli.regression.inputs import refuse_lossy
+from shrinkcli.regression.inputs import predicted, refuse_lossy
 
 _RIDGE_GRID = np.logspace(2, -7, 100)  # times the sum of squares of X, which bounds its largest eigenvalue
 _NET_GRID = np.logspace(0, -3, 100)  # times the least alpha that leaves no variable
@@ -39,8 +39,7 @@ class LeastSquares(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        return validate_data(self, X, reset=False, dtype=np.float64) @ self.coef_ + self.intercept_
+        return predicted(self, X)
 
     def _slopes(self, X: Floats, y: Floats) -> Floats:
         return linear_model.LinearRegression(fit_intercept=self.fit_intercept).fit(X, y).coef_

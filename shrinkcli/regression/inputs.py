@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import check_array, check_X_y
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from shrinkcli.core.arrays import Floats, Indices
 
@@ -13,10 +13,23 @@ _MOST_CELLS = 10**9  # 8 GB once dense
 _MOST_REPEATS = 10
 
 
+def _is_plain(array: Any, dimensions: int) -> bool:
+    """scikit-learn's checks take longer than a small fit, so arrays that need no conversion skip them."""
+    return type(array) is np.ndarray and array.dtype == np.float64 and array.ndim == dimensions and array.size > 0
+
+
+def predicted(model: Any, X: Any) -> Floats:
+    """By a linear model's `coef_` and `intercept_`."""
+    is_unnamed = hasattr(model, "coef_") and not hasattr(model, "feature_names_in_")
+    if not (is_unnamed and _is_plain(X, 2) and X.shape[1:] == model.coef_.shape and np.isfinite(X).all()):
+        check_is_fitted(model)
+        refuse_lossy(X)
+        X = validate_data(model, X, reset=False, accept_sparse="csr", dtype=np.float64)
+    return np.asarray(X @ model.coef_ + model.intercept_)
+
+
 def dense_arrays(X: Any, y: Any, estimator: Any = None) -> tuple[Floats, Floats]:
-    # scikit-learn's checks take longer than a small fit, so arrays that need no conversion skip them.
-    plain = type(X) is type(y) is np.ndarray and X.dtype == y.dtype == np.float64
-    if plain and X.ndim == 2 and X.size and y.shape == X.shape[:1]:
+    if _is_plain(X, 2) and _is_plain(y, 1) and len(y) == len(X):
         return X, y
     refuse_lossy(X, y=y)
     X, y = check_X_y(X, y, accept_sparse="csr", dtype=np.float64, y_numeric=True, estimator=estimator)
