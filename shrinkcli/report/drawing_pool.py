@@ -1,4 +1,4 @@
-"""A second process that loads matplotlib while a command is still starting, and later draws its PDF files.
+"""A second process that loads matplotlib while a command is still starting, and later draws half its figures.
 
 A command starts on one core, and loading matplotlib takes as long as that start. So this module imports nothing heavy.
 """

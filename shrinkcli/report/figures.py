@@ -2,8 +2,9 @@
 
 import io
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
     from shrinkcli.report.style import Plot
 
-_Rendered = tuple[dict[str, Any], dict[str, bytes]]
+_Rendered = tuple[str, dict[str, Any], dict[str, bytes]]  # a figure's name, what it shows, and its file by format
 # Without a date, a PDF file repeats exactly. Pillow's own compression is meant for photographs.
 _SAVING: dict[str, Any] = {
     "pdf": {"metadata": {"CreationDate": None}},
@@ -25,9 +26,9 @@ _SAVING: dict[str, Any] = {
 }
 
 
-def laid_out_plots(result: ResultData) -> Iterator["Plot"]:
+def laid_out_plots(result: ResultData, first: int = 0, every: int = 1) -> Iterator["Plot"]:
     """Call this inside a style."""
-    for plot in view_of(result).plots(result):
+    for plot in islice(view_of(result).plots(result), first, None, every):
         # Lay out once; otherwise each format would draw the figure twice.
         plot.figure.get_layout_engine().execute(plot.figure)
         plot.figure.set_layout_engine(None)
@@ -35,19 +36,20 @@ def laid_out_plots(result: ResultData) -> Iterator["Plot"]:
 
 
 class Drawing:
-    """A result's figures. The PDF files take the longer, and may be drawn in another process meanwhile."""
+    """A result's figures. If there is a second process, it draws every other one meanwhile."""
 
     def __init__(self, result: ResultData, *, pdf: bool) -> None:
-        elsewhere = drawing_pool.submit(partial(_render_all, result, ["pdf"])) if pdf else None
-        here = partial(_render_all, result, ["png", "pdf"] if pdf and not elsewhere else ["png"])
-        self._renderers: list[Callable[[], _Rendered]] = [here, elsewhere] if elsewhere else [here]
+        render = partial(_render, result, ["png", "pdf"] if pdf else ["png"])
+        elsewhere = drawing_pool.submit(partial(render, 0, 2))
+        self._here, self._elsewhere = partial(render, 1, 2) if elsewhere else render, elsewhere or list
 
     def write(self, folder: Path) -> dict[str, Any]:
         """Return what each figure shows."""
-        for render in self._renderers:
-            records, files = render()
-            for name, content in files.items():
-                (folder / name).write_bytes(content)
+        records, own = {}, self._here()
+        for name, record, files in filter(None, chain(*zip_longest(self._elsewhere(), own))):
+            records[name] = record
+            for suffix, content in files.items():
+                (folder / f"{name}.{suffix}").write_bytes(content)
         write_json(records, folder / FIGURE_RECORD, indent=None)
         return records
 
@@ -58,13 +60,13 @@ def image(figure: "Figure", suffix: str) -> bytes:
     return content.getvalue()
 
 
-def _render_all(result: ResultData, suffixes: list[str]) -> _Rendered:
+def _render(result: ResultData, suffixes: list[str], first: int = 0, every: int = 1) -> list[_Rendered]:
     from shrinkcli.report.drawn import describe
     from shrinkcli.report.style import house_style
 
-    records, files = {}, dict[str, bytes]()
+    rendered = []
     with house_style():
-        for name, caption, figure in laid_out_plots(result):
-            files |= {f"{name}.{suffix}": image(figure, suffix) for suffix in suffixes}
-            records[name] = {"caption": caption} | describe(figure)
-    return records, files
+        for name, caption, figure in laid_out_plots(result, first, every):
+            files = {suffix: image(figure, suffix) for suffix in suffixes}
+            rendered.append((name, {"caption": caption} | describe(figure), files))
+    return rendered
