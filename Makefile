@@ -40,7 +40,9 @@ check: $(VENV)/.installed
 	cd "$$scratch/results" && "$(abspath $(SHRINK))" check --sample 12 --differences "$(CURDIR)/check-differences" $(CHECKED) && \
 	"$(abspath $(SHRINK))" check --sample 3 --differences "$(CURDIR)/check-differences" $(CITED)
 
+# Many tests start the command, and each would compile its source again where Python may not write bytecode.
 test: $(VENV)/.installed-oracle
+	$(BIN)/python -m compileall -q shrinkcli
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test-quick: $(VENV)/.installed

@@ -29,7 +29,7 @@ class Held(FaultySensors):
             time.sleep(0.05)
         yield from super().draw(rng, samples)
 """
-COMMAND = ["run", "small.yaml", "--plugin", "held.py", "--out"]
+COMMAND = ["run", "small.yaml", "--plugin", "held.py", "--no-figures", "--out"]
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def held(shrink):
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_run_goes_on(shrink, held, stop, code):
-    shrink("run", "geometry", "--out", "out")
+    shrink("run", "geometry", "--no-figures", "--out", "out")
     earlier = shrink.files()
     process = shrink.start(*COMMAND, "out", "--jobs", 2)
     shrink.wait_for("stuck-*")

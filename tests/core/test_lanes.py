@@ -53,7 +53,8 @@ def _dot(first, second, size):
 def test_kernels_stay_in_their_arrays_and_agree_at_each_width(width, root):
     native = width == lanes.WIDTH
     estimators = len(ESTIMATORS) if native else 1
-    settings = {"NUMBA_OPT": "0"} | ({"NUMBA_BOUNDSCHECK": "1"} if native else {"NUMBA_ENABLE_AVX": "0"})
+    # Unoptimised code would compile sooner, but holds addresses, and so cannot be cached.
+    settings = {"NUMBA_OPT": "1"} | ({"NUMBA_BOUNDSCHECK": "1"} if native else {"NUMBA_ENABLE_AVX": "0"})
     command = [sys.executable, __file__, str(estimators)]
     checked = subprocess.run(command, cwd=root, env=os.environ | settings, capture_output=True)
     assert checked.returncode == 0, checked.stderr.decode()
