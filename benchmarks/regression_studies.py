@@ -1,8 +1,9 @@
-"""Regression studies of 1,000 runs through the command, against a scikit-learn script. Both get one core."""
+"""Regression studies of 1,000 runs through the command, against scripts in scikit-learn and R, on one core."""
 
 import json
 import math
 import resource
+import shutil
 import sys
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from benchmarks.harness import Row, rows_of
 
 RUNS = 1000
 SIZES = [(60, 8), (200, 40)]  # rows and columns
+SCRIPT = Path(__file__).with_name("regression_study_peer.py")
+PEERS = {"scikit-learn": [sys.executable, SCRIPT]}
+PEERS |= {"R": ["Rscript", SCRIPT.with_suffix(".R")]} if shutil.which("Rscript") else {}
 
 
 def methods_of(study, rows):
@@ -40,12 +44,12 @@ def study(name):
             settings = {"kind": "regression_ensemble", "data": {"rows": rows, "columns": columns}, "methods": methods}
             shell.shrink("run", shell.config(runs=2, **settings))  # compiles
             ours = cpu_seconds(shell.shrink, "run", shell.config(runs=RUNS, **settings))
-            script = Path(__file__).with_name("regression_study_peer.py")
-            theirs = cpu_seconds(shell.program, sys.executable, script, name, RUNS, rows, columns)
             *_, found = json.loads((shell.SCRATCH / "out/summary.json").read_text())["methods"].values()
-            error = float((shell.SCRATCH / "peer.txt").read_text())
-            note = f"CPU time; median model error {found['median_model_error']:.3g} against {error:.3g}"
-            yield Row(job, f"{rows} × {columns}, {RUNS:,} runs", ours, "scikit-learn", theirs, "s", 3.0, "CLI", note)
+            for peer, command in PEERS.items():
+                theirs = cpu_seconds(shell.program, *command, name, RUNS, rows, columns)
+                error = float((shell.SCRATCH / "peer.txt").read_text())
+                note = f"CPU time; median model error {found['median_model_error']:.3g} against {error:.3g}"
+                yield Row(job, f"{rows} × {columns}, {RUNS:,} runs", ours, peer, theirs, "s", 3.0, "CLI", note)
 
     return measure
 
