@@ -17,8 +17,10 @@ def _add_echo(line: np.ndarray, weights: np.ndarray, output: np.ndarray) -> None
     last = weights.shape[1] - 1
     if len(weights) > 1:
         for k in range(len(output)):
+            total = output[k]
             for tap in range(last + 1):
-                output[k] += weights[k, tap] * line[k + last - tap]
+                total += weights[k, tap] * line[np.uint64(k + last - tap)]  # unsigned, so that it vectorises
+            output[k] = total
     else:
         for tap in range(last + 1):
             weight, delayed = weights[0, tap], line[last - tap :]
