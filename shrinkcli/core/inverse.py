@@ -26,7 +26,7 @@ from shrinkcli.core.compiler.lanes import (
     times,
     where,
 )
-from shrinkcli.core.vectors import FITS_L1, add_scaled, clear, dot, fetch_next_band, set_scaled
+from shrinkcli.core.vectors import FITS_L1, clear, fetch_next_band, set_scaled
 
 # The variance of a measurement that is meant to be exact: it only keeps 0/0 away.
 _EXACT = 1e-200
@@ -54,34 +54,6 @@ def multiply(rows: Array, scales: Array, size: int, vector: Array, product: Arra
                 for row in range(WIDTH):
                     lanes = fma(amounts[top - first + row], load(rows, (top + row, i)), lanes)
                 store(product, i, lanes)
-
-
-@lean
-def multiply_three(rows: Floats, scales: Floats, size: int, vectors: Floats, products: Floats) -> None:
-    """`multiply` for three rows of `vectors`. Once P has outgrown the cache, that takes little longer than for one."""
-    for k in range(3):
-        clear(products[k], size)
-    for top in range(0, size, WIDTH):
-        sums, scale = dot_rows(rows, top, (vectors[0], vectors[1], vectors[2]), top + WIDTH), load(scales, top)
-        a, b, c = times(scale, sums[0]), times(scale, sums[1]), times(scale, sums[2])
-        for i in range(0, top + WIDTH, WIDTH):
-            fetch_next_band(rows, size, top, i)
-            first, second, third = load(products, (0, i)), load(products, (1, i)), load(products, (2, i))
-            for row in range(WIDTH):
-                lanes = load(rows, (top + row, i))
-                first = fma(lane(a, row), lanes, first)
-                second = fma(lane(b, row), lanes, second)
-                third = fma(lane(c, row), lanes, third)
-            store(products, (0, i), first)
-            store(products, (1, i), second)
-            store(products, (2, i), third)
-
-
-@inlined
-def extend_product(rows: Floats, scales: Floats, old: int, size: int, vector: Floats, product: Floats) -> None:
-    """Bring product = P·vector up to date, after `append` has raised the size from `old`."""
-    for row in range(old, size):
-        add_scaled(product, scales[row] * dot(rows[row], vector, row + 1), rows[row], row + 1)
 
 
 @inlined

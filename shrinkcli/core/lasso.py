@@ -46,14 +46,13 @@ from shrinkcli.core.compiler.lanes import (
     store,
     times,
 )
-from shrinkcli.core.inverse import append, delete, extend_product, multiply, multiply_three, project, rank_one_update
+from shrinkcli.core.inverse import append, delete, multiply, project, rank_one_update
 from shrinkcli.core.smallest import move_largest_to_end
 from shrinkcli.core.symmetric import gather_column, subtract_symmetric
 from shrinkcli.core.vectors import (
     add_scaled,
     clear,
     close_gap,
-    copy,
     copy_from,
     dot,
     gather,
@@ -72,7 +71,6 @@ _NEARLY_FLAT = 1e-9
 _FAR = 1e4  # a change of norm, relative to the bound, that costs digits
 _PATIENCE = 8  # refusals in a row that show a list of violators to be out of date
 _MISSES_PER_RESTART = 4
-_LARGE = 300  # an active set whose factor no longer stays in the cache
 
 _REFUSED, _ADMITTED, _ADMITTED_FLAT = 0, 1, 2
 _VECTORS = 13
@@ -98,23 +96,19 @@ class LassoState(NamedTuple):
     gain: Array  # scratch
     scales: Array  # with `rows`, G_AA⁻¹
     rows: Array
-    # These two are None where they do not apply, so that numba compiles nothing for them.
-    lower_only: bool | None
-    ahead: Array | None  # the columns G_Aj of three violators, then G_AA⁻¹ times each
+    lower_only: bool | None  # not False, so that numba compiles nothing for it
 
 
-def new_state(capacity: int, lower_only: bool = False, large: bool = False) -> LassoState:
+def new_state(capacity: int, lower_only: bool = False) -> LassoState:
     """Make the state for up to `capacity` variables. It takes about 8·capacity² bytes.
 
     With `lower_only`, G is padded and only the part that symmetric.py calls lower is read. That halves the work
     of following each sample, but a gradient then takes as long for a sparse w as for a dense one.
-    With `large`, G is padded with zeros, and the solver reads less memory once hundreds of variables are active.
     """
     width = padded(max(capacity, 1))
     reals, indices = aligned_zeros(_VECTORS + width, row_stride(width)), np.zeros((3, width), np.intp)
     coef, gradient, weights, multiplier, violations = reals[:5, :width]
     rest: list[Any] = [*reals[5:_VECTORS, :width], reals[_VECTORS:], lower_only or None]
-    rest.append(aligned_zeros(6, width) if large else None)
     weights.fill(1.0)
     return LassoState(coef, gradient, weights, multiplier, indices[0], indices[1], violations, indices[2], *rest)
 
@@ -131,7 +125,7 @@ def solve(state: LassoState, gram: Array, rhs: Array, size: int, penalty: float,
     flat, misses = False, 0
     _descend(state, penalty, bound)
     for _ in range(100 + 20 * size):
-        energy = _compute_gradient(state, gram, rhs, size, state.lower_only, state.ahead)
+        energy = _compute_gradient(state, gram, rhs, size, state.lower_only)
         if not math.isfinite(energy):
             return False
         if not _is_stationary(state, energy) or flat:
@@ -145,7 +139,7 @@ def solve(state: LassoState, gram: Array, rhs: Array, size: int, penalty: float,
             _descend(state, penalty, bound)
         else:
             waiting = _list_violators(state, gram, size, energy, bound)
-            outcome = _admit_listed(state, gram, rhs, waiting, energy, penalty, bound, state.ahead)
+            outcome = _admit_listed(state, gram, rhs, waiting, energy, penalty, bound)
             if outcome == _REFUSED:
                 return True
             flat, misses = outcome == _ADMITTED_FLAT, 0
@@ -287,39 +281,23 @@ def _append(state: LassoState, gram: Array, j: int, value: float, sign: float, c
 
 @inlined
 def _admit_listed(
-    state: LassoState,
-    gram: Array,
-    rhs: Array,
-    waiting: int,
-    energy: float,
-    penalty: float,
-    bound: float,
-    ahead: Array | None,
+    state: LassoState, gram: Array, rhs: Array, waiting: int, energy: float, penalty: float, bound: float
 ) -> int:
     """Admit violators, the worst first, while the list stays useful: one gradient then serves many.
 
     A column that depends on the active ones opens a flat direction, and takes the place of the first variable
     that it drives to zero. The step and the direction are then mostly round-off, so the caller must compute them anew.
     """
-    result, refusals, prepared, old = _REFUSED, 0, 0, 0
+    result, refusals = _REFUSED, 0
     for left in range(waiting, 0, -1):
-        if prepared == 0:
-            if ahead is not None and state.active_count[0] >= _LARGE and left > 1:
-                prepared, old = _look_ahead(state, gram, left, ahead), state.active_count[0]
-            else:
-                move_largest_to_end(state.violations, state.violators, left)
-                prepared, old = 1, 0
-        prepared -= 1
-        outcome = _admit_last(state, gram, rhs, left, energy, ahead, prepared, old)
+        move_largest_to_end(state.violations, state.violators, left)
+        outcome = _admit_last(state, gram, rhs, left, energy)
         if outcome == _ADMITTED_FLAT:
             _take_step(state)
             return outcome
         if outcome == _ADMITTED:
-            count = state.active_count[0]
             _descend(state, penalty, bound)
             result, refusals = outcome, 0
-            if state.active_count[0] < count:  # a drop changes every product
-                prepared = 0
         elif result == _ADMITTED:
             refusals += 1
             if refusals > _PATIENCE:
@@ -328,24 +306,8 @@ def _admit_listed(
 
 
 @inlined
-def _look_ahead(state: LassoState, gram: Array, waiting: int, ahead: Array) -> int:
-    """Move up to three of the worst violators to the end of the list, and fill `ahead` for them. Return how many."""
-    count, taken = state.active_count[0], min(waiting, 3)
-    for k in range(taken):
-        move_largest_to_end(state.violations, state.violators, waiting - k)
-        gather(ahead[taken - 1 - k], gram[state.violators[waiting - 1 - k]], state.active, count)
-    multiply_three(state.rows, state.scales, count, ahead, ahead[3:])
-    return taken
-
-
-@inlined
-def _admit_last(
-    state: LassoState, gram: Array, rhs: Array, waiting: int, energy: float, ahead: Array | None, slot: int, old: int
-) -> int:
-    """Admit the last violator on the list, unless earlier moves have halved its violation.
-
-    If `old` is not 0, `ahead` has its product for that many active variables, in this `slot`.
-    """
+def _admit_last(state: LassoState, gram: Array, rhs: Array, waiting: int, energy: float) -> int:
+    """Admit the last violator on the list, unless earlier moves have halved its violation."""
     j, listed = state.violators[waiting - 1], state.violations[waiting - 1]
     count, column, gain = state.active_count[0], state.column, state.gain
     gather_column(column, gram, j, state.active, count, state.lower_only)
@@ -353,12 +315,7 @@ def _admit_last(
     excess = abs(gradient) - state.multiplier[0] * state.weights[j]
     if excess <= 0 or 4 * excess * excess < listed * gram[j, j]:
         return _REFUSED
-    if ahead is not None and old:
-        clear(gain, count)
-        copy(gain, ahead[3 + slot], old)
-        extend_product(state.rows, state.scales, old, count, column, gain)
-    else:
-        multiply(state.rows, state.scales, count, column, gain)
+    multiply(state.rows, state.scales, count, column, gain)
     curvature, spread = _entering_move(column, gain, state.diagonal, count, gram[j, j])
     flat = curvature < _NEARLY_FLAT * spread
     if flat and excess * excess <= _VIOLATED**2 * spread * energy:
@@ -370,15 +327,13 @@ def _admit_last(
 
 
 @inlined
-def _compute_gradient(
-    state: LassoState, gram: Array, rhs: Array, size: int, lower_only: bool | None, ahead: Array | None
-) -> float:
+def _compute_gradient(state: LassoState, gram: Array, rhs: Array, size: int, lower_only: bool | None) -> float:
     """Fill `coef` and `gradient`. Return the energy."""
     count, gradient = state.active_count[0], state.gradient
     for i in range(count):
         state.coef[np.uint64(state.active[i])] = state.values[i]
     copy_from(gradient, rhs, 0, size)
-    if lower_only is not None or (ahead is not None and 2 * count > size):  # a triangle is less than the active rows
+    if lower_only is not None:
         subtract_symmetric(gradient, gram, state.coef, size)
     else:
         subtract_rows(gram, state.active, state.values, count, gradient[:size])

@@ -15,7 +15,6 @@ from shrinkcli.core.lasso import LassoState, new_state, restart, solve_penalised
 from shrinkcli.core.smallest import mark_smallest
 from shrinkcli.core.vectors import add_products, inner, subtract_rows
 
-_LARGE = 1000  # from here on, the solver's form for large problems is worth compiling
 _BATCH = 12  # the most columns that join at once, unless more than that are already nonzero
 _NEARLY = 0.9  # columns this close to violating join too, which saves a pass at the next alphas of a path
 
@@ -40,7 +39,7 @@ def new_working_set(columns: Floats, weights: Floats, complete: bool = False) ->
     """Start with no member, or if `complete` with every column: that is faster when most will be needed."""
     p, n = columns.shape
     capacity = p if complete else min(p, n + n // 4 + 2 * _BATCH)
-    gram, state = new_gram(columns, capacity), new_state(capacity, large=complete and p > _LARGE)
+    gram, state = new_gram(columns, capacity), new_state(capacity)
     if complete:
         gram.members[:], state.weights[:p] = np.arange(p), weights
         np.matmul(columns, columns.T, out=gram.matrix[:p, :p])

@@ -126,10 +126,9 @@ def test_a_working_set_grows_inside_a_buffer():
 
 @pytest.mark.parametrize("correlation", [0.0, 0.9])
 def test_large_active_sets_are_optimal(correlation):
-    """They admit three variables at a time, and take the gradient from a triangle."""
     rng, size = np.random.default_rng(3), 419
     X = rng.standard_normal((500, size)) + 3 * correlation * rng.standard_normal((500, 1))
-    state, gram, rhs = new_state(size, large=True), square_zeros(size), X.T @ rng.standard_normal(500)
+    state, gram, rhs = new_state(size), square_zeros(size), X.T @ rng.standard_normal(500)
     gram[:size, :size] = X.T @ X
     for penalty in [*np.geomspace(10, 0.01, 12), 1.0]:
         coef = solve(state, gram, rhs, penalty)

@@ -348,11 +348,6 @@ def where(_: Any, bits: Any, chosen: Any, otherwise: Any) -> _Lowering:
 
 
 @_intrinsic
-def count_bits(_: Any, bits: Any) -> _Lowering:
-    return types.intp(types.intp), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
-@_intrinsic
 def lowest_bit(_: Any, bits: Any) -> _Lowering:
     """The position of the first bit that is set."""
     return types.intp(types.intp), lambda _, builder, __, arguments: builder.cttz(arguments[0], cgutils.true_bit)
@@ -407,35 +402,27 @@ def running_total(_: Any, lanes: Any) -> _Lowering:
 
 
 @_intrinsic
-def dot_rows(_: Any, matrix: Any, top: Any, vectors: Any, size: Any) -> _Lowering:
-    """In each lane i, the product of a vector with row top + i. A tuple of vectors gives a tuple, and shares loads."""
-    lanes, several = _lanes_of(matrix), isinstance(vectors, types.UniTuple)
-    result = types.UniTuple(lanes, len(vectors)) if several else lanes
+def dot_rows(_: Any, matrix: Any, top: Any, vector: Any, size: Any) -> _Lowering:
+    """In each lane i, the product of a vector with row top + i."""
+    lanes = _lanes_of(matrix)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind, arrays = (
-            (vectors.dtype, cgutils.unpack_tuple(builder, arguments[2])) if several else (vectors, [arguments[2]])
-        )
-        zero = context.get_constant_null(lanes)
-        sums = [[cgutils.alloca_once_value(builder, zero) for _ in range(WIDTH)] for _ in arrays]
+        sums = [cgutils.alloca_once_value(builder, context.get_constant_null(lanes)) for _ in range(WIDTH)]
 
         def read(*place: Any) -> _Parts:
             return _from_memory(builder, builder.load(_address(context, builder, *place), align=8))
 
         with cgutils.for_range_slice(builder, _INT64(0), arguments[3], _INT64(WIDTH)) as (column, _):
-            factors = [read(kind, array, column) for array in arrays]
-            for offset, partials in enumerate(zip(*sums, strict=True)):
+            factor = read(vector, arguments[2], column)
+            for offset, partial in enumerate(sums):
                 entries = read(matrix, arguments[0], [builder.add(arguments[1], _INT64(offset)), column])
-                for factor, partial in zip(factors, partials, strict=True):
-                    added = _product(builder, entries, factor, _parts(builder, builder.load(partial)))
-                    builder.store(_joined(builder, added), partial)
-        totals, order = [], range(WIDTH) if lanes == _LANES else _ORDER
-        for own in sums:
-            by_part = zip(*(_parts(builder, builder.load(own[row])) for row in order), strict=True)
-            totals.append(_joined(builder, [_transposed_totals(builder, list(vectors)) for vectors in by_part]))
-        return context.make_tuple(builder, result, totals) if several else totals[0]
+                added = _product(builder, entries, factor, _parts(builder, builder.load(partial)))
+                builder.store(_joined(builder, added), partial)
+        order = range(WIDTH) if lanes == _LANES else _ORDER
+        by_part = zip(*(_parts(builder, builder.load(sums[row])) for row in order), strict=True)
+        return _joined(builder, [_transposed_totals(builder, list(vectors)) for vectors in by_part])
 
-    return result(matrix, types.intp, vectors, types.intp), emit
+    return lanes(matrix, types.intp, vector, types.intp), emit
 
 
 @_intrinsic
