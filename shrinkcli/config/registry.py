@@ -1,25 +1,24 @@
 """Names by which configs refer to classes. A built-in class is imported only when it is used."""
 
-import ast
 import dataclasses
 import inspect
 from collections import UserDict
 from collections.abc import Callable, Container, Mapping
-from importlib.resources import files
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
+Listed = tuple[str, str]
 
 
 class Registry(UserDict[str, type[Item]]):
     """Maps the `type:` of a config to a class whose constructor's parameters are its other keys.
 
-    A built-in entry may be a place, `module:Class`, within the registry's package.
+    A built-in entry may be a pair: its place within the registry's package, `module:Class`, and its summary.
     """
 
     def __init__(
-        self, noun: str, entries: Mapping[str, type[Item] | str], package: str = "", base: str | None = None
+        self, noun: str, entries: Mapping[str, type[Item] | Listed], package: str = "", base: str | None = None
     ) -> None:
         self.noun, self._package, self._base = noun, package, base
         self.data: dict[str, Any] = dict(entries)
@@ -27,26 +26,15 @@ class Registry(UserDict[str, type[Item]]):
         _REGISTRIES.append(self)
 
     def __getitem__(self, name: str) -> type[Item]:
-        entry: type[Item] | str = self.data[name]
-        return self._import(entry) if isinstance(entry, str) else entry
+        entry: type[Item] | Listed = self.data[name]
+        return self._import(entry[0]) if isinstance(entry, tuple) else entry
 
     def summaries(self) -> dict[str, str]:
-        """The first line of each class's docstring."""
-        return {
-            name: self._summary_in_source(one) if isinstance(one, str) else summary_line(one)
-            for name, one in self.data.items()
-        }
-
-    def _summary_in_source(self, place: str) -> str:
-        """Importing every method would take seconds."""
-        module, _, name = place.partition(":")
-        tree = ast.parse((files(self._package) / f"{module}.py").read_bytes())
-        (found,) = (node for node in tree.body if isinstance(node, ast.ClassDef) and node.name == name)
-        return (ast.get_docstring(found) or "").partition("\n")[0]
+        return {name: one[1] if isinstance(one, tuple) else summary_line(one) for name, one in self.data.items()}
 
     def exports(self, *others: str) -> tuple[Callable[[str], Any], Callable[[], list[str]], list[str]]:
         """The package's `__getattr__`, `__dir__` and `__all__`: the built-in classes, and the other places given."""
-        built_in = [entry for entry in self.data.values() if isinstance(entry, str)]
+        built_in = [entry[0] for entry in self.data.values() if isinstance(entry, tuple)]
         places = {place.partition(":")[2]: place for place in [*built_in, *others]}
         names = list(places)
 

@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 SCENARIOS: Registry["Scenario"] = Registry(
     "scenario",
     {
-        "faulty_sensors": "faulty_sensors:FaultySensors",
-        "g168": "g168:G168",
-        "sparse_plant": "sparse_plant:SparsePlant",
-        "plant_file": "plant_file:PlantFile",
-        "piecewise": "piecewise:Piecewise",
+        "faulty_sensors": ("faulty_sensors:FaultySensors", "Gaussian readings from many sensors, some faulty."),
+        "g168": ("g168:G168", "One of the eight telephone echo paths of ITU-T G.168."),
+        "sparse_plant": ("sparse_plant:SparsePlant", "A few Gaussian taps at random places."),
+        "plant_file": ("plant_file:PlantFile", "An impulse response from a one-column CSV, WAV or FLAC file."),
+        "piecewise": ("piecewise:Piecewise", "A plant for each stretch of samples."),
     },
     package=__name__,
     base="base:Scenario",
