@@ -8,14 +8,6 @@ from shrinkcli.core.vectors import subtract_rows
 
 
 @kernel
-def weighted_l1(weights: Floats, coef: Floats) -> float:
-    norm = 0.0
-    for j in range(len(coef)):
-        norm += weights[j] * abs(coef[j])
-    return norm
-
-
-@kernel
 def residuals(columns: Floats, y: Floats, coef: Floats) -> Floats:
     """y − Xβ, reading only the columns whose coefficient is not zero."""
     chosen, factors, out = np.empty(len(coef), np.intp), np.empty(len(coef)), np.empty(len(y))

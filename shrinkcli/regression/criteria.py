@@ -25,8 +25,6 @@ _NO_PENALTY = 1e-6  # of the penalty at which the first variable enters
 _NARROW = 1.1  # the ratio of alphas to which a support's lower end is found
 _NARROWEST = 1.02  # and its upper end, if several variables entered there at once
 _MOST_BISECTIONS = 5
-_PLATEAU = 4  # solutions in a row with one support
-_LONGEST_SKIP = 2.2  # a ratio of alphas; a longer gap could hide a support that comes and goes
 _TIE = 1e-8
 
 
@@ -93,25 +91,9 @@ class _Walk:
                 return
             alphas = grid.alphas(self._step, self._step + problem.batch)
             self._step += problem.batch
-            if self._skipped_to(float(alphas[-1])):
-                continue
             solutions = problem.path(alphas, self._most)
             if not self._add(solutions if self._visits else [grid.first, *solutions]):
                 return
-
-    def _skipped_to(self, alpha: float) -> bool:
-        """Once the support has stopped changing, solve at a batch's last alpha alone. Return whether it still holds."""
-        recent = self._visits[-_PLATEAU:]
-        if self._problem.is_random or len(recent) < _PLATEAU or recent[-1][0].alpha > _LONGEST_SKIP * alpha:
-            return False
-        last, index = recent[-1]
-        if any(other != index for _, other in recent):
-            return False
-        solution = self._problem.solve(alpha)
-        before, after = supports_of(self._design, [last, solution])
-        if holds := np.array_equal(before, after):
-            self._visits.append((solution, index))
-        return holds
 
     def _has_best_support(self) -> bool:
         """Whether no smaller alpha can give a better support, or a less shrunken fit with the best one."""

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shrinkcli.core.arrays import Floats, Indices
-from shrinkcli.core.columns import weighted_l1
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Penalty:
         return np.ones(len(self.factors), np.intp)
 
     def __call__(self, coef: Floats) -> float:
-        return weighted_l1(self.weights, coef)
+        return float(self.weights @ np.abs(coef))
 
     def dual_norm(self, gradient: Floats) -> float:
         """The smallest alpha at which no penalised term enters against this gradient of the loss."""
