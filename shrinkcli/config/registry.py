@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
-Listed = tuple[str, str]
+BuiltIn = tuple[str, str]
 
 
 class Registry(UserDict[str, type[Item]]):
@@ -18,7 +18,7 @@ class Registry(UserDict[str, type[Item]]):
     """
 
     def __init__(
-        self, noun: str, entries: Mapping[str, type[Item] | Listed], package: str = "", base: str | None = None
+        self, noun: str, entries: Mapping[str, type[Item] | BuiltIn], package: str = "", base: str | None = None
     ) -> None:
         self.noun, self._package, self._base = noun, package, base
         self.data: dict[str, Any] = dict(entries)
@@ -26,7 +26,7 @@ class Registry(UserDict[str, type[Item]]):
         _REGISTRIES.append(self)
 
     def __getitem__(self, name: str) -> type[Item]:
-        entry: type[Item] | Listed = self.data[name]
+        entry: type[Item] | BuiltIn = self.data[name]
         return self._import(entry[0]) if isinstance(entry, tuple) else entry
 
     def summaries(self) -> dict[str, str]:

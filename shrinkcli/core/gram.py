@@ -40,6 +40,15 @@ def new_gram(columns: Floats, capacity: int) -> Gram:
     )
 
 
+def complete_gram(columns: Floats, row_weights: Floats | None = None) -> Gram:
+    """That of every column, by one matrix product."""
+    gram, size = new_gram(columns, len(columns)), len(columns)
+    gram.members[:], gram.row_weights[:] = np.arange(size), 1.0 if row_weights is None else row_weights
+    np.matmul(columns if row_weights is None else columns * row_weights, columns.T, out=gram.matrix[:size, :size])
+    gram.peaks[:] = gram.matrix.diagonal()[:size]
+    return gram
+
+
 @lean
 def extend(gram: Gram, old: int, size: int) -> None:
     """Compute the entries of the new members[old:size]."""

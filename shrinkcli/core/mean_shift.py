@@ -16,7 +16,7 @@ from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.compiler.jit import inlined, kernel, lean, lean_kernel
 from shrinkcli.core.gram import Gram, extend, reweight
 from shrinkcli.core.smallest import mark_smallest
-from shrinkcli.core.vectors import add_products, inner, subtract_rows
+from shrinkcli.core.vectors import inner, set_products, subtract_rows
 
 _DEPENDENT = 1e-11  # the share of a column's sum of squares that the columns before it leave unexplained
 _CANCELLED = 1e-7  # a sum of squares that falls this far has lost too many digits
@@ -221,9 +221,7 @@ def _products(columns: Floats, chosen: Indices, weights: Floats, vector: Floats,
     """Put XᵀWv of the chosen columns in `out`, and return vᵀWv."""
     for i in range(len(vector)):
         scratch[i] = weights[i] * vector[i]
-    for a in range(len(chosen)):
-        out[a] = 0.0
-    add_products(columns, chosen, len(chosen), 0, scratch, out)
+    set_products(columns, chosen, len(chosen), scratch, out)
     return inner(scratch, vector, len(vector))
 
 

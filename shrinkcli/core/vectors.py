@@ -266,6 +266,13 @@ def add_products(matrix: Floats, chosen: Indices, count: int, first: Any, vector
 
 
 @lean
+def set_products(matrix: Floats, chosen: Indices, count: int, vector: Floats, out: Floats) -> None:
+    for a in range(count):
+        out[a] = 0.0
+    add_products(matrix, chosen, count, 0, vector, out)
+
+
+@lean
 def subtract_rows(matrix: Floats, chosen: Indices, factors: Floats, count: int, out: Floats) -> None:
     """out −= Σ factors[a]·matrix[chosen[a]], on strips of `out` that stay in registers."""
     rest = len(out) % WIDTH

@@ -10,10 +10,10 @@ import numpy as np
 
 from shrinkcli.core.arrays import Floats, Indices
 from shrinkcli.core.compiler.jit import lean, lean_kernel
-from shrinkcli.core.gram import Gram, extend, move_member, new_gram, reweight
+from shrinkcli.core.gram import Gram, complete_gram, extend, move_member, new_gram, reweight
 from shrinkcli.core.lasso import LassoState, new_state, restart, solve_penalised
 from shrinkcli.core.smallest import mark_smallest
-from shrinkcli.core.vectors import add_products, inner, subtract_rows
+from shrinkcli.core.vectors import inner, set_products, subtract_rows
 
 _BATCH = 12  # the most columns that join at once, unless more than that are already nonzero
 _NEARLY = 0.9  # columns this close to violating join too, which saves a pass at the next alphas of a path
@@ -39,14 +39,10 @@ def new_working_set(columns: Floats, weights: Floats, complete: bool = False) ->
     """Start with no member, or if `complete` with every column: that is faster when most will be needed."""
     p, n = columns.shape
     capacity = p if complete else min(p, n + n // 4 + 2 * _BATCH)
-    gram, state = new_gram(columns, capacity), new_state(capacity)
+    gram, state = complete_gram(columns) if complete else new_gram(columns, capacity), new_state(capacity)
     if complete:
-        gram.members[:], state.weights[:p] = np.arange(p), weights
-        np.matmul(columns, columns.T, out=gram.matrix[:p, :p])
-        gram.peaks[:] = gram.matrix.diagonal()[:p]
-        norms = np.sqrt(gram.peaks)
-    else:
-        norms = np.sqrt(np.vecdot(columns, columns))
+        state.weights[:p] = weights
+    norms = np.sqrt(gram.peaks if complete else np.vecdot(columns, columns))
     return WorkingSet(
         gram, state, np.array([p if complete else 0]), np.zeros(len(state.coef)), weights, norms,
         np.full(p, -1.0 if complete else 0.0), np.zeros(n), np.empty(n), np.empty(p), np.empty(p),
@@ -91,7 +87,7 @@ def set_problem(work: WorkingSet, row_weights: Floats, targets: Floats) -> None:
         size = _prune(work)
     if reweight(gram, size, row_weights) or crowded:
         restart(work.state, gram.matrix, size)
-    _project(gram.columns, gram.members, size, targets, work.rhs)
+    set_products(gram.columns, gram.members, size, targets, work.rhs)
 
 
 @lean
@@ -162,7 +158,7 @@ def _list_violators(work: WorkingSet, targets: Floats, penalty: float) -> int:
         bounds[j] = -1.0 if bounds[j] < 0 else ratio * bounds[j] + rest * work.norms[j]
         candidates[doubtful] = j
         doubtful += not bounds[j] <= penalty * work.weights[j]
-    _project(gram.columns, candidates, doubtful, score, work.correlations)
+    set_products(gram.columns, candidates, doubtful, score, work.correlations)
     violated = False
     for c in range(doubtful):
         j = candidates[c]
@@ -188,16 +184,9 @@ def _admit(work: WorkingSet, targets: Floats, found: int) -> int:
             work.state.coef[size], work.state.weights[size] = 0.0, work.weights[j]
             size += 1
     extend(gram, old, size)
-    _project(gram.columns, gram.members[old:], size - old, targets, work.rhs[old:])
+    set_products(gram.columns, gram.members[old:], size - old, targets, work.rhs[old:])
     work.size[0] = size
     return size
-
-
-@lean
-def _project(columns: Floats, chosen: Indices, count: int, vector: Floats, out: Floats) -> None:
-    for a in range(count):
-        out[a] = 0.0
-    add_products(columns, chosen, count, 0, vector, out)
 
 
 @lean
@@ -210,11 +199,7 @@ def _prune(work: WorkingSet) -> int:
             continue
         if a > size:
             move_member(work.gram, old, a, size)
-            state.coef[size], state.weights[size], work.rhs[size] = (
-                state.coef[a],
-                state.weights[a],
-                work.rhs[a],
-            )
+            state.coef[size], state.weights[size], work.rhs[size] = state.coef[a], state.weights[a], work.rhs[a]
             state.coef[a] = 0.0
         size += 1
     work.size[0] = size

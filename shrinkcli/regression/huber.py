@@ -24,8 +24,6 @@ _FLAT = 1e-7
 _SCALE_TOLERANCE = 1e-9
 _PATIENCE = 60
 
-History = list[tuple[float, Floats]]  # the last values of a parameter, each with its β
-
 
 class FixedScaleHuber(Problem):
     """Newton's method, damped towards reweighted least squares when a step fails."""
@@ -33,13 +31,12 @@ class FixedScaleHuber(Problem):
     def __init__(self, design: Design, threshold: float, scale: float, start: Floats | None = None) -> None:
         super().__init__(design)
         self.threshold, self.scale = threshold, scale
-        self._start = np.zeros(design.p + 1) if start is None else start
+        self._start = self._latest = np.zeros(design.p + 1) if start is None else start
         self._model = QuadraticModel(design)
-        self._history: History = []
 
     def solve(self, alpha: float) -> Solution:
-        point = self.minimise(alpha, _extrapolate(self._history, alpha, self._start))
-        self._history = [*self._history[-1:], (alpha, point.coef)]
+        point = self.minimise(alpha, self._latest)
+        self._latest = point.coef
         return self.as_solution(alpha, point)
 
     def entry_alpha(self) -> float:
@@ -97,7 +94,6 @@ class JointScaleHuber(Problem):
         self._start = np.zeros(design.p + 1) if start is None else start.coef
         self._fixed = FixedScaleHuber(design, threshold, (start and start.scale) or design.y_scale)
         self._collapsed = threshold <= 1 or (start is not None and start.scale == 0)
-        self._history: History = []
         self.score = np.zeros(design.n)  # of the last solve: the loss's gradient is −Xᵀ·score
 
     def solve(self, alpha: float) -> Solution:
@@ -106,10 +102,9 @@ class JointScaleHuber(Problem):
             fit = self._at_zero_scale(alpha)
             if self.score @ (self.score / self.design.row_weights) * n <= 4 * (1 + _SCALE_TOLERANCE) or threshold <= 1:
                 return fit
-            self._start, self._history = fit.coef, []
+            self._start = fit.coef
         fit = self._search_scale(alpha)
-        self._collapsed = fit.scale == 0
-        self._history = [*self._history[-1:], (alpha, fit.coef)]
+        self._start, self._collapsed = fit.coef, fit.scale == 0
         return fit
 
     def entry_alpha(self) -> float:
@@ -119,12 +114,11 @@ class JointScaleHuber(Problem):
 
     def _search_scale(self, alpha: float) -> Solution:
         fixed, n = self._fixed, self.design.n
-        start, first_scale = _extrapolate(self._history, alpha, self._start), fixed.scale
+        start, first_scale = self._start, fixed.scale
         low, high, last = 0.0, math.inf, None
-        tried: History = []
         for _ in range(200):
             scale = fixed.scale
-            point = fixed.minimise(alpha, _extrapolate(tried, scale, start))
+            point = fixed.minimise(alpha, start)
             clipped = point.score / self.design.row_weights
             fit, slope = fixed.as_solution(alpha, point), 1 - float(point.score @ clipped) / (n * scale**2)
             low, high = (low, scale) if slope > 0 else (scale, high)
@@ -148,7 +142,7 @@ class JointScaleHuber(Problem):
                     return at_zero
                 proposal = scale / 4
             fixed.scale = proposal if low < proposal < high else math.sqrt(low * high)
-            tried, last = [*tried[-1:], (scale, point.coef)], (scale, slope)
+            start, last = point.coef, (scale, slope)
         raise ConvergenceError("the Huber solver did not find the scale")
 
     def _at_zero_scale(self, alpha: float) -> Solution:
@@ -160,15 +154,7 @@ class JointScaleHuber(Problem):
 
     @cached_property
     def _lad(self) -> LADProblem:
-        return LADProblem(self.design, self._history[-1][1] if self._history else self._start)
-
-
-def _extrapolate(history: History, at: float, default: Floats) -> Floats:
-    """Guess β from the last two (parameter, β) pairs, if they are near enough for a line to help."""
-    if len(history) < 2:
-        return history[0][1] if history else default
-    (before, old), (last, new) = history
-    return new if abs(at - last) >= 3 * abs(last - before) else new + (at - last) / (last - before) * (new - old)
+        return LADProblem(self.design, self._start)
 
 
 @kernel

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shrinkcli.core.arrays import Floats
-from shrinkcli.core.gram import Gram, new_gram
+from shrinkcli.core.gram import Gram, complete_gram, new_gram
 from shrinkcli.core.mean_shift import MeanShift, refit_supports
 from shrinkcli.regression.design import Design
 from shrinkcli.regression.problem import Problem, Solution
@@ -82,7 +82,7 @@ class _LeastSquares:
         problem.inlier_weights[self._cheap_rows] = 0.0  # a leverage point that starts as an inlier would stay one
         needs_all = len(members) > design.p
         if needs_all and self._complete is None:
-            self._complete = _complete_gram(design)
+            self._complete = complete_gram(design.columns, design.row_weights if design.is_weighted else None)
         # Each change of inliers updates the whole matrix, so a search for outliers is faster with a small one.
         gram = self._complete if needs_all or problem.prices[0] == math.inf else None
         if gram is None:
@@ -98,16 +98,6 @@ class _LeastSquares:
 
 def supports_of(design: Design, solutions: list[Solution]) -> np.ndarray:
     return (np.array([solution.coef for solution in solutions]) != 0) | (design.weights == 0)
-
-
-def _complete_gram(design: Design) -> Gram:
-    size = design.p + 1
-    gram = new_gram(design.columns, size)
-    gram.members[:], gram.row_weights[:] = np.arange(size), design.row_weights
-    weighted = design.columns * design.row_weights if design.is_weighted else design.columns
-    gram.matrix[:size, :size] = weighted @ design.columns.T
-    gram.peaks[:] = gram.matrix.diagonal()[:size]
-    return gram
 
 
 def fewest_inliers(design: Design, keep: float, parameters: int = 0) -> int:
