@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from shrinkcli.cli.failures import running_command
-from shrinkcli.cli.options import Decimal, Jobs, Methods, NoFigures, Out, Plugins, Scheduler, Sets
+from shrinkcli.cli.options import Decimal, Encoding, Jobs, Methods, NoFigures, Out, Plugins, Scheduler, Sets
 
 
 def identify(
@@ -29,7 +29,7 @@ def identify(
         float | None, Option(metavar="HZ", help="A CSV file's sample rate. [default: from its times]")
     ] = None,
     decimal: Decimal = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="A CSV file's encoding, such as cp1251.")] = None,
+    encoding: Encoding = None,
     out: Out = None,
     sets: Sets = None,
     jobs: Jobs = None,

@@ -17,4 +17,5 @@ Plugins = Annotated[
 ]
 Methods = Annotated[list[str] | None, Option("--methods", "--method", metavar="A,B", help="The methods to run.")]
 Decimal = Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or ,")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="A CSV file's encoding, such as cp1251.")]
 NoFigures = Annotated[bool, Option("--no-figures", help="Draw nothing; `shrink plot` can draw later.")]

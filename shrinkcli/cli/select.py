@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from shrinkcli.cli.failures import running_command
-from shrinkcli.cli.options import Decimal, Jobs, Methods, NoFigures, Out, Plugins, Scheduler, Sets
+from shrinkcli.cli.options import Decimal, Encoding, Jobs, Methods, NoFigures, Out, Plugins, Scheduler, Sets
 from shrinkcli.common.text import one_line
 
 Table = Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV or xlsx file.")]
@@ -15,7 +15,6 @@ Missing = Annotated[
     list[str] | None, Option(metavar="VALUE", help="A value that means missing, such as -999. Repeatable.")
 ]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="The file's encoding, such as cp1251.")]
 
 
 def select(

@@ -12,7 +12,6 @@ import numpy as np
 from shrinkcli.core.arrays import PADDING, Array, Floats, Indices
 from shrinkcli.core.compiler.jit import inlined, lean
 from shrinkcli.core.compiler.lanes import (
-    STRIP,
     WIDTH,
     above,
     conjugate,
@@ -27,7 +26,6 @@ from shrinkcli.core.compiler.lanes import (
     squared,
     store,
     store_first,
-    subtract_strip,
     times,
     total,
     where,
@@ -274,19 +272,19 @@ def set_products(matrix: Floats, chosen: Indices, count: int, vector: Floats, ou
 
 @lean
 def subtract_rows(matrix: Floats, chosen: Indices, factors: Floats, count: int, out: Floats) -> None:
-    """out −= Σ factors[a]·matrix[chosen[a]], on strips of `out` that stay in registers."""
-    rest = len(out) % WIDTH
+    """out −= Σ factors[a]·matrix[chosen[a]], four rows at a time so that they share the loads and stores of `out`."""
+    rest, grouped = len(out) % WIDTH, count - count % 4
     whole = len(out) - rest
-    band = 512 if whole <= 512 else 8  # the CPU can fetch ahead along only a few long rows at once
-    for first in range(0, count, band):
-        stop = min(first + band, count)
-        for start in range(0, whole, STRIP * WIDTH):
-            subtract_strip(matrix, chosen, factors, first, stop, out, start, whole - WIDTH)
-        if rest:
-            lanes = load_first(out, whole, rest)
-            for a in range(first, stop):
-                lanes = fma(-factors[a], load_first(matrix, (chosen[a], whole), rest), lanes)
-            store_first(out, whole, rest, lanes)
+    for a in range(0, grouped, 4):
+        amounts = -factors[a], -factors[a + 1], -factors[a + 2], -factors[a + 3]
+        add_four_rows(out, amounts, matrix, (chosen[a], chosen[a + 1], chosen[a + 2], chosen[a + 3]), whole)
+    for a in range(grouped, count):
+        add_scaled(out, -factors[a], matrix[chosen[a]], whole)
+    if rest:
+        lanes = load_first(out, whole, rest)
+        for a in range(count):
+            lanes = fma(-factors[a], load_first(matrix, (chosen[a], whole), rest), lanes)
+        store_first(out, whole, rest, lanes)
 
 
 @inlined

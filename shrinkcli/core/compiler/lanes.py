@@ -33,7 +33,6 @@ def _has_avx512() -> bool:
 
 
 WIDTH = 8 if _has_avx512() else 4
-STRIP = 8  # how many independent sums keep the multipliers busy
 STACK_SIZE = 64
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _MASK = ir.VectorType(ir.IntType(1), WIDTH)
@@ -423,37 +422,6 @@ def dot_rows(_: Any, matrix: Any, top: Any, vector: Any, size: Any) -> _Lowering
         return _joined(builder, [_transposed_totals(builder, list(vectors)) for vectors in by_part])
 
     return lanes(matrix, types.intp, vector, types.intp), emit
-
-
-@_intrinsic
-def subtract_strip(
-    _: Any, matrix: Any, chosen: Any, factors: Any, first: Any, stop: Any, out: Any, start: Any, last: Any
-) -> _Lowering:
-    """out −= Σ factors[a]·matrix[chosen[a]] for first ≤ a < stop, on STRIP real lanes values from `start` on.
-
-    Any that would begin past `last` repeat the one at `last`.
-    """
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def entry(position: int, index: Any) -> Any:
-            kind = signature.args[position]
-            array = context.make_array(kind)(context, builder, arguments[position])
-            return builder.load(cgutils.get_item_pointer(context, builder, kind, array, [index], boundscheck=checked))
-
-        checked = context.enable_boundscheck
-        columns = [builder.add(arguments[6], _INT64(i * WIDTH)) for i in range(STRIP)]
-        columns = [_call(builder, "llvm.smin.i64", _INT64, column, arguments[7]) for column in columns]
-        targets = [_address(context, builder, out, arguments[5], column) for column in columns]
-        sums = [cgutils.alloca_once_value(builder, builder.load(target, align=8)) for target in targets]
-        with cgutils.for_range_slice(builder, arguments[3], arguments[4], _INT64(1)) as (a, _):
-            row, factor = entry(1, a), _spread(builder, builder.fneg(entry(2, a)))
-            for column, partial in zip(columns, sums, strict=True):
-                entries = builder.load(_address(context, builder, matrix, arguments[0], [row, column]), align=8)
-                builder.store(_fused(builder, factor, entries, builder.load(partial)), partial)
-        for target, partial in zip(targets, sums, strict=True):
-            builder.store(builder.load(partial), target, align=8)
-
-    return types.void(matrix, chosen, factors, types.intp, types.intp, out, types.intp, types.intp), emit
 
 
 def _transposed_totals(builder: Any, vectors: list[Any]) -> Any:
