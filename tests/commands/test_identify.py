@@ -289,3 +289,15 @@ def test_an_output_that_ends_in_silence_makes_no_filter_diverge():
     x = white(8000)
     result = shrinkcli.identify(x, echo(x) * (np.arange(8000) < 2000), methods="rls", taps=4, progress=False)
     assert not result.summary["response"]["trusted"] and result.summary["methods"]["rls"]["diverged"] == 0
+
+
+def test_a_long_response_is_drawn_and_its_residual_is_checked(shrink):
+    rng = np.random.default_rng(2)
+    plant = 0.1 * rng.standard_normal(1500) * np.exp(-np.arange(1500) / 500)
+    record(signal.sosfilt(signal.butter(12, 0.6, output="sos"), white(40_000)), plant)
+    shrink("identify", "in.wav", "echo.wav", "--taps", 1500, "--methods", "nlms", "--out", "out", "--jobs", 1)
+    drawn = shrink.files()["figures.json"].decode()
+    assert "Gain, smoothed" in drawn and "Not determined" in drawn and "impulse_responses.png" in shrink.files()
+    residual, rate = soundfile.read("out/residual.wav")
+    soundfile.write("out/residual.wav", 2 * residual, rate, "FLOAT")
+    assert "residual.wav" in shrink("check", "out", "--jobs", 1, code=1).output

@@ -276,3 +276,10 @@ def test_a_verdict_tells_a_rising_error_from_a_falling_one():
     claim = {"says": "low", "type": "near", "metric": "mse_db", "method": "lms", "value": 0, "tolerance": 1}
     scenario = {"type": "piecewise", "plants": [PLANTS[0], PLANTS[1] | {"from": 185}]}
     assert "lms is still getting worse" in run(scenario=scenario, claims=[claim]).summary["claims"][0]["measured"]
+
+
+def test_an_oracle_learns_of_taps_that_leave_zero():
+    scenario = SPARSE | {"drift_variance": 1e-4, "drift_zeros": True}
+    methods = {name: {"type": name, "forgetting": 0.9} for name in ("oracle_rls", "rls")}
+    found = shrinkcli.run(STUDY | {"scenario": scenario, "methods": methods}, progress=False).summary["methods"]
+    assert found["oracle_rls"]["msd_db"] == pytest.approx(found["rls"]["msd_db"], abs=0.01)

@@ -181,3 +181,9 @@ def test_the_table_tells_close_values_apart():
 def test_a_point_is_told_by_how_it_differs_from_the_config():
     grid = Grid({"sweep": {"a.b": [1, 2], "c": [3, 4]}, "seed": 1, "a": {"b": 2}, "c": 3})
     assert [grid.changes(point) for point in grid.points()] == [["a.b is 1"], ["a.b is 1", "c is 4"], [], ["c is 4"]]
+
+
+def test_a_sampled_sweep_without_claims_draws_each_method(shrink):
+    sweep = {"seed": [1, 2, 3], "samples": [100, 200]}
+    summary = shrink.run(sweep=sweep, sweep_options={"sample": 4})
+    assert [name for name in summary["files"] if name.endswith(".png")] == [f"specification_{k}.png" for k in (1, 2, 3)]

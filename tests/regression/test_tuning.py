@@ -250,3 +250,12 @@ def test_sparse_lts_scales_a_column_with_two_clusters_by_its_standard_deviation(
     assert_allclose(SparseLTS(0.1).fit(X, y).coef_, SparseLTS(0.1, standardize=True).fit(X, y).coef_)
     X[:5, 1] += 1000
     assert SparseLTS(0.1).fit(X, y).coef_[1] > 1.4 > 0.1 > SparseLTS(0.1, standardize=True).fit(X, y).coef_[1]
+
+
+def test_a_huber_path_at_a_fixed_scale_starts_where_the_first_variable_enters():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((100, 6))
+    y = 2 * X[:, 1] + rng.standard_t(3, 100)
+    top = HuberLasso(scale=1.0).path(X, y).alphas[0]
+    sizes = [np.count_nonzero(HuberLasso(scale=1.0, alpha=share * top).fit(X, y).coef_) for share in (1, 0.85)]
+    assert sizes == [0, 1]

@@ -13,6 +13,7 @@ from zipfile import is_zipfile
 import pandas as pd
 
 from shrinkcli.common.limits import MAX_TABLE_BYTES, MAX_TABLE_CELLS, MAX_TABLE_COLUMNS
+from shrinkcli.common.wording import counted
 from shrinkcli.sources.tables.cells import HEAD_ROWS, Origin, Row, file_size, open_bytes, open_text, width
 from shrinkcli.sources.tables.column import Column
 from shrinkcli.sources.tables.frame import frame_columns
@@ -130,7 +131,7 @@ def _padded(origin: Origin, names: list[str], line: int, cells: list[str]) -> li
     needed = width(names) or len(names)
     if width(cells) > len(names) or (cells and len(cells) < needed):
         raise origin.error(
-            f"the row has {len(cells)} cells, but the table has {needed}. Add what is missing, put "
+            f"the row has {counted(len(cells), 'cell')}, but the table has {needed}. Add what is missing, put "
             f"quotes around a cell that contains {origin.delimiter!r}, or delete the line if it is not data.",
             line,
         )
