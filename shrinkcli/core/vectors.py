@@ -15,11 +15,13 @@ from shrinkcli.core.compiler.lanes import (
     WIDTH,
     above,
     conjugate,
+    count_bits,
     fma,
     lane,
     load,
     load_first,
     magnitude,
+    nonzero,
     plus,
     prefetch,
     real_part,
@@ -95,8 +97,8 @@ def largest_magnitude(vector: Array, size: int) -> float:
 @inlined
 def count_nonzero(vector: Array, size: int) -> int:
     count = 0
-    for i in range(size):
-        count += vector[i] != 0
+    for i in range(0, size, WIDTH):
+        count += count_bits(nonzero(load(vector, i)))
     return count
 
 

@@ -347,6 +347,11 @@ def where(_: Any, bits: Any, chosen: Any, otherwise: Any) -> _Lowering:
 
 
 @_intrinsic
+def count_bits(_: Any, bits: Any) -> _Lowering:
+    return types.intp(types.intp), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@_intrinsic
 def lowest_bit(_: Any, bits: Any) -> _Lowering:
     """The position of the first bit that is set."""
     return types.intp(types.intp), lambda _, builder, __, arguments: builder.cttz(arguments[0], cgutils.true_bit)
